@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.18)
+project(lanes VERSION 0.1.0 LANGUAGES C)
+
+option(LANES_WERROR "Treat compiler warnings as errors" OFF)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(cmake/Dependencies.cmake)
+
+add_compile_definitions(_GNU_SOURCE LANES_VERSION="${PROJECT_VERSION}")
+# The two -fno flags let loops with sqrt and comparisons vectorise; neither changes a result.
+add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes
+                    -fno-math-errno -fno-trapping-math $<$<BOOL:${LANES_WERROR}>:-Werror>)
+add_link_options(LINKER:--as-needed)
+include_directories(include src)
+link_libraries(OpenMP::OpenMP_C m)
+
+file(GLOB sources CONFIGURE_DEPENDS src/*/*.c)
+file(GLOB simd_sources CONFIGURE_DEPENDS src/*/*_simd.c)
+file(GLOB app_sources CONFIGURE_DEPENDS src/app/*.c)
+file(GLOB analyze_sources CONFIGURE_DEPENDS tools/analyze/*.c)
+list(REMOVE_ITEM sources ${simd_sources} ${app_sources})
+
+add_library(lanes_core STATIC ${sources})
+set_target_properties(lanes_core PROPERTIES OUTPUT_NAME lanes)
+target_link_libraries(lanes_core PUBLIC MPI::MPI_C ${HDF5_C_LIBRARIES} dep::fftw dep::yaml
+                                        dep::lapacke dep::openblas)
+target_include_directories(lanes_core SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS})
+
+# One source, one build per instruction set: see src/kernel/simd.h.
+function(add_simd_build name)
+  add_library(simd_${name} OBJECT ${simd_sources})
+  target_compile_definitions(simd_${name} PRIVATE SIMD_BUILD=${name})
+  target_compile_options(simd_${name} PRIVATE -ffp-contract=fast ${ARGN})
+  target_link_libraries(simd_${name} PRIVATE dep::random123)
+  target_sources(lanes_core PRIVATE $<TARGET_OBJECTS:simd_${name}>)
+endfunction()
+
+add_simd_build(portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_simd_build(avx2 -mavx2 -mfma -mtune=haswell)
+  add_simd_build(avx512 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma -mtune=skylake-avx512
+                 -mprefer-vector-width=512)
+endif()

@@ -1,0 +1,47 @@
+/* A lattice model on the periodic L x L square lattice, with p proportional to exp(-beta E). */
+#ifndef LANES_MODEL_H
+#define LANES_MODEL_H
+
+#include "lanes/tile.h"
+
+#include <stdbool.h>
+
+typedef struct LanesModelType LanesModelType;
+
+typedef struct {
+  const LanesModelType *type;
+  int L;
+  double beta;
+} LanesModel;
+
+typedef struct {
+  double energy[LANES_TILE];        /* total */
+  double magnetization[LANES_TILE]; /* the order parameter, per site */
+} LanesMeasurement;
+
+/* Closed-form results, for tests and display only. All but log_z are per site. */
+typedef struct {
+  double log_z, energy, entropy, specific_heat;
+} LanesExact;
+
+struct LanesModelType {
+  const char *name;
+  double (*critical_beta)(const LanesModel *model);
+  void (*measure)(const LanesModel *model, const LanesRow *sites, LanesMeasurement *result);
+
+  /* The group that acts on the sites' values and leaves E unchanged. Element 0 is the identity. */
+  int (*symmetry_count)(const LanesModel *model);
+  void (*apply_symmetry)(const LanesModel *model, int element, LanesRow *sites);
+
+  /* False where no closed form is known. */
+  bool (*exact)(const LanesModel *model, LanesExact *result);
+};
+
+/* Every model, then NULL. */
+extern const LanesModelType *const lanes_model_types[];
+
+static inline int lanes_site_count(const LanesModel *model) {
+  return model->L * model->L;
+}
+
+#endif

@@ -1,0 +1,96 @@
+/* A neural sampler: a distribution q that can be drawn from, evaluated and differentiated. */
+#ifndef LANES_SAMPLER_H
+#define LANES_SAMPLER_H
+
+#include "lanes/error.h"
+#include "lanes/model.h"
+
+#include <stddef.h>
+
+typedef enum { LANES_TANH, LANES_PRELU } LanesActivation;
+
+/* Generators of the group that q is averaged over. */
+enum {
+  LANES_Z2 = 1 << 0,
+  LANES_REFLECTIONS = 1 << 1,
+  LANES_ROTATIONS = 1 << 2,
+  LANES_TRANSLATIONS_X = 1 << 3,
+  LANES_TRANSLATIONS_Y = 1 << 4,
+  LANES_TRANSLATIONS = 1 << 5,
+};
+
+typedef struct LanesSamplerType LanesSamplerType;
+typedef struct LanesSampler LanesSampler;
+
+typedef struct {
+  const LanesSamplerType *type;
+  int depth; /* layers of weights */
+  int width; /* hidden units per site in each hidden layer */
+  LanesActivation activation;
+  bool skip;       /* inputs also feed the outputs directly */
+  bool neighbours; /* the energy with neighbours already drawn enters each logit exactly */
+  unsigned symmetry;
+  int translation_step; /* translations are by its multiples; it divides L */
+} LanesSamplerOptions;
+
+/* Consecutive rows of weights that an optimiser may treat as one matrix with 32 columns. */
+typedef struct {
+  size_t first, rows;
+} LanesMatrix;
+
+/* `work` is one thread's scratch memory: work_bytes() of zeros at first, aligned as a LanesRow. */
+typedef struct {
+  void (*destroy)(LanesSampler *sampler);
+  size_t (*work_bytes)(const LanesSampler *sampler, bool for_training);
+  void (*start_work)(const LanesSampler *sampler, bool for_training, void *work);
+
+  /* Sets starting weights, and for each a scale: its share of the learning rate, or 0 for a slot
+   * that is not a weight. Both arrays arrive zeroed. */
+  void (*initialize)(const LanesSampler *sampler, uint64_t seed, LanesRow *weights,
+                     LanesRow *scales);
+  /* Overwrites those weights that carry over from the same architecture on another lattice. */
+  bool (*inherit)(const LanesSampler *sampler, LanesRow *weights, const LanesSampler *parent,
+                  const LanesRow *parent_weights, LanesError *error);
+
+  /* Fills tile->sites and tile->log_q. */
+  void (*draw)(const LanesSampler *sampler, const LanesRow *weights, const LanesStream *stream,
+               LanesTile *tile, void *work);
+  /* Optional. Keeps the sites marked in `held`; log_q is the density of the others. */
+  void (*draw_rest)(const LanesSampler *sampler, const LanesRow *weights, const LanesStream *stream,
+                    const bool *held, LanesTile *tile, void *work);
+  /* Fills tile->log_q for the sites given. */
+  void (*score)(const LanesSampler *sampler, const LanesRow *weights, LanesTile *tile, void *work);
+  /* Adds sum_l c[l] grad log q(s_l), once, for the tile last drawn or scored with `work`. */
+  void (*add_gradient)(const LanesSampler *sampler, const LanesRow *weights, const LanesTile *tile,
+                       const LanesRow *c, LanesRow *gradient, void *work);
+} LanesSamplerOps;
+
+/* Holds no weights and never changes, so it is cheap to make and threads share it. */
+struct LanesSampler {
+  const LanesSamplerOps *ops;
+  LanesModel model;
+  size_t weight_rows;
+  const LanesMatrix *matrices; /* in order; together they cover the weights */
+  size_t matrix_count;
+  bool symmetric_by_construction; /* under the model's own symmetry */
+  double draw_fmas, train_fmas;   /* the net's multiply-adds per sample */
+};
+
+struct LanesSamplerType {
+  const char *name;
+  const char *sizes; /* what takes() asks of L, for messages */
+  bool (*takes)(const LanesModel *model);
+  LanesSampler *(*create)(const LanesModel *model, const LanesSamplerOptions *options);
+};
+
+/* Every sampler, the preferred first, then NULL. */
+extern const LanesSamplerType *const lanes_sampler_types[];
+
+/* The sampler with options->symmetry averaged over. The type must take the model. */
+LanesSampler *lanes_sampler_create(const LanesModel *model, const LanesSamplerOptions *options);
+void lanes_sampler_destroy(LanesSampler *sampler);
+
+/* One thread's scratch memory; release it with free(). */
+void *lanes_sampler_work(const LanesSampler *sampler, bool for_training);
+
+#endif

@@ -1,0 +1,34 @@
+/* The unit of work: 32 configurations side by side, one in each SIMD lane. */
+#ifndef LANES_TILE_H
+#define LANES_TILE_H
+
+#include <stdint.h>
+
+enum { LANES_TILE = 32 };
+
+/* One quantity for every sample of a tile. Weights use the same shape: 32 to a row. */
+typedef struct {
+  _Alignas(64) float lane[LANES_TILE];
+} LanesRow;
+
+typedef struct {
+  LanesRow *sites; /* L * L rows; site (x, y) is at y * L + x */
+  double log_q[LANES_TILE];
+} LanesTile;
+
+/* Streams with different purposes are independent. Stored runs depend on these values. */
+typedef enum {
+  LANES_FOR_WEIGHTS = 1,
+  LANES_FOR_TRAINING = 2,
+  LANES_FOR_SAMPLING = 3,
+  LANES_FOR_NMCMC = 4,
+} LanesPurpose;
+
+/* Random numbers belong to a sample, never to a rank or thread: lane l is sample first + l. */
+typedef struct {
+  uint64_t seed;
+  LanesPurpose purpose;
+  uint64_t first;
+} LanesStream;
+
+#endif

@@ -1,0 +1,49 @@
+#include "base/base.h"
+
+#include "lanes/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+enum { CACHE_LINE = 64 };
+
+static _Noreturn void out_of_memory(void) {
+  fputs("out of memory\n", stderr);
+  _Exit(LANES_FAILED);
+}
+
+void *allocate(size_t count, size_t size) {
+  size_t bytes = 0;
+  void *memory = NULL;
+  if (__builtin_mul_overflow(count, size, &bytes) ||
+      posix_memalign(&memory, CACHE_LINE, MAX(bytes, 1)) != 0)
+    out_of_memory();
+  return memset(memory, 0, bytes);
+}
+
+char *text_of(const char *format, ...) {
+  char *text = NULL;
+  va_list arguments;
+  va_start(arguments, format);
+  const int length = vasprintf(&text, format, arguments);
+  va_end(arguments);
+  if (length < 0)
+    out_of_memory();
+  return text;
+}
+
+void append(char *buffer, size_t size, const char *format, ...) {
+  const size_t used = strlen(buffer);
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(buffer + used, size - used, format, arguments);
+  va_end(arguments);
+}
+
+double clock_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}

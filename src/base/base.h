@@ -1,0 +1,27 @@
+/* Memory, text, time and small arithmetic that every folder uses. */
+#ifndef LANES_BASE_H
+#define LANES_BASE_H
+
+#include <stddef.h>
+#include <stdlib.h>
+#include <sys/param.h> /* MIN, MAX */
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define CEIL_DIV(a, b) (((a) + (b)-1) / (b))
+
+/* Zeroed and aligned to a cache line; release with free(). Jobs too large for the machine are
+ * refused beforehand, so running out of memory here ends the process with status 1. */
+__attribute__((returns_nonnull, malloc)) void *allocate(size_t count, size_t size);
+#define NEW(type, count) ((type *)allocate((size_t)(count), sizeof(type)))
+
+/* A new string; release with free(). */
+__attribute__((format(printf, 1, 2), returns_nonnull)) char *text_of(const char *format, ...);
+
+/* Appends to the string in `buffer`, cutting off what does not fit. */
+__attribute__((format(printf, 3, 4))) void append(char *buffer, size_t size, const char *format,
+                                                  ...);
+
+/* Seconds on a clock that never goes back. */
+double clock_seconds(void);
+
+#endif

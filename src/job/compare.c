@@ -1,0 +1,63 @@
+/* Which differences between two jobs are allowed. */
+#include "base/base.h"
+#include "job/keys.h"
+
+#include <string.h>
+
+typedef struct {
+  char before[KEY_TEXT_BYTES], after[KEY_TEXT_BYTES];
+} Difference;
+
+static bool differs(const JobKey *key, const Job *before, const Job *after, Difference *found) {
+  key_format(key, before, found->before);
+  key_format(key, after, found->after);
+  return key_applies(key, before) && key_applies(key, after) &&
+         strcmp(found->before, found->after) != 0;
+}
+
+static bool has_training_limit(const Job *job) {
+  const TrainOptions *train = &job->train;
+  return train->steps != NO_LIMIT || train->time != NO_LIMIT || train->target_ess != NO_LIMIT;
+}
+
+/* A missing limit counts as infinite. But training with no limit at all ends by itself: any limit
+ * may follow that, and it follows none. */
+static bool is_raised(const JobKey *key, const Job *before, const Job *after,
+                      const Difference *found) {
+  const bool of_training = strncmp(key->name, "train.", strlen("train.")) == 0;
+  if (strcmp(found->before, "none") == 0)
+    return of_training && !has_training_limit(before);
+  if (strcmp(found->after, "none") == 0)
+    return !of_training || has_training_limit(after);
+  return strtod(found->after, NULL) > strtod(found->before, NULL);
+}
+
+bool job_continue(Job *job, const Job *earlier, LanesError *error) {
+  char refused[sizeof error->message] = "";
+  for (int k = 0; k < job_key_count; k++) {
+    const JobKey *key = &job_keys[k];
+    Difference found;
+    if (key->change == CHANGE_FREELY || !differs(key, earlier, job, &found))
+      continue;
+    if (key->change == CHANGE_KEEP_FIRST && !(job->given >> k & 1))
+      key_parse(key, found.before, job, error);
+    else if (key->change != CHANGE_UPWARDS || !is_raised(key, earlier, job, &found))
+      append(refused, sizeof refused, "  %s was %s and is now %s%s\n", key->name, found.before,
+             found.after, key->change == CHANGE_UPWARDS ? " (a limit may only be raised)" : "");
+  }
+  return !*refused ||
+         LANES_FAIL(error, LANES_BAD_INPUT,
+                    "%s holds a run of a different job:\n%sUndo the change, or choose another "
+                    "folder with --set output=FOLDER",
+                    job->output, refused);
+}
+
+bool job_matches_parent(const Job *job, const Job *parent, LanesError *error) {
+  for (const JobKey *key = job_keys; key < job_keys + job_key_count; key++) {
+    Difference found;
+    if (key->shapes_net && differs(key, parent, job, &found))
+      return LANES_FAIL(error, LANES_BAD_INPUT, "%s is %s there and %s here; they must be the same",
+                        key->name, found.before, found.after);
+  }
+  return true;
+}

@@ -1,0 +1,133 @@
+/* From what the user wrote to a whole job: defaults, and the checks that span several keys. */
+#include "job/job.h"
+
+#include "base/base.h"
+#include "job/settings.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { DEFAULT_SAMPLES = 100000 };
+
+static int line_of(const Settings *settings, const char *name) {
+  return settings->keys[key_find(name)].line;
+}
+
+/* The defaults that the table cannot state. False if the key has none. */
+static bool work_out_default(const JobKey *key, const JobSource *source, const Job *job,
+                             char text[KEY_TEXT_BYTES]) {
+  if (key->kind == KEY_SAMPLER) {
+    const LanesSamplerType *const *type = lanes_sampler_types;
+    while (type[1] && !(*type)->takes(&job->model))
+      type++;
+    snprintf(text, KEY_TEXT_BYTES, "%s", (*type)->name);
+  } else if (key->offset == offsetof(Job, output)) {
+    const char *file = basename(source->name), *dot = strrchr(file, '.');
+    const bool has_suffix = dot && dot > file && strcasestr(dot, ".y") == dot;
+    snprintf(text, KEY_TEXT_BYTES, "runs/%.*s", (int)(has_suffix ? dot - file : 255), file);
+  } else if (key_default(key, job)) {
+    snprintf(text, KEY_TEXT_BYTES, "%s", key_default(key, job));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+static bool resolve_key(const Settings *settings, int k, const JobSource *source, Job *job,
+                        LanesError *error) {
+  const JobKey *key = &job_keys[k];
+  Setting setting = settings->keys[k];
+  if (!key_applies(key, job)) {
+    char owners[128] = "";
+    for (const KeyDefault *entry = key->owners; entry->owner; entry++)
+      append(owners, sizeof owners, "%s%s", *owners ? ", " : "", entry->owner);
+    return setting.line == NOT_GIVEN ||
+           REFUSE(settings, setting.line, error, "%s belongs only to %s", key->name, owners);
+  }
+  if (setting.line != NOT_GIVEN)
+    job->given |= UINT64_C(1) << k;
+  else if (!work_out_default(key, source, job, setting.text))
+    return REFUSE(settings, line_of(settings, "model.name"), error, "%s is missing", key->name);
+  return key_parse(key, setting.text, job, error) ||
+         REFUSE(settings, setting.line, error, "%s: %s", key->name, error->message);
+}
+
+static bool check_size(const Settings *settings, const Job *job, LanesError *error) {
+  const LanesSamplerType *chosen = job->sampler.type;
+  if (chosen->takes(&job->model))
+    return true;
+  char others[128] = "";
+  for (const LanesSamplerType *const *type = lanes_sampler_types; *type; type++)
+    if ((*type)->takes(&job->model))
+      append(others, sizeof others, "%s%s", *others ? ", " : "", (*type)->name);
+  return REFUSE(settings, line_of(settings, "model.L"), error,
+                "%s needs model.L to be %s. Samplers that take L = %d: %s", chosen->name,
+                chosen->sizes, job->model.L, others);
+}
+
+static bool check_combinations(const Settings *settings, const Job *job, LanesError *error) {
+  if (job->model.L % job->sampler.translation_step != 0)
+    return REFUSE(settings, line_of(settings, "sampler.translation_step"), error,
+                  "sampler.translation_step must divide model.L = %d", job->model.L);
+  if (job->train.steps > 0 && job->train.anneal_steps > job->train.steps)
+    return REFUSE(settings, line_of(settings, "train.anneal_steps"), error,
+                  "train.anneal_steps is more than train.steps, so beta would never be reached");
+  return check_size(settings, job, error);
+}
+
+static bool resolve(const Settings *settings, const JobSource *source, Job *job,
+                    LanesError *error) {
+  memset(job, 0, sizeof *job);
+  for (int k = 0; k < job_key_count; k++)
+    if (!resolve_key(settings, k, source, job, error))
+      return false;
+  if (job->sample.count == NO_LIMIT && job->sample.time == NO_LIMIT)
+    job->sample.count = DEFAULT_SAMPLES;
+  if (line_of(settings, "train.batch") == NOT_GIVEN) { /* whole tiles for every core */
+    const int round = LANES_TILE * MAX(source->cores, 1);
+    job->train.batch = CEIL_DIV(job->train.batch, round) * round;
+  }
+  return check_combinations(settings, job, error);
+}
+
+bool job_parse(const JobSource *source, const char *text, size_t length, Job *job,
+               LanesError *error) {
+  Settings *settings = NEW(Settings, 1);
+  settings->file = source->name;
+  bool ok = settings_read_yaml(settings, text, length, error);
+  for (int i = 0; ok && i < source->override_count; i++)
+    ok = settings_override(settings, source->overrides[i], error);
+  ok = ok && resolve(settings, source, job, error);
+  free(settings);
+  return ok;
+}
+
+bool job_parse_resolved(const char *name, const char *text, Job *job, LanesError *error) {
+  return job_parse(&(JobSource){.name = name}, text, strlen(text), job, error);
+}
+
+/* A path from the command line can be any bytes, but a stored job is UTF-8. */
+static bool can_be_stored(const Job *job, LanesError *error) {
+  char *text = job_to_yaml(job);
+  const bool ok = text != NULL;
+  free(text);
+  return ok || LANES_FAIL(error, LANES_BAD_INPUT, "output or train.from is not valid UTF-8");
+}
+
+bool job_load(const JobSource *source, Job *job, LanesError *error) {
+  FILE *file = fopen(source->name, "rb");
+  char *text = NEW(char, JOB_MAX_BYTES + 1);
+  const size_t length = file ? fread(text, 1, JOB_MAX_BYTES + 1, file) : 0;
+  bool ok = false;
+  if (!file || ferror(file))
+    lanes_set_error(error, LANES_BAD_INPUT, "cannot read %s: %s", source->name, strerror(errno));
+  else if (length > JOB_MAX_BYTES)
+    lanes_set_error(error, LANES_BAD_INPUT, "%s: a job file may be at most 1 MiB", source->name);
+  else
+    ok = job_parse(source, text, length, job, error) && can_be_stored(job, error);
+  if (file)
+    fclose(file);
+  free(text);
+  return ok;
+}

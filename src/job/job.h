@@ -1,0 +1,51 @@
+/* A job, validated and with every default filled in. */
+#ifndef LANES_JOB_JOB_H
+#define LANES_JOB_JOB_H
+
+#include "lanes/sampler.h"
+#include "train/options.h"
+
+enum { JOB_PATH_BYTES = 1024, JOB_MAX_BYTES = 1 << 20 };
+
+typedef struct {
+  int64_t count;
+  double time;
+  bool configurations;
+} SampleOptions;
+
+typedef struct {
+  LanesModel model;
+  LanesSamplerOptions sampler;
+  TrainOptions train;
+  char from[JOB_PATH_BYTES]; /* empty if training starts afresh */
+  SampleOptions sample;
+  double checkpoint_every, wall_time;
+  int64_t seed;
+  char output[JOB_PATH_BYTES];
+  uint64_t given; /* bit k: the user wrote key k of the table */
+} Job;
+
+typedef struct {
+  const char *name; /* of the file: for messages, and for the default output folder */
+  const char *const *overrides; /* KEY=VALUE */
+  int override_count;
+  int cores; /* for the defaults that depend on them */
+} JobSource;
+
+/* These fail with LANES_BAD_INPUT, naming the place and the cause. */
+bool job_load(const JobSource *source, Job *job, LanesError *error);
+bool job_parse(const JobSource *source, const char *text, size_t length, Job *job,
+               LanesError *error);
+/* For the text that job_to_yaml made. */
+bool job_parse_resolved(const char *name, const char *text, Job *job, LanesError *error);
+
+/* Reads back as the same job. Release with free(). */
+char *job_to_yaml(const Job *job);
+
+/* Checks that `job` may go on with a run that `earlier` began, and takes from `earlier` the
+ * defaults that were fixed at the first start. */
+bool job_continue(Job *job, const Job *earlier, LanesError *error);
+/* Checks that the weights of `parent` mean the same in `job`. */
+bool job_matches_parent(const Job *job, const Job *parent, LanesError *error);
+
+#endif

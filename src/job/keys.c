@@ -1,0 +1,148 @@
+#include "job/keys.h"
+
+#include "base/base.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+#define AT(member) offsetof(Job, member)
+#define NAMES(...) (const char *const[]){__VA_ARGS__, NULL}
+
+/* Later keys may depend on earlier ones, and a section's keys stay together. */
+const JobKey job_keys[] = {
+    {"model.name", KEY_MODEL, AT(model.type), .shapes_net = true},
+    {"model.L", KEY_INT, AT(model.L), .min = 3, .max = 4096},
+    {"model.beta", KEY_BETA, AT(model.beta), .min = 0, .max = 100, .owners = {{"ising", NULL}}},
+
+    {"sampler.name", KEY_SAMPLER, AT(sampler.type), .shapes_net = true},
+    {"sampler.depth", KEY_INT, AT(sampler.depth), .min = 1, .max = 16,
+     .owners = {{"van", "2"}, {"han", "2"}}, .shapes_net = true},
+    {"sampler.width", KEY_INT, AT(sampler.width), .min = 1, .max = 64,
+     .owners = {{"van", "1"}, {"han", "2"}}, .shapes_net = true},
+    {"sampler.activation", KEY_CHOICE, AT(sampler.activation), .choices = NAMES("tanh", "prelu"),
+     .owners = {{"van", "tanh"}, {"han", "tanh"}}, .shapes_net = true},
+    {"sampler.skip", KEY_BOOL, AT(sampler.skip), .owners = {{"van", "true"}, {"han", "true"}},
+     .shapes_net = true},
+    {"sampler.neighbours", KEY_BOOL, AT(sampler.neighbours),
+     .owners = {{"van", "true"}, {"han", "true"}}, .shapes_net = true},
+    {"sampler.symmetry", KEY_FLAGS, AT(sampler.symmetry),
+     .choices = NAMES("z2", "reflections", "rotations", "translations-x", "translations-y",
+                      "translations"),
+     .fallback = "z2"},
+    {"sampler.translation_step", KEY_INT, AT(sampler.translation_step), .min = 1, .max = 4096,
+     .fallback = "1"},
+
+    {"train.steps", KEY_COUNT, AT(train.steps), .min = 0, .max = 1e12, .fallback = "none",
+     .change = CHANGE_UPWARDS},
+    {"train.time", KEY_DURATION, AT(train.time), .min = 1e-3, .max = 1e9, .fallback = "none",
+     .change = CHANGE_UPWARDS},
+    {"train.target_ess", KEY_REAL, AT(train.target_ess), .min = 0.01, .max = 1, .fallback = "none",
+     .change = CHANGE_UPWARDS},
+    {"train.batch", KEY_INT, AT(train.batch), .min = 2, .max = 1 << 22,
+     .owners = {{"van", "64"}, {"han", "64"}}, .change = CHANGE_KEEP_FIRST},
+    {"train.optimizer", KEY_CHOICE, AT(train.optimizer), .choices = NAMES("soap", "adam"),
+     .fallback = "soap"},
+    {"train.learning_rate", KEY_REAL, AT(train.learning_rate), .min = 1e-12, .max = 1e12,
+     .owners = {{"van", "0.01"}, {"han", "0.01"}}},
+    {"train.schedule", KEY_CHOICE, AT(train.schedule),
+     .choices = NAMES("linear", "cosine", "constant"), .fallback = "linear"},
+    {"train.warmup_steps", KEY_COUNT, AT(train.warmup_steps), .min = 0, .max = 1e12,
+     .fallback = "50"},
+    {"train.anneal_steps", KEY_COUNT, AT(train.anneal_steps), .min = 0, .max = 1e12,
+     .fallback = "0"},
+    {"train.from", KEY_PATH, AT(from), .fallback = "none"},
+
+    {"sample.count", KEY_COUNT, AT(sample.count), .min = 1, .max = 1e15, .fallback = "none",
+     .change = CHANGE_UPWARDS},
+    {"sample.time", KEY_DURATION, AT(sample.time), .min = 1e-3, .max = 1e9, .fallback = "none",
+     .change = CHANGE_UPWARDS},
+    {"sample.configurations", KEY_BOOL, AT(sample.configurations), .fallback = "false"},
+
+    {"checkpoint.every", KEY_DURATION, AT(checkpoint_every), .min = 0, .max = 1e9, .fallback = "5m",
+     .change = CHANGE_FREELY},
+    {"wall_time", KEY_DURATION, AT(wall_time), .min = 1e-3, .max = 1e9, .fallback = "none",
+     .change = CHANGE_FREELY},
+    {"seed", KEY_COUNT, AT(seed), .min = 0, .max = 9e18, .fallback = "1"},
+    {"output", KEY_PATH, AT(output), .change = CHANGE_FREELY},
+};
+const int job_key_count = COUNT_OF(job_keys);
+_Static_assert(COUNT_OF(job_keys) <= KEY_MAX_COUNT, "Job.given has one bit for each key");
+
+int key_find(const char *name) {
+  for (int k = 0; k < job_key_count; k++)
+    if (strcasecmp(name, job_keys[k].name) == 0)
+      return k;
+  return -1;
+}
+
+int key_find_section(const char *name) {
+  const size_t length = strlen(name);
+  for (int k = 0; k < job_key_count; k++)
+    if (strncasecmp(name, job_keys[k].name, length) == 0 && job_keys[k].name[length] == '.')
+      return k;
+  return -1;
+}
+
+static int edit_distance(const char *typed, const char *valid) {
+  int cost[KEY_TEXT_BYTES];
+  const int length = (int)strlen(valid);
+  for (int j = 0; j <= length; j++)
+    cost[j] = j;
+  for (; *typed; typed++) {
+    int diagonal = cost[0]++;
+    for (int j = 1; j <= length; j++) {
+      const int replace = diagonal + (tolower((unsigned char)*typed) != tolower(valid[j - 1]));
+      diagonal = cost[j];
+      cost[j] = MIN(replace, 1 + MIN(cost[j], cost[j - 1]));
+    }
+  }
+  return cost[length];
+}
+
+static const char *last_part(const char *name) {
+  const char *dot = strrchr(name, '.');
+  return dot ? dot + 1 : name;
+}
+
+/* Low for a misspelling, for the right key in the wrong section, and for a longer or shorter form
+ * of the right key (batch_size, symmetr). */
+static int unlikeness(const char *typed, const char *valid) {
+  const char *a = last_part(typed), *b = last_part(valid);
+  const bool same_section = a - typed == b - valid && strncasecmp(typed, valid, a - typed) == 0;
+  const bool contained = MIN(strlen(a), strlen(b)) >= 3 && (strcasestr(a, b) || strcasestr(b, a));
+  const int by_last_part = MIN(2 * edit_distance(a, b), contained ? 3 : 1000) + !same_section;
+  return MIN(2 * edit_distance(typed, valid), by_last_part);
+}
+
+void key_nearest(const char *name, bool section, char nearest[KEY_TEXT_BYTES]) {
+  int best = INT_MAX;
+  for (int k = 0; k < job_key_count; k++) {
+    char valid[KEY_TEXT_BYTES];
+    const char *full = job_keys[k].name;
+    snprintf(valid, sizeof valid, "%.*s", (int)strcspn(full, section ? "." : ""), full);
+    const int score = unlikeness(name, valid);
+    if (score < best) {
+      best = score;
+      memcpy(nearest, valid, sizeof valid);
+    }
+  }
+}
+
+static const KeyDefault *owner_in(const JobKey *key, const Job *job) {
+  for (const KeyDefault *entry = key->owners; entry->owner; entry++)
+    if (strcmp(entry->owner, job->model.type->name) == 0 ||
+        (job->sampler.type && strcmp(entry->owner, job->sampler.type->name) == 0))
+      return entry;
+  return NULL;
+}
+
+bool key_applies(const JobKey *key, const Job *job) {
+  return !key->owners[0].owner || owner_in(key, job);
+}
+
+const char *key_default(const JobKey *key, const Job *job) {
+  const KeyDefault *entry = owner_in(key, job);
+  return entry ? entry->text : key->fallback;
+}

@@ -1,0 +1,69 @@
+/* The one table of job keys. Parsing, defaults, printing and the rules for a changed job all
+ * follow from it. */
+#ifndef LANES_JOB_KEYS_H
+#define LANES_JOB_KEYS_H
+
+#include "job/job.h"
+
+typedef enum {
+  KEY_MODEL,    /* const LanesModelType * */
+  KEY_SAMPLER,  /* const LanesSamplerType * */
+  KEY_INT,      /* int */
+  KEY_COUNT,    /* int64_t */
+  KEY_REAL,     /* double */
+  KEY_BETA,     /* double, or `critical` */
+  KEY_DURATION, /* double, in seconds */
+  KEY_BOOL,     /* bool */
+  KEY_CHOICE,   /* an enum, in the order of `choices` */
+  KEY_FLAGS,    /* unsigned; bit k is choices[k] */
+  KEY_PATH,     /* char[JOB_PATH_BYTES] */
+} KeyKind;
+
+/* What may happen to a key when a run is continued. */
+typedef enum {
+  CHANGE_NEVER,
+  CHANGE_FREELY,
+  CHANGE_UPWARDS,
+  CHANGE_KEEP_FIRST, /* never, and if left out it stays what it was */
+} KeyChange;
+
+typedef struct {
+  const char *owner; /* a model or a sampler */
+  const char *text;
+} KeyDefault;
+
+enum { KEY_MAX_OWNERS = 8, KEY_MAX_COUNT = 64, KEY_TEXT_BYTES = JOB_PATH_BYTES };
+
+typedef struct {
+  const char *name;
+  KeyKind kind;
+  size_t offset; /* in Job */
+  double min, max;
+  const char *const *choices;
+  /* With owners listed, the key belongs to those alone. A default of "none" makes it optional; with
+   * no default at all it is required, unless job.c works one out. */
+  const char *fallback;
+  KeyDefault owners[KEY_MAX_OWNERS];
+  KeyChange change;
+  bool shapes_net; /* must be the same in a run that lends its weights */
+} JobKey;
+
+extern const JobKey job_keys[];
+extern const int job_key_count;
+
+/* Ignores letter case. -1 if there is none. */
+int key_find(const char *name);
+/* The first key of the section, or -1 if there is no such section. */
+int key_find_section(const char *name);
+/* The key, or the section, whose name is most like `name`. */
+void key_nearest(const char *name, bool section, char nearest[KEY_TEXT_BYTES]);
+
+bool key_applies(const JobKey *key, const Job *job);
+const char *key_default(const JobKey *key, const Job *job);
+
+/* The message says what is wrong with the value; the caller adds where. */
+bool key_parse(const JobKey *key, const char *text, Job *job, LanesError *error);
+/* One spelling for each value; "none" for an optional key that is not set. */
+void key_format(const JobKey *key, const Job *job, char text[KEY_TEXT_BYTES]);
+
+#endif

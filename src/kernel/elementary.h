@@ -1,0 +1,34 @@
+/* Branch-free functions that vectorise inline. Where a site costs a few hundred multiply-adds, a
+ * call into a vector maths library would cost as much as the net. */
+#ifndef LANES_KERNEL_ELEMENTARY_H
+#define LANES_KERNEL_ELEMENTARY_H
+
+#include "kernel/simd.h"
+
+#include <math.h>
+
+typedef union {
+  float value;
+  uint32_t bits;
+} FloatBits;
+
+/* exp(-x) for x >= 0, to a relative 1e-6 while x < 20. Beyond 80 it stays at exp(-80). */
+ALWAYS_INLINE float exp_of_minus(float x) {
+  const float shifter = 0x1.8p23F; /* adding it leaves the nearest integer in the low bits */
+  const float power = (x > 80 ? 80 : x) * -(float)M_LOG2E;
+  const FloatBits whole = {.value = power + shifter};
+  const float f = power - (whole.value - shifter);
+  /* Taylor series of 2^f on [-1/2, 1/2] */
+  const float high = 5.5504109e-2F + f * (9.6181291e-3F + f * (1.3333558e-3F + f * 1.5403530e-4F));
+  const float fraction = 1 + f * (0.69314718F + f * (0.24022651F + f * high));
+  const FloatBits scale = {.bits = (whole.bits + 127) << 23};
+  return fraction * scale.value;
+}
+
+/* Exactly odd, and within 3e-7 of tanh. */
+ALWAYS_INLINE float odd_tanh(float x) {
+  const float e = exp_of_minus(2 * fabsf(x));
+  return copysignf((1 - e) / (1 + e), x);
+}
+
+#endif

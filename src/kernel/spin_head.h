@@ -1,0 +1,77 @@
+/* The output head for two-state sites: turns logits into spins of +-1 and keeps their log q.
+ * For *_simd.c only.
+ *
+ * The less likely spin is drawn when 31 random bits fall below an integer threshold of at least 1,
+ * and q is built from that threshold in double. So q is the density of what is really drawn, and
+ * no configuration is impossible. */
+#ifndef LANES_KERNEL_SPIN_HEAD_H
+#define LANES_KERNEL_SPIN_HEAD_H
+
+#include "kernel/elementary.h"
+#include "kernel/random.h"
+
+typedef struct {
+  RandomBlock random;
+  /* q = mantissa * 2^exponent */
+  _Alignas(64) double mantissa[LANES_TILE];
+  int64_t exponent[LANES_TILE];
+  LanesRow poison;           /* 0, or NaN once a logit was not finite */
+  const LanesStream *stream; /* NULL scores the spins given */
+  uint32_t sites;
+} SpinHead;
+
+ALWAYS_INLINE void spin_head_start(SpinHead *head, const LanesStream *stream) {
+  *head = (SpinHead){.stream = stream};
+  EACH_LANE (l)
+    head->mantissa[l] = 1;
+}
+
+ALWAYS_INLINE void spin_head_normalize(SpinHead *head) {
+  for (int l = 0; l < LANES_TILE; l++) {
+    union {
+      double value;
+      uint64_t bits;
+    } q = {head->mantissa[l]};
+    const uint64_t excess = (q.bits >> 52) - 1023;
+    q.bits -= excess << 52;
+    head->mantissa[l] = q.value;
+    head->exponent[l] += (int64_t)excess;
+  }
+}
+
+/* One site, with P(+1) = 1 / (1 + exp(-logit)). Replaces the logit by d log q / d logit. */
+ALWAYS_INLINE void spin_head_step(SpinHead *restrict head, LanesRow *restrict logit,
+                                  LanesRow *restrict spin) {
+  _Alignas(64) int32_t threshold[LANES_TILE];
+  EACH_LANE (l) {
+    const float odds = exp_of_minus(fabsf(logit->lane[l]));
+    const float scaled = 0x1p31F * odds / (1 + odds);
+    threshold[l] = (int32_t)(scaled > 1 ? scaled : 1);
+  }
+  if (head->stream) {
+    if (head->sites % 4 == 0)
+      SIMD(random_block)(head->stream, head->sites / 4, &head->random);
+    const uint32_t *bits = head->random.word[head->sites % 4];
+    EACH_LANE (l) {
+      const float likely = copysignf(1, logit->lane[l]);
+      spin->lane[l] = (int32_t)(bits[l] >> 1) < threshold[l] ? -likely : likely;
+    }
+  }
+  EACH_LANE (l) {
+    /* The spin not taken, as a count out of 2^31 */
+    const bool likely = spin->lane[l] == copysignf(1, logit->lane[l]);
+    const int32_t other = likely ? threshold[l] : INT32_MAX - threshold[l] + 1;
+    head->mantissa[l] *= 1 - other * 0x1p-31;
+    head->poison.lane[l] += 0 * logit->lane[l];
+    logit->lane[l] = spin->lane[l] * (float)other * 0x1p-31F;
+  }
+  if (++head->sites % 32 == 0) /* 32 factors of 2^-31 still fit a double */
+    spin_head_normalize(head);
+}
+
+ALWAYS_INLINE void spin_head_finish(const SpinHead *head, double *log_q) {
+  for (int l = 0; l < LANES_TILE; l++)
+    log_q[l] = log(head->mantissa[l]) + M_LN2 * (double)head->exponent[l] + head->poison.lane[l];
+}
+
+#endif

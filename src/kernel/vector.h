@@ -1,0 +1,83 @@
+/* The machine's vector, and the register-blocked matrix product built on it. For *_simd.c only. */
+#ifndef LANES_KERNEL_VECTOR_H
+#define LANES_KERNEL_VECTOR_H
+
+#include "kernel/simd.h"
+
+#include <stddef.h>
+
+/* BLOCK_ROWS x 2 accumulators hide the FMA latency and leave registers for the operands. */
+#if defined(__AVX512F__)
+enum { VECTOR_LANES = 16, BLOCK_ROWS = 8 };
+#elif defined(__AVX2__)
+enum { VECTOR_LANES = 8, BLOCK_ROWS = 6 };
+#else
+enum { VECTOR_LANES = 4, BLOCK_ROWS = 6 };
+#endif
+enum { ROW_VECTORS = LANES_TILE / VECTOR_LANES };
+
+typedef float Vector __attribute__((vector_size(4 * VECTOR_LANES), may_alias));
+
+/* A matrix of scalars: element (i, j) is at[i * row_step + j * column_step]. */
+typedef struct {
+  const float *at;
+  ptrdiff_t row_step, column_step;
+} Strided;
+
+#define UNROLL _Pragma("GCC unroll 16")
+
+/* `rows` x `vectors` of the product, held in registers. Both counts must be constants. */
+ALWAYS_INLINE void product_block(int rows, int vectors, int inner, Strided a, const Vector *b,
+                                 Vector *c, bool add) {
+  Vector sum[BLOCK_ROWS][ROW_VECTORS];
+  UNROLL for (int i = 0; i < rows; i++) {
+    UNROLL for (int v = 0; v < vectors; v++) {
+      sum[i][v] = add ? c[i * ROW_VECTORS + v] : (Vector){0};
+    }
+  }
+  _Pragma("GCC unroll 2") for (ptrdiff_t j = 0; j < inner; j++) {
+    UNROLL for (int i = 0; i < rows; i++) {
+      const float factor = a.at[i * a.row_step + j * a.column_step];
+      UNROLL for (int v = 0; v < vectors; v++) {
+        sum[i][v] += factor * b[j * ROW_VECTORS + v];
+      }
+    }
+  }
+  UNROLL for (int i = 0; i < rows; i++) {
+    UNROLL for (int v = 0; v < vectors; v++) {
+      c[i * ROW_VECTORS + v] = sum[i][v];
+    }
+  }
+}
+
+/* `rows` (a constant) whole rows of the product; fewer rows take more vectors at a time. */
+ALWAYS_INLINE void product_strip(int rows, int lanes, int inner, Strided a, const LanesRow *b,
+                                 LanesRow *c, bool add) {
+  const int total = lanes / VECTOR_LANES;
+  const int fit = rows > 2 ? 2 : 8 / rows;
+  const int vectors = fit < total ? fit : total;
+  for (int v = 0; v < total; v += vectors)
+    product_block(rows, vectors, inner, a, (const Vector *)b + v, (Vector *)c + v, add);
+}
+
+/* c[i] = (add ? c[i] : 0) + sum_{j < inner} a(i, j) b[j] for i < rows, in the first `lanes` lanes
+ * (a constant: 16 or 32). Every element is summed in the order of j, however it is blocked. */
+ALWAYS_INLINE void product(int rows, int lanes, int inner, Strided a, const LanesRow *b,
+                           LanesRow *c, bool add) {
+  while (rows > 0) {
+    int done = 1;
+    if (rows >= BLOCK_ROWS)
+      product_strip(done = BLOCK_ROWS, lanes, inner, a, b, c, add);
+    else if (rows >= 4)
+      product_strip(done = 4, lanes, inner, a, b, c, add);
+    else if (rows >= 2)
+      product_strip(done = 2, lanes, inner, a, b, c, add);
+    else
+      product_strip(1, lanes, inner, a, b, c, add);
+    rows -= done;
+    c += done;
+    a.at += done * a.row_step;
+  }
+}
+
+#endif

@@ -1,0 +1,34 @@
+#include "model/ising.h"
+
+static double critical_beta(const LanesModel *model) {
+  (void)model;
+  return 0.44068679350977147; /* ln(1 + sqrt 2) / 2, as double arithmetic gives it */
+}
+
+static void measure(const LanesModel *model, const LanesRow *sites, LanesMeasurement *result) {
+  SIMD(ising_measure)(model->L, sites, result);
+}
+
+static int symmetry_count(const LanesModel *model) {
+  (void)model;
+  return 2;
+}
+
+static void apply_symmetry(const LanesModel *model, int element, LanesRow *sites) {
+  if (element)
+    SIMD(ising_flip)(lanes_site_count(model), sites);
+}
+
+static bool exact(const LanesModel *model, LanesExact *result) {
+  *result = ising_kaufman(model->L, model->beta);
+  return true;
+}
+
+const LanesModelType ising_type = {
+    .name = "ising",
+    .critical_beta = critical_beta,
+    .measure = measure,
+    .symmetry_count = symmetry_count,
+    .apply_symmetry = apply_symmetry,
+    .exact = exact,
+};

@@ -1,0 +1,7 @@
+#include "lanes/model.h"
+
+#include "model/ising.h"
+
+#include <stddef.h>
+
+const LanesModelType *const lanes_model_types[] = {&ising_type, NULL};

@@ -1,0 +1,157 @@
+#include "parallel/team.h"
+
+#include "base/base.h"
+
+#include <limits.h>
+#include <omp.h>
+#include <sched.h>
+#include <unistd.h>
+
+static bool mpi_started;
+
+static bool under_launcher(void) {
+  return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK") || getenv("PMI_RANK") ||
+ getenv("PALS_RANKID");
+}
+
+/* The cores that this process may use. OMP_PROC_BIND narrows the main thread's own mask. */
+static cpu_set_t usable_cores(void) {
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  sched_getaffinity(0, sizeof cores, &cores);
+  for (int place = 0; place < omp_get_num_places(); place++) {
+    int ids[CPU_SETSIZE];
+    omp_get_place_proc_ids(place, ids);
+    for (int k = 0; k < omp_get_place_num_procs(place); k++)
+      CPU_SET(ids[k], &cores);
+  }
+  return cores;
+}
+
+/* Ranks on a node divide its cores among them, unless OMP_NUM_THREADS says otherwise. */
+static void size_threads(Team *team) {
+  const cpu_set_t own = usable_cores();
+  cpu_set_t on_node = own;
+  if (team->ranks > 1) {
+    MPI_Comm node;
+    MPI_Comm_split_type(team->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_size(node, &team->ranks_on_node);
+    MPI_Allreduce(MPI_IN_PLACE, &on_node, sizeof on_node, MPI_BYTE, MPI_BOR, node);
+    MPI_Comm_free(&node);
+  }
+  const int cores = CPU_COUNT(&on_node), online = (int)sysconf(_SC_NPROCESSORS_ONLN);
+  const int fair_share = MAX(1, MIN(CPU_COUNT(&own), cores / team->ranks_on_node));
+  team->threads = getenv("OMP_NUM_THREADS") ? omp_get_max_threads() : fair_share;
+  omp_set_num_threads(team->threads);
+
+  const int busy = team->threads * team->ranks_on_node;
+  if (busy > cores)
+    append(team->advice, sizeof team->advice, "%d threads share %d core%s, which is slow", busy,
+           cores, cores == 1 ? "" : "s");
+  else if (busy < online && under_launcher() && !getenv("SLURM_JOB_ID") &&
+           !getenv("OMP_NUM_THREADS"))
+    append(team->advice, sizeof team->advice,
+           "using %d of this node's %d cores; for more, start more ranks or give mpirun "
+           "--bind-to none",
+           busy, online);
+}
+
+Team team_of_one(void) {
+  return (Team){.comm = MPI_COMM_SELF, .ranks = 1, .threads = 1, .workers = 1, .ranks_on_node = 1};
+}
+
+Team team_start(void) {
+  Team team = team_of_one();
+  if (under_launcher()) {
+    int provided = 0;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    mpi_started = true;
+    team.comm = MPI_COMM_WORLD;
+    MPI_Comm_rank(team.comm, &team.rank);
+    MPI_Comm_size(team.comm, &team.ranks);
+  }
+  size_threads(&team);
+  double workers = team.threads;
+  team_sum(&team, &workers, 1);
+  team.workers = (int)workers;
+  return team;
+}
+
+void team_finish(void) {
+  if (mpi_started)
+    MPI_Finalize();
+}
+
+bool team_agree(const Team *team, bool ok, LanesError *error) {
+  if (team->ranks == 1)
+    return ok;
+  int first_failed = ok ? team->ranks : team->rank;
+  MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, team->comm);
+  if (first_failed < team->ranks)
+    MPI_Bcast(error, sizeof *error, MPI_BYTE, first_failed, team->comm);
+  return ok && first_failed == team->ranks;
+}
+
+void team_broadcast(const Team *team, void *data, size_t bytes) {
+  for (size_t sent = 0; team->ranks > 1 && sent < bytes; sent += INT_MAX)
+    MPI_Bcast((char *)data + sent, (int)MIN(bytes - sent, INT_MAX), MPI_BYTE, 0, team->comm);
+}
+
+void team_sum(const Team *team, double *values, int count) {
+  if (team->ranks > 1)
+    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_SUM, team->comm);
+}
+
+void team_max(const Team *team, double *values, int count) {
+  if (team->ranks > 1)
+    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, team->comm);
+}
+
+void team_wait_quietly(const Team *team) {
+  if (team->ranks == 1)
+    return;
+  MPI_Request request;
+  MPI_Ibarrier(team->comm, &request);
+  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;)
+    usleep(1000);
+}
+
+/* A ring: each share visits every rank, gaining its values, and ends at its owner. Open MPI's
+ * MPI_Reduce_scatter does the same, but allocates and copies the whole array on every call. */
+void team_sum_shares(const Team *team, double *values, const size_t *bounds) {
+  enum { PIECE = 16384 }; /* doubles that arrive and are added while still in cache */
+  static double arrived[PIECE];
+  const int n = team->ranks, next = (team->rank + 1) % n, previous = (team->rank + n - 1) % n;
+  for (int hop = 1; hop < n; hop++) {
+    const int out = (team->rank + n - hop) % n, in = (out + n - 1) % n;
+    size_t sent = bounds[out] * LANES_TILE, received = bounds[in] * LANES_TILE;
+    const size_t send_end = bounds[out + 1] * LANES_TILE, receive_end = bounds[in + 1] * LANES_TILE;
+    while (sent < send_end || received < receive_end) {
+      const int sending = (int)MIN(send_end - sent, PIECE);
+      const int receiving = (int)MIN(receive_end - received, PIECE);
+      MPI_Sendrecv(values + sent, sending, MPI_DOUBLE, sending ? next : MPI_PROC_NULL, 0, arrived,
+                   receiving, MPI_DOUBLE, receiving ? previous : MPI_PROC_NULL, 0, team->comm,
+                   MPI_STATUS_IGNORE);
+      for (int i = 0; i < receiving; i++)
+        values[received + i] += arrived[i];
+      sent += sending;
+      received += receiving;
+    }
+  }
+}
+
+void team_exchange_shares(const Team *team, LanesRow *rows, const size_t *bounds) {
+  if (team->ranks == 1)
+    return;
+  int *starts = NEW(int, 2 * team->ranks), *counts = starts + team->ranks;
+  for (int r = 0; r < team->ranks; r++) {
+    starts[r] = (int)bounds[r];
+    counts[r] = (int)(bounds[r + 1] - bounds[r]);
+  }
+  MPI_Datatype row;
+  MPI_Type_contiguous(LANES_TILE, MPI_FLOAT, &row);
+  MPI_Type_commit(&row);
+  MPI_Allgatherv(MPI_IN_PLACE, 0, row, rows, counts, starts, row, team->comm);
+  MPI_Type_free(&row);
+  free(starts);
+}

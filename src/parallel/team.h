@@ -1,0 +1,49 @@
+/* The ranks and threads that work on one run. All MPI calls live here. A collective function must
+ * be called by every rank of the team, outside parallel regions. */
+#ifndef LANES_PARALLEL_TEAM_H
+#define LANES_PARALLEL_TEAM_H
+
+#include "lanes/error.h"
+#include "lanes/tile.h"
+
+#include <mpi.h>
+#include <stddef.h>
+
+typedef struct {
+  MPI_Comm comm;
+  int rank, ranks;
+  int threads;       /* of this rank */
+  int workers;       /* threads of all ranks */
+  int ranks_on_node; /* that share this rank's memory */
+  char advice[256];  /* why cores are idle or shared; empty if they are not */
+} Team;
+
+/* Collective. A process that no launcher started is a team by itself, and never starts MPI. */
+Team team_start(void);
+void team_finish(void);
+/* This rank by itself, with one thread. */
+Team team_of_one(void);
+
+/* Collective. True if `ok` on every rank; otherwise all get the first failed rank's error. */
+bool team_agree(const Team *team, bool ok, LanesError *error);
+/* Collective. From rank 0. */
+void team_broadcast(const Team *team, void *data, size_t bytes);
+/* Collective, in place. */
+void team_sum(const Team *team, double *values, int count);
+void team_max(const Team *team, double *values, int count);
+/* Collective. Sleeps rather than spins, so that waiting ranks do not disturb a timing. */
+void team_wait_quietly(const Team *team);
+
+/* Where rank r's share of `count` items starts; r may be team->ranks. */
+static inline int64_t team_share(const Team *team, int r, int64_t count) {
+  return count / team->ranks * r + count % team->ranks * r / team->ranks;
+}
+
+/* In the next two, rank r owns the rows from bounds[r] to bounds[r + 1]. */
+
+/* Collective. Sums `values`, 32 to a row, over ranks; only a rank's own rows are valid after. */
+void team_sum_shares(const Team *team, double *values, const size_t *bounds);
+/* Collective. Gives every rank the rows that the others own. */
+void team_exchange_shares(const Team *team, LanesRow *rows, const size_t *bounds);
+
+#endif

@@ -1,0 +1,11 @@
+/* Averages any sampler over a group G of symmetries: q(s) = 1/|G| sum_g q_inner(g s). */
+#ifndef LANES_SAMPLER_AVERAGED_H
+#define LANES_SAMPLER_AVERAGED_H
+
+#include "lanes/sampler.h"
+
+/* Takes over `inner`, and returns it as it is where options->symmetry adds nothing. The weights are
+ * those of `inner`. */
+LanesSampler *averaged_create(LanesSampler *inner, const LanesSamplerOptions *options);
+
+#endif

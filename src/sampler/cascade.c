@@ -1,0 +1,116 @@
+#include "sampler/cascade.h"
+
+#include "base/base.h"
+
+#include <string.h>
+
+static void destroy(LanesSampler *sampler) {
+  Cascade *cascade = (Cascade *)sampler;
+  for (int k = 0; k < cascade->level_count; k++) {
+    masked_net_destroy(&cascade->levels[k].net);
+    free(cascade->levels[k].lattice_sites);
+  }
+  free((void *)sampler->matrices);
+  free(cascade);
+}
+
+static size_t work_bytes(const LanesSampler *sampler, bool for_training) {
+  const Cascade *cascade = (const Cascade *)sampler;
+  size_t rows = cascade->largest_record;
+  for (int k = 0; for_training && k < cascade->level_count; k++)
+    if (cascade->levels[k].net.link_count)
+      rows += cascade->levels[k].uses * cascade->levels[k].net.record_rows;
+  return sizeof(CascadeWork) + rows * sizeof(LanesRow);
+}
+
+static void start_work(const LanesSampler *sampler, bool for_training, void *work) {
+  (void)sampler;
+  ((CascadeWork *)work)->keeps_records = for_training;
+}
+
+static void initialize(const LanesSampler *sampler, uint64_t seed, LanesRow *weights,
+                       LanesRow *scales) {
+  const Cascade *cascade = (const Cascade *)sampler;
+  for (int k = 0; k < cascade->level_count; k++)
+    masked_net_initialize(&cascade->levels[k].net, sampler->model.L,
+                          cascade->levels[k].lattice_sites, seed, weights, scales);
+}
+
+/* A net carries over to one with the same numbers of context spins and sites. */
+static bool inherit(const LanesSampler *sampler, LanesRow *weights, const LanesSampler *parent,
+                    const LanesRow *parent_weights, LanesError *error) {
+  const Cascade *cascade = (const Cascade *)sampler, *source = (const Cascade *)parent;
+  size_t copied = 0;
+  for (int k = 0; k < cascade->level_count; k++) {
+    for (int j = 0; j < source->level_count; j++) {
+      const MaskedNet *to = &cascade->levels[k].net, *from = &source->levels[j].net;
+      if (to->context != from->context || to->sites != from->sites)
+        continue;
+      memcpy(weights + to->first_weight, parent_weights + from->first_weight,
+             to->weight_rows * sizeof *weights);
+      copied += to->weight_rows;
+    }
+  }
+  return copied > 0 ||
+         LANES_FAIL(error, LANES_BAD_INPUT, "none of its weights for L = %d apply at L = %d",
+                    parent->model.L, sampler->model.L);
+}
+
+static void draw_rest(const LanesSampler *sampler, const LanesRow *weights,
+                      const LanesStream *stream, const bool *held, LanesTile *tile, void *work) {
+  SIMD(cascade_forward)((const Cascade *)sampler, weights, stream, held, tile, work);
+}
+
+static void draw(const LanesSampler *sampler, const LanesRow *weights, const LanesStream *stream,
+                 LanesTile *tile, void *work) {
+  draw_rest(sampler, weights, stream, NULL, tile, work);
+}
+
+static void score(const LanesSampler *sampler, const LanesRow *weights, LanesTile *tile,
+                  void *work) {
+  draw_rest(sampler, weights, NULL, NULL, tile, work);
+}
+
+static void add_gradient(const LanesSampler *sampler, const LanesRow *weights,
+                         const LanesTile *tile, const LanesRow *c, LanesRow *gradient, void *work) {
+  (void)tile;
+  SIMD(cascade_backward)((const Cascade *)sampler, weights, c, gradient, work);
+}
+
+static const LanesSamplerOps cascade_ops = {
+    destroy, work_bytes, start_work, initialize, inherit, draw, draw_rest, score, add_gradient,
+};
+
+Cascade *cascade_create(const LanesModel *model, const LanesSamplerOptions *options) {
+  Cascade *cascade = NEW(Cascade, 1);
+  cascade->sampler = (LanesSampler){
+      .ops = &cascade_ops,
+      .model = *model,
+      /* An odd activation and no biases make every logit odd in the spins. */
+      .symmetric_by_construction = options->activation == LANES_TANH,
+  };
+  return cascade;
+}
+
+void cascade_add_level(Cascade *cascade, const LanesSamplerOptions *options, int context, int sites,
+                       int uses, int *lattice_sites) {
+  LanesSampler *sampler = &cascade->sampler;
+  CascadeLevel *level = &cascade->levels[cascade->level_count++];
+  level->uses = uses;
+  level->lattice_sites = lattice_sites;
+  masked_net_create(&level->net, &sampler->model, options, context, sites, lattice_sites,
+                    sampler->weight_rows);
+  sampler->weight_rows += level->net.weight_rows;
+  sampler->matrix_count += masked_net_matrices(&level->net, NULL);
+  sampler->draw_fmas += uses * level->net.forward_fmas;
+  sampler->train_fmas += uses * (level->net.forward_fmas + level->net.backward_fmas);
+  cascade->largest_record = MAX(cascade->largest_record, level->net.record_rows);
+}
+
+LanesSampler *cascade_finish(Cascade *cascade) {
+  LanesMatrix *next = NEW(LanesMatrix, cascade->sampler.matrix_count);
+  cascade->sampler.matrices = next;
+  for (int k = 0; k < cascade->level_count; k++)
+    next += masked_net_matrices(&cascade->levels[k].net, next);
+  return &cascade->sampler;
+}

@@ -1,0 +1,21 @@
+/* The variational autoregressive network (Wu, Wang, Zhang, arXiv:1809.10606): one masked dense
+ * net over the whole lattice, in raster order. */
+#include "base/base.h"
+#include "sampler/cascade.h"
+
+static bool takes(const LanesModel *model) {
+  (void)model;
+  return true;
+}
+
+static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *options) {
+  const int count = lanes_site_count(model);
+  int *sites = NEW(int, count);
+  for (int site = 0; site < count; site++)
+    sites[site] = site;
+  Cascade *cascade = cascade_create(model, options);
+  cascade_add_level(cascade, options, 0, count, 1, sites);
+  return cascade_finish(cascade);
+}
+
+const LanesSamplerType van_type = {"van", "any size", takes, create};

@@ -1,0 +1,25 @@
+/* Running sums over importance weights w = exp(-beta E) / q, kept safe from overflow. */
+#ifndef LANES_STATS_WEIGHTS_H
+#define LANES_STATS_WEIGHTS_H
+
+#include <stddef.h>
+
+/* All zeros is the empty set. */
+typedef struct {
+  double count;
+  double mean, scatter; /* of log w; scatter is the sum of squared deviations */
+  double largest;       /* log w */
+  double sum, sum2;     /* of w / exp(largest), and of its square */
+} WeightSums;
+
+WeightSums weights_of(const double *log_w, size_t count);
+void weights_merge(WeightSums *into, const WeightSums *other);
+
+/* (sum w)^2 / (n sum w^2) */
+double weights_ess(const WeightSums *sums);
+/* Of log w. */
+double weights_variance(const WeightSums *sums);
+/* The slowest mode of an NMCMC chain, -1 / ln <1 - w / w_max> (arXiv:2111.10189). */
+double weights_slowest_mode(const WeightSums *sums);
+
+#endif

@@ -1,0 +1,24 @@
+/* What a job says about training. */
+#ifndef LANES_TRAIN_OPTIONS_H
+#define LANES_TRAIN_OPTIONS_H
+
+#include <stdint.h>
+
+typedef enum { OPTIMIZER_SOAP, OPTIMIZER_ADAM } OptimizerKind;
+typedef enum { SCHEDULE_LINEAR, SCHEDULE_COSINE, SCHEDULE_CONSTANT } ScheduleShape;
+
+/* The value of a limit that was not given. */
+enum { NO_LIMIT = -1 };
+
+typedef struct {
+  int64_t steps;
+  double time; /* seconds */
+  double target_ess;
+  int batch;
+  OptimizerKind optimizer;
+  double learning_rate;
+  ScheduleShape schedule;
+  int64_t warmup_steps, anneal_steps;
+} TrainOptions;
+
+#endif

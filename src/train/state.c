@@ -1,0 +1,41 @@
+#include "train/state.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A single batch overestimates the ESS. */
+enum { ESS_WINDOW = 4096 };
+
+void train_state_start(TrainState *state) {
+  memset(state, 0, sizeof *state);
+  state->best_loss = INFINITY;
+  state->stride = 1;
+}
+
+static HistoryRow merged(HistoryRow earlier, HistoryRow later) {
+  if (earlier.L == later.L) {
+    weights_merge(&earlier.weights, &later.weights);
+    later.weights = earlier.weights;
+  }
+  return later;
+}
+
+void train_state_record(TrainState *state, HistoryRow latest) {
+  if (state->step == HISTORY_ROWS * state->stride) {
+    for (ptrdiff_t i = 0; i < HISTORY_ROWS / 2; i++)
+      state->history[i] = merged(state->history[2 * i], state->history[2 * i + 1]);
+    state->stride *= 2;
+  }
+  const int64_t row = state->step / state->stride;
+  latest.step = (double)(state->step + 1);
+  state->history[row] = state->step % state->stride ? merged(state->history[row], latest) : latest;
+  state->rows = row + 1;
+  state->step++;
+
+  weights_merge(&state->window, &latest.weights);
+  if (state->window.count >= ESS_WINDOW) {
+    state->previous_ess = state->ess;
+    state->ess = weights_ess(&state->window);
+    state->window = (WeightSums){0};
+  }
+}

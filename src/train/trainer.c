@@ -1,0 +1,207 @@
+#include "train/trainer.h"
+
+#include "base/base.h"
+#include "train/schedule.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <omp.h>
+#include <string.h>
+
+/* A batch whose loss is this far above the best one, in nats per site, has blown up. */
+static const double BLOW_UP = 0.1;
+
+struct TrainerThread {
+  _Alignas(64) LanesTile tile;
+  void *work;
+  LanesRow *gradient; /* of one tile */
+  double *sum;        /* of this thread's tiles */
+  bool has_worked;
+};
+
+double trainer_bytes(const LanesSampler *sampler, const TrainOptions *options, int threads) {
+  const double rows = (double)sampler->weight_rows;
+  const double thread = (3 * rows + lanes_site_count(&sampler->model)) * sizeof(LanesRow) +
+                        (double)sampler->ops->work_bytes(sampler, true);
+  const double shared = 2 * rows + (double)optimizer_state_rows(sampler, options->optimizer);
+  return threads * thread + shared * sizeof(LanesRow) + 2.0 * options->batch * sizeof(double);
+}
+
+Trainer *trainer_create(const LanesSampler *sampler, const TrainOptions *options, uint64_t seed,
+                        const Team *team) {
+  Trainer *trainer = NEW(Trainer, 1);
+  trainer->sampler = sampler;
+  trainer->team = team;
+  trainer->options = *options;
+  trainer->seed = seed;
+  trainer->weights = NEW(LanesRow, sampler->weight_rows);
+  trainer->scales = NEW(LanesRow, sampler->weight_rows);
+  sampler->ops->initialize(sampler, seed, trainer->weights, trainer->scales);
+  optimizer_create(&trainer->optimizer, sampler, options->optimizer, team);
+  train_state_start(&trainer->state);
+  trainer->log_w = NEW(double, 2 * options->batch);
+  trainer->gradient.parts = NEW(double *, team->threads);
+  trainer->threads = NEW(TrainerThread, team->threads);
+  /* Each thread touches its own memory first, which places it on that thread's NUMA node. */
+#pragma omp parallel for schedule(static, 1) num_threads(team->threads)
+  for (int k = 0; k < team->threads; k++)
+    trainer->threads[k] = (TrainerThread){
+        .tile.sites = NEW(LanesRow, lanes_site_count(&sampler->model)),
+        .work = lanes_sampler_work(sampler, true),
+        .gradient = NEW(LanesRow, sampler->weight_rows),
+        .sum = NEW(double, sampler->weight_rows *LANES_TILE),
+    };
+  return trainer;
+}
+
+void trainer_destroy(Trainer *trainer) {
+  if (!trainer)
+    return;
+  for (int k = 0; k < trainer->team->threads; k++) {
+    free(trainer->threads[k].tile.sites);
+    free(trainer->threads[k].work);
+    free(trainer->threads[k].gradient);
+    free(trainer->threads[k].sum);
+  }
+  optimizer_destroy(&trainer->optimizer);
+  free(trainer->threads);
+  free(trainer->gradient.parts);
+  free(trainer->log_w);
+  free(trainer->scales);
+  free(trainer->weights);
+  free(trainer);
+}
+
+static double annealed_beta(const Trainer *trainer) {
+  return trainer->sampler->model.beta * schedule_beta_fraction(&trainer->options, &trainer->state);
+}
+
+/* A sample's baseline is the mean of the others in its tile. That is unbiased, adds 3% to the
+ * gradient's variance, and lets the backward pass follow the draw while its units are in cache. */
+static LanesRow advantages(const double *log_w, int count) {
+  LanesRow c = {0};
+  double total = 0;
+  for (int l = 0; l < count; l++)
+    total += log_w[l];
+  for (int l = 0; l < count && count > 1; l++)
+    c.lane[l] = (float)(log_w[l] - (total - log_w[l]) / (count - 1));
+  return c;
+}
+
+/* Draw, weigh, differentiate. */
+static void evaluate_tile(Trainer *trainer, int64_t first, TrainerThread *thread) {
+  const LanesSampler *sampler = trainer->sampler;
+  const LanesModel *model = &sampler->model;
+  const int batch = trainer->options.batch, count = (int)MIN(batch - first, LANES_TILE);
+  const LanesStream stream = {trainer->seed, LANES_FOR_TRAINING,
+                              (uint64_t)(trainer->state.step * batch + first)};
+  sampler->ops->draw(sampler, trainer->weights, &stream, &thread->tile, thread->work);
+
+  LanesMeasurement measured;
+  model->type->measure(model, thread->tile.sites, &measured);
+  double *log_w = trainer->log_w + first;
+  const double beta = annealed_beta(trainer);
+  for (int l = 0; l < count; l++) {
+    log_w[l] = -beta * measured.energy[l] - thread->tile.log_q[l];
+    log_w[batch + l] = -model->beta * measured.energy[l] - thread->tile.log_q[l];
+  }
+
+  const LanesRow c = advantages(log_w, count);
+  sampler->ops->add_gradient(sampler, trainer->weights, &thread->tile, &c, thread->gradient,
+                             thread->work);
+  SIMD(exact_sum_absorb)(thread->sum, !thread->has_worked, thread->gradient, sampler->weight_rows);
+  thread->has_worked = true;
+}
+
+static bool diverged(const Trainer *trainer, const char *symptom, LanesError *error) {
+  return LANES_FAIL(error, LANES_FAILED,
+                    "training diverged at step %" PRId64 ": %s. Start again in another folder "
+                    "with a lower train.learning_rate",
+                    trainer->state.step, symptom);
+}
+
+/* Five standard errors of the batch's loss. */
+static double loss_margin(const WeightSums *batch) {
+  return 5 * sqrt(weights_variance(batch) / batch->count);
+}
+
+bool trainer_evaluate(Trainer *trainer, LanesError *error) {
+  const Team *team = trainer->team;
+  const int batch = trainer->options.batch;
+  const int64_t tiles = CEIL_DIV(batch, LANES_TILE), end = team_share(team, team->rank + 1, tiles);
+  memset(trainer->log_w, 0, sizeof(double) * 2 * batch);
+  for (int k = 0; k < team->threads; k++)
+    trainer->threads[k].has_worked = false;
+#pragma omp parallel for schedule(dynamic) num_threads(team->threads)
+  for (int64_t tile = team_share(team, team->rank, tiles); tile < end; tile++)
+    evaluate_tile(trainer, tile * LANES_TILE, &trainer->threads[omp_get_thread_num()]);
+  team_sum(team, trainer->log_w, 2 * batch);
+
+  trainer->annealed = weights_of(trainer->log_w, batch);
+  trainer->batch = weights_of(trainer->log_w + batch, batch);
+  const double loss = -trainer->annealed.mean;
+  const double allowed = 1 + BLOW_UP * lanes_site_count(&trainer->sampler->model);
+  if (!isfinite(loss))
+    return diverged(trainer, "log q is not finite", error);
+  if (loss - loss_margin(&trainer->annealed) > trainer->state.best_loss + allowed)
+    return diverged(trainer, "F_q has jumped far above its best value", error);
+  return true;
+}
+
+/* Leaves this rank's share of the whole gradient in trainer->gradient. With the exchange of
+ * weights that ends the optimiser's step this is an allreduce, and no rank repeats another's work. */
+static void reduce_gradient(Trainer *trainer) {
+  enum { PIECE = 256 };
+  const Team *team = trainer->team;
+  const size_t rows = trainer->sampler->weight_rows;
+  ExactSum *sum = &trainer->gradient;
+  sum->part_count = 0;
+  for (int k = 0; k < team->threads; k++)
+    if (trainer->threads[k].has_worked)
+      sum->parts[sum->part_count++] = trainer->threads[k].sum;
+  if (team->ranks == 1)
+    return;
+  if (sum->part_count == 0)
+    sum->parts[0] = memset(trainer->threads[0].sum, 0, rows * LANES_TILE * sizeof(double));
+#pragma omp parallel for num_threads(team->threads) if (sum->part_count > 1)
+  for (size_t first = 0; first < rows; first += PIECE)
+    SIMD(exact_sum_merge)(sum, first, MIN(rows - first, PIECE));
+  sum->part_count = 1;
+  team_sum_shares(team, sum->parts[0], trainer->optimizer.weight_bounds);
+}
+
+void trainer_update(Trainer *trainer) {
+  TrainState *state = &trainer->state;
+  const WeightSums *batch = &trainer->annealed;
+  reduce_gradient(trainer);
+  /* Dividing by the spread of log w keeps the gradient's size steady as the net improves. */
+  const OptimizerStep step = {
+      .number = state->step + 1,
+      .rate = schedule_rate(&trainer->options, state),
+      .gradient_factor = 1 / (batch->count * (sqrt(weights_variance(batch)) + 1e-4)),
+  };
+  optimizer_step(&trainer->optimizer, &step, &trainer->gradient, trainer->scales, trainer->weights);
+
+  state->best_loss = fmin(state->best_loss, loss_margin(batch) - batch->mean);
+  train_state_record(state, (HistoryRow){.weights = trainer->batch,
+                                         .rate = step.rate,
+                                         .beta = annealed_beta(trainer),
+                                         .seconds = state->seconds,
+                                         .L = trainer->sampler->model.L});
+  schedule_review(&trainer->options, state);
+}
+
+static bool all_finite(const LanesRow *rows, size_t count) {
+  bool finite = true;
+  for (size_t i = 0; i < count; i++)
+    for (int l = 0; l < LANES_TILE; l++)
+      finite &= isfinite(rows[i].lane[l]) != 0;
+  return finite;
+}
+
+bool trainer_collect(Trainer *trainer, LanesError *error) {
+  optimizer_collect(&trainer->optimizer);
+  return (all_finite(trainer->weights, trainer->sampler->weight_rows) &&
+          all_finite(trainer->optimizer.state, trainer->optimizer.state_rows)) ||
+         diverged(trainer, "a weight or a moment is not finite", error);
+}

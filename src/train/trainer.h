@@ -1,0 +1,42 @@
+/* Minimises the variational free energy, beta F_q = <beta E + log q>, by REINFORCE.
+ *
+ * A step is trainer_evaluate, then trainer_update. Between the two the weights are known to be
+ * sound and nothing has changed yet, so that is where a checkpoint is taken. */
+#ifndef LANES_TRAIN_TRAINER_H
+#define LANES_TRAIN_TRAINER_H
+
+#include "train/optimizer.h"
+#include "train/state.h"
+
+typedef struct TrainerThread TrainerThread;
+
+typedef struct {
+  const LanesSampler *sampler;
+  const Team *team;
+  TrainOptions options;
+  uint64_t seed;
+
+  LanesRow *weights, *scales;
+  Optimizer optimizer;
+  TrainState state; /* its seconds are the caller's to keep, the same on every rank */
+
+  TrainerThread *threads;
+  ExactSum gradient;
+  double *log_w;             /* the batch at the annealed beta, then at the job's */
+  WeightSums annealed, batch; /* the same two */
+} Trainer;
+
+/* What one rank needs. */
+double trainer_bytes(const LanesSampler *sampler, const TrainOptions *options, int threads);
+Trainer *trainer_create(const LanesSampler *sampler, const TrainOptions *options, uint64_t seed,
+                        const Team *team);
+void trainer_destroy(Trainer *trainer);
+
+/* Collective. Draws and differentiates this step's batch. Fails if training has diverged. */
+bool trainer_evaluate(Trainer *trainer, LanesError *error);
+/* Collective. */
+void trainer_update(Trainer *trainer);
+/* Collective. Brings the optimiser's state together for a checkpoint; fails unless it is finite. */
+bool trainer_collect(Trainer *trainer, LanesError *error);
+
+#endif
