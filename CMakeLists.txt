@@ -11,7 +11,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/Dependencies.cmake)
 
-add_compile_definitions(_GNU_SOURCE LANES_VERSION="${PROJECT_VERSION}")
+add_compile_definitions(_GNU_SOURCE)
 # The two -fno flags let loops with sqrt and comparisons vectorise; neither changes a result.
 add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes
                     -fno-math-errno -fno-trapping-math $<$<BOOL:${LANES_WERROR}>:-Werror>)
@@ -25,7 +25,13 @@ file(GLOB app_sources CONFIGURE_DEPENDS src/app/*.c)
 file(GLOB analyze_sources CONFIGURE_DEPENDS tools/analyze/*.c)
 list(REMOVE_ITEM sources ${simd_sources} ${app_sources})
 
-add_library(lanes_core STATIC ${sources})
+add_custom_target(version BYPRODUCTS version.c VERBATIM COMMAND ${CMAKE_COMMAND}
+  -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${PROJECT_BINARY_DIR}/version.c
+  -DVERSION=${PROJECT_VERSION} "-DCOMPILER=${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}"
+  -P ${PROJECT_SOURCE_DIR}/cmake/Version.cmake)
+
+add_library(lanes_core STATIC ${sources} ${PROJECT_BINARY_DIR}/version.c)
+add_dependencies(lanes_core version)
 set_target_properties(lanes_core PROPERTIES OUTPUT_NAME lanes)
 target_link_libraries(lanes_core PUBLIC MPI::MPI_C ${HDF5_C_LIBRARIES} dep::fftw dep::yaml
                                         dep::lapacke dep::openblas)
@@ -45,4 +51,14 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_simd_build(avx2 -mavx2 -mfma -mtune=haswell)
   add_simd_build(avx512 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma -mtune=skylake-avx512
                  -mprefer-vector-width=512)
+endif()
+
+add_executable(lanes ${app_sources})
+add_executable(analyze ${analyze_sources})
+target_link_libraries(lanes PRIVATE lanes_core dep::jansson)
+target_link_libraries(analyze PRIVATE lanes_core dep::jansson)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
 endif()

@@ -28,6 +28,8 @@ struct LanesModelType {
   const char *name;
   double (*critical_beta)(const LanesModel *model);
   void (*measure)(const LanesModel *model, const LanesRow *sites, LanesMeasurement *result);
+  /* What changing one site of a ground state does to the energy and to |magnetization|. */
+  void (*lowest_excitation)(const LanesModel *model, double *energy, double *magnetization);
 
   /* The group that acts on the sites' values and leaves E unchanged. Element 0 is the identity. */
   int (*symmetry_count)(const LanesModel *model);

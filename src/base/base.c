@@ -23,6 +23,13 @@ void *allocate(size_t count, size_t size) {
   return memset(memory, 0, bytes);
 }
 
+void *resize(void *memory, size_t count, size_t size) {
+  memory = reallocarray(memory, MAX(count, 1), size);
+  if (!memory)
+    out_of_memory();
+  return memory;
+}
+
 char *text_of(const char *format, ...) {
   char *text = NULL;
   va_list arguments;

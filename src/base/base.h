@@ -14,6 +14,9 @@
 __attribute__((returns_nonnull, malloc)) void *allocate(size_t count, size_t size);
 #define NEW(type, count) ((type *)allocate((size_t)(count), sizeof(type)))
 
+/* Like realloc: not zeroed, and aligned only as malloc aligns. */
+__attribute__((returns_nonnull)) void *resize(void *memory, size_t count, size_t size);
+
 /* A new string; release with free(). */
 __attribute__((format(printf, 1, 2), returns_nonnull)) char *text_of(const char *format, ...);
 

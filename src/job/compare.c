@@ -52,6 +52,14 @@ bool job_continue(Job *job, const Job *earlier, LanesError *error) {
                     job->output, refused);
 }
 
+bool job_limits_differ(const Job *job, const Job *earlier) {
+  Difference found;
+  for (const JobKey *key = job_keys; key < job_keys + job_key_count; key++)
+    if (key->change == CHANGE_UPWARDS && differs(key, earlier, job, &found))
+      return true;
+  return false;
+}
+
 bool job_matches_parent(const Job *job, const Job *parent, LanesError *error) {
   for (const JobKey *key = job_keys; key < job_keys + job_key_count; key++) {
     Difference found;

@@ -26,7 +26,7 @@ typedef struct {
 } Job;
 
 typedef struct {
-  const char *name; /* of the file: for messages, and for the default output folder */
+  const char *name;             /* of the file: for messages, and for the default output folder */
   const char *const *overrides; /* KEY=VALUE */
   int override_count;
   int cores; /* for the defaults that depend on them */
@@ -45,6 +45,7 @@ char *job_to_yaml(const Job *job);
 /* Checks that `job` may go on with a run that `earlier` began, and takes from `earlier` the
  * defaults that were fixed at the first start. */
 bool job_continue(Job *job, const Job *earlier, LanesError *error);
+bool job_limits_differ(const Job *job, const Job *earlier);
 /* Checks that the weights of `parent` mean the same in `job`. */
 bool job_matches_parent(const Job *job, const Job *parent, LanesError *error);
 

@@ -8,7 +8,10 @@
 #include <string.h>
 
 #define AT(member) offsetof(Job, member)
-#define NAMES(...) (const char *const[]){__VA_ARGS__, NULL}
+#define NAMES(...)                                                                                 \
+  (const char *const[]) {                                                                          \
+    __VA_ARGS__, NULL                                                                              \
+  }
 
 /* Later keys may depend on earlier ones, and a section's keys stay together. */
 const JobKey job_keys[] = {
@@ -41,11 +44,11 @@ const JobKey job_keys[] = {
     {"train.target_ess", KEY_REAL, AT(train.target_ess), .min = 0.01, .max = 1, .fallback = "none",
      .change = CHANGE_UPWARDS},
     {"train.batch", KEY_INT, AT(train.batch), .min = 2, .max = 1 << 22,
-     .owners = {{"van", "64"}, {"han", "64"}}, .change = CHANGE_KEEP_FIRST},
+     .owners = {{"van", "256"}, {"han", "128"}}, .change = CHANGE_KEEP_FIRST},
     {"train.optimizer", KEY_CHOICE, AT(train.optimizer), .choices = NAMES("soap", "adam"),
      .fallback = "soap"},
     {"train.learning_rate", KEY_REAL, AT(train.learning_rate), .min = 1e-12, .max = 1e12,
-     .owners = {{"van", "0.01"}, {"han", "0.01"}}},
+     .owners = {{"van", "0.003"}, {"han", "0.005"}}},
     {"train.schedule", KEY_CHOICE, AT(train.schedule),
      .choices = NAMES("linear", "cosine", "constant"), .fallback = "linear"},
     {"train.warmup_steps", KEY_COUNT, AT(train.warmup_steps), .min = 0, .max = 1e12,

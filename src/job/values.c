@@ -31,8 +31,8 @@ static bool not_a(const char *what, const char *text, LanesError *error) {
 
 static bool in_range(const JobKey *key, const char *text, double value, LanesError *error) {
   return (value >= key->min && value <= key->max) ||
-         BAD(error, "%s is out of range; it must be from %.10g to %.10g%s", text, key->min, key->max,
-             key->kind == KEY_DURATION ? " seconds" : "");
+         BAD(error, "%s is out of range; it must be from %.10g to %.10g%s", text, key->min,
+             key->max, key->kind == KEY_DURATION ? " seconds" : "");
 }
 
 static bool parse_count(const JobKey *key, const char *text, int64_t *count, LanesError *error) {

@@ -25,7 +25,9 @@ bool simd_choose(LanesError *error);
 #define SIMD(name) SIMD_JOIN(name, SIMD_BUILD)
 #elif defined(__x86_64__)
 #define SIMD(name)                                                                                 \
-  (simd_path == SIMD_AVX512 ? name##_avx512 : simd_path == SIMD_AVX2 ? name##_avx2 : name##_portable)
+  (simd_path == SIMD_AVX512 ? name##_avx512                                                        \
+   : simd_path == SIMD_AVX2 ? name##_avx2                                                          \
+                            : name##_portable)
 #else
 #define SIMD(name) name##_portable
 #endif

@@ -9,6 +9,11 @@ static void measure(const LanesModel *model, const LanesRow *sites, LanesMeasure
   SIMD(ising_measure)(model->L, sites, result);
 }
 
+static void lowest_excitation(const LanesModel *model, double *energy, double *magnetization) {
+  *energy = 8;
+  *magnetization = -2.0 / lanes_site_count(model);
+}
+
 static int symmetry_count(const LanesModel *model) {
   (void)model;
   return 2;
@@ -28,6 +33,7 @@ const LanesModelType ising_type = {
     .name = "ising",
     .critical_beta = critical_beta,
     .measure = measure,
+    .lowest_excitation = lowest_excitation,
     .symmetry_count = symmetry_count,
     .apply_symmetry = apply_symmetry,
     .exact = exact,

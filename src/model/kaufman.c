@@ -64,9 +64,8 @@ static Jet log_products(int L, int parity, Real b) {
     cosh_part = times(cosh_part, affine(1, small, 1));
     sinh_part = times(sinh_part, affine(-sign, small, sign));
   }
-  return plus(log_scale, cosh_part.value + sinh_part.value > 0
-                             ? jet_log(plus(cosh_part, sinh_part))
-                             : (Jet){-INFINITY, 0, 0});
+  return plus(log_scale, cosh_part.value + sinh_part.value > 0 ? jet_log(plus(cosh_part, sinh_part))
+                                                               : (Jet){-INFINITY, 0, 0});
 }
 
 static Jet log_z(int L, Real b) {

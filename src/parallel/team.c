@@ -11,7 +11,7 @@ static bool mpi_started;
 
 static bool under_launcher(void) {
   return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK") || getenv("PMI_RANK") ||
- getenv("PALS_RANKID");
+         getenv("PALS_RANKID");
 }
 
 /* The cores that this process may use. OMP_PROC_BIND narrows the main thread's own mask. */
@@ -80,6 +80,13 @@ Team team_start(void) {
 void team_finish(void) {
   if (mpi_started)
     MPI_Finalize();
+}
+
+const char *team_library_version(void) {
+  static char text[MPI_MAX_LIBRARY_VERSION_STRING];
+  int length = 0;
+  MPI_Get_library_version(text, &length); /* allowed without MPI_Init */
+  return text;
 }
 
 bool team_agree(const Team *team, bool ok, LanesError *error) {

@@ -24,6 +24,8 @@ void team_finish(void);
 /* This rank by itself, with one thread. */
 Team team_of_one(void);
 
+const char *team_library_version(void);
+
 /* Collective. True if `ok` on every rank; otherwise all get the first failed rank's error. */
 bool team_agree(const Team *team, bool ok, LanesError *error);
 /* Collective. From rank 0. */

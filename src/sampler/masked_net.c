@@ -116,16 +116,13 @@ static int position_of(const MaskedNet *net, int index, int unit, const int *lat
                             : lattice_sites[(unit - net->biased) / net->layers[index].per_site];
 }
 
-static double knob(const char *n, double d) { return getenv(n) ? atof(getenv(n)) : d; }
-
-/* Couplings between distant sites end up small, so they start small and move slowly. Otherwise
+/* Couplings between distant sites end up small, so they start as 1/r^2 and move as 1/r. Otherwise
  * their gradient noise, by sheer number, swamps the few weights that matter. */
 static void initialize_panel(const MaskedNet *net, const MaskedLink *link, int p, int L,
                              const int *lattice_sites, uint64_t seed, LanesRow *weights,
                              LanesRow *scales) {
   const MaskedPanel *panel = &link->panels[p];
   const bool hidden = link->to < net->depth;
-  const double A = knob("KA", 0.5), I = knob("KI", 0.5), H = knob("KH", 1), B = knob("KB", 2);
   weights += panel->weights;
   scales += panel->weights;
   for (int source = 0; hidden && source < panel->reach; source++)
@@ -138,11 +135,13 @@ static void initialize_panel(const MaskedNet *net, const MaskedLink *link, int p
     for (int source = 0; source < reach; source++) {
       const int there = position_of(net, link->from, source, lattice_sites);
       const int squared = there < 0 ? 1 : MAX(1, lattice_distance_squared(L, here, there));
-      scales[source].lane[l] = (float)(pow(squared, -A) * (hidden ? H : 1));
-      norm += pow(squared, -B);
+      scales[source].lane[l] = (float)(1 / sqrt(squared));
+      norm += 1 / ((double)squared * squared);
     }
-    for (int source = 0; source < panel->reach; source++)
-      weights[source].lane[l] *= (float)(I * pow(scales[source].lane[l] / H, B / 2 / A) / sqrt(norm));
+    for (int source = 0; source < panel->reach; source++) {
+      const double scale = scales[source].lane[l];
+      weights[source].lane[l] *= (float)(0.5 * scale * scale / sqrt(norm));
+    }
   }
 }
 

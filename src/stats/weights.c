@@ -3,6 +3,10 @@
 #include <math.h>
 
 WeightSums weights_of(const double *log_w, size_t count) {
+  return weights_keeping(log_w, count, NULL);
+}
+
+WeightSums weights_keeping(const double *log_w, size_t count, double *kept) {
   if (count == 0)
     return (WeightSums){0};
   WeightSums sums = {.count = (double)count, .largest = log_w[0]};
@@ -17,6 +21,8 @@ WeightSums weights_of(const double *log_w, size_t count) {
     sums.scatter += (log_w[i] - sums.mean) * (log_w[i] - sums.mean);
     sums.sum += w;
     sums.sum2 += w * w;
+    if (kept)
+      kept[i] = w;
   }
   return sums;
 }

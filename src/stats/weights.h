@@ -13,6 +13,8 @@ typedef struct {
 } WeightSums;
 
 WeightSums weights_of(const double *log_w, size_t count);
+/* The same, and unless `kept` is NULL it gets each w / exp(largest). */
+WeightSums weights_keeping(const double *log_w, size_t count, double *kept);
 void weights_merge(WeightSums *into, const WeightSums *other);
 
 /* (sum w)^2 / (n sum w^2) */

@@ -6,7 +6,8 @@
 #include <cblas.h>
 #include <math.h>
 
-/* Covariances and eigenvectors cost more than a step, so after the start they are renewed rarely. */
+/* Covariances and eigenvectors cost more than a step, so after the start they are renewed rarely.
+ */
 enum { OBSERVE_EVERY = 4, REFRESH_EVERY = 256 };
 enum { LEFT_ROWS = BLOCK_HEIGHT / LANES_TILE }; /* in one line of a left matrix */
 

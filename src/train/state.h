@@ -1,4 +1,5 @@
-/* How far training has come: with the weights and the optimiser's state, all that a restart needs. */
+/* How far training has come: with the weights and the optimiser's state, all that a restart needs.
+ */
 #ifndef LANES_TRAIN_STATE_H
 #define LANES_TRAIN_STATE_H
 
@@ -10,8 +11,8 @@ enum { HISTORY_ROWS = 2048 };
 
 /* Pools the batches of `stride` consecutive steps. */
 typedef struct {
-  WeightSums weights;              /* at the job's beta, also while annealing */
-  double step;                     /* steps done after the last of them */
+  WeightSums weights;            /* at the job's beta, also while annealing */
+  double step;                   /* steps done after the last of them */
   double rate, beta, seconds, L; /* at the last of them */
 } HistoryRow;
 
@@ -21,8 +22,8 @@ typedef struct {
   int64_t decay_start; /* with no limit in steps or time: the step at which progress stalled */
   WeightSums window;   /* the batches since `ess` was last measured */
   double ess, previous_ess;
-  double best_loss;       /* the lowest <beta E + log q> that a batch has surely reached */
-  int64_t stride, rows;   /* when the history is full, its rows merge in pairs */
+  double best_loss;     /* the lowest <beta E + log q> that a batch has surely reached */
+  int64_t stride, rows; /* when the history is full, its rows merge in pairs */
   HistoryRow history[HISTORY_ROWS];
 } TrainState;
 

@@ -149,7 +149,8 @@ bool trainer_evaluate(Trainer *trainer, LanesError *error) {
 }
 
 /* Leaves this rank's share of the whole gradient in trainer->gradient. With the exchange of
- * weights that ends the optimiser's step this is an allreduce, and no rank repeats another's work. */
+ * weights that ends the optimiser's step this is an allreduce, and no rank repeats another's work.
+ */
 static void reduce_gradient(Trainer *trainer) {
   enum { PIECE = 256 };
   const Team *team = trainer->team;

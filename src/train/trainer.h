@@ -22,7 +22,7 @@ typedef struct {
 
   TrainerThread *threads;
   ExactSum gradient;
-  double *log_w;             /* the batch at the annealed beta, then at the job's */
+  double *log_w;              /* the batch at the annealed beta, then at the job's */
   WeightSums annealed, batch; /* the same two */
 } Trainer;
 

@@ -1,0 +1,22 @@
+#include "app/commands.h"
+
+#include "base/base.h"
+
+#include <string.h>
+
+JobSource job_source(const Arguments *arguments, const char *name, const Team *team) {
+  return (JobSource){name, arguments->overrides, arguments->override_count, team->workers};
+}
+
+/* As text, because a job holds pointers. */
+bool job_share(Job *job, const Team *team, LanesError *error) {
+  char *text = team->rank == 0 ? job_to_yaml(job) : NULL;
+  size_t bytes = text ? strlen(text) + 1 : 0;
+  team_broadcast(team, &bytes, sizeof bytes);
+  if (!text)
+    text = NEW(char, bytes);
+  team_broadcast(team, text, bytes);
+  const bool ok = team->rank == 0 || job_parse_resolved("rank 0's job", text, job, error);
+  free(text);
+  return team_agree(team, ok, error);
+}

@@ -1,0 +1,126 @@
+/* The `lanes` command line. */
+#include "app/commands.h"
+#include "app/stop.h"
+#include "base/base.h"
+#include "base/version.h"
+#include "kernel/simd.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char USAGE[] =
+    "usage: lanes COMMAND [OPTION]...\n"
+    "\n"
+    "  run JOB.yaml         train, then sample; the same command continues a stopped run\n"
+    "  train JOB.yaml       only train\n"
+    "  sample JOB.yaml      only sample, once training has finished\n"
+    "  check JOB.yaml       print the job with its defaults, memory and disk; write nothing\n"
+    "  status RUN...        say where each run stands\n"
+    "  bench [JOB.yaml]...  time draws and training steps, of the standard cases or these jobs\n"
+    "\n"
+    "  --set KEY=VALUE      replace a key of the job, as in --set model.L=64; may be repeated\n"
+    "  --json               bench: print JSON\n"
+    "  --help, --version\n"
+    "\n"
+    "Exit status: 0 done, 1 failed, 2 bad job or arguments, 75 stopped and can be continued.\n";
+
+typedef struct {
+  const char *name;
+  bool (*function)(const Arguments *arguments, const Team *team, LanesError *error);
+  const char *operands;
+  int fewest, most;
+  bool takes_set, takes_json;
+  bool stops_cleanly; /* on a signal */
+} Command;
+
+static const Command commands[] = {
+    {"run", command_run, "one job file", 1, 1, .takes_set = true, .stops_cleanly = true},
+    {"train", command_train, "one job file", 1, 1, .takes_set = true, .stops_cleanly = true},
+    {"sample", command_sample, "one job file", 1, 1, .takes_set = true, .stops_cleanly = true},
+    {"check", command_check, "one job file", 1, 1, .takes_set = true},
+    {"status", command_status, "one or more runs' folders", 1, INT_MAX, .takes_set = false},
+    {"bench", command_bench, "job files", 0, INT_MAX, .takes_set = true, .takes_json = true},
+};
+
+static bool print_help(const Arguments *arguments, const Team *team, LanesError *error) {
+  (void)arguments, (void)error;
+  if (team->rank == 0)
+    fputs(USAGE, stdout);
+  return true;
+}
+
+static bool print_version(const Arguments *arguments, const Team *team, LanesError *error) {
+  (void)arguments, (void)error;
+  if (team->rank == 0)
+    printf("lanes %s (commit %s, %s, %s kernels)\n", lanes_version, lanes_commit, lanes_compiler,
+           simd_path_names[simd_path]);
+  return true;
+}
+
+#define MISUSE(error, format, ...)                                                                 \
+  LANES_FAIL(error, LANES_BAD_INPUT, format "; see lanes --help", __VA_ARGS__)
+
+static bool find_command(const char *name, const Arguments *arguments, Command *command,
+                         LanesError *error) {
+  for (size_t k = 0; k < COUNT_OF(commands); k++)
+    if (strcmp(name, commands[k].name) == 0)
+      *command = commands[k];
+  if (!command->name)
+    return MISUSE(error, "unknown command '%s'", name);
+  if (arguments->operand_count < command->fewest || arguments->operand_count > command->most)
+    return MISUSE(error, "%s takes %s", name, command->operands);
+  if (arguments->override_count > 0 && !command->takes_set)
+    return MISUSE(error, "%s does not take --set", name);
+  return !arguments->json || command->takes_json || MISUSE(error, "%s does not take --json", name);
+}
+
+static bool parse(int argc, char **argv, Arguments *arguments, Command *command,
+                  LanesError *error) {
+  static const struct option options[] = {
+      {"set", required_argument, NULL, 's'},
+      {"json", no_argument, NULL, 'j'},
+      {"help", no_argument, NULL, 'h'},
+      {"version", no_argument, NULL, 'v'},
+      {0},
+  };
+  for (int option = 0; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+    if (option == 's')
+      arguments->overrides[arguments->override_count++] = optarg;
+    else if (option == 'j')
+      arguments->json = true;
+    else if (option == 'h' || option == 'v')
+      command->function = option == 'h' ? print_help : print_version;
+    else
+      return MISUSE(error, option == ':' ? "%s needs KEY=VALUE" : "unknown option %s",
+                    argv[optind - 1]);
+  }
+  if (command->function)
+    return true;
+  if (optind == argc)
+    return LANES_FAIL(error, LANES_BAD_INPUT, "no command given\n%s", USAGE);
+  arguments->operands = argv + optind + 1;
+  arguments->operand_count = argc - optind - 1;
+  return find_command(argv[optind], arguments, command, error);
+}
+
+int main(int argc, char **argv) {
+  LanesError error = {LANES_OK};
+  Arguments arguments = {.overrides = NEW(const char *, argc)};
+  Command command = {0};
+  bool ok = parse(argc, argv, &arguments, &command, &error) && simd_choose(&error);
+  if (command.stops_cleanly) /* before MPI starts, which can take a while */
+    stop_watch();
+  const Team team = team_start();
+  ok = team_agree(&team, ok, &error) && command.function(&arguments, &team, &error);
+  if (ok && fflush(stdout) != 0)
+    ok = LANES_FAIL(&error, LANES_FAILED, "cannot write the output: %s", strerror(errno));
+  ok = team_agree(&team, ok, &error);
+  if (!ok && team.rank == 0)
+    fprintf(stderr, "lanes: %s\n", error.message);
+  team_finish();
+  free(arguments.overrides);
+  return ok ? LANES_OK : (int)error.status;
+}

@@ -1,0 +1,52 @@
+#include "app/needs.h"
+
+#include "app/progress.h"
+#include "base/base.h"
+#include "sample/drawer.h"
+#include "train/trainer.h"
+
+#include <math.h>
+#include <unistd.h>
+
+enum { TABLE_BYTES = 32 << 20, MAX_WEIGHTS = 1 << 28 };
+
+static const double PROGRAM_BYTES = 40e6, FILE_HEADER_BYTES = 4e5;
+
+int64_t needs_table_rows(const Job *job, const Team *team) {
+  const int64_t fit = TABLE_BYTES / (LANES_TILE * (int64_t)sample_bytes(job));
+  const int64_t wanted =
+      job->sample.count == NO_LIMIT ? fit : CEIL_DIV(job->sample.count, (int64_t)LANES_TILE);
+  return LANES_TILE * MAX(MIN(fit, wanted), CEIL_DIV(team->workers, team->ranks));
+}
+
+bool needs_estimate(const Job *job, const Team *team, Needs *needs, LanesError *error) {
+  LanesSampler *sampler = lanes_sampler_create(&job->model, &job->sampler);
+  *needs = (Needs){.weights = (double)sampler->weight_rows * LANES_TILE};
+  if (needs->weights <= MAX_WEIGHTS) {
+    const double row = (double)sample_bytes(job);
+    const size_t state = optimizer_state_rows(sampler, job->train.optimizer);
+    needs->memory = PROGRAM_BYTES + trainer_bytes(sampler, &job->train, team->threads) +
+                    drawer_bytes(sampler, team->threads) +
+                    row * (double)needs_table_rows(job, team);
+    needs->checkpoint =
+        FILE_HEADER_BYTES + (double)(sampler->weight_rows + state) * sizeof(LanesRow);
+    needs->samples =
+        job->sample.count == NO_LIMIT ? NAN : FILE_HEADER_BYTES + row * (double)job->sample.count;
+  }
+  lanes_sampler_destroy(sampler);
+  return needs->weights <= MAX_WEIGHTS ||
+         LANES_FAIL(error, LANES_BAD_INPUT,
+                    "this %s net would have %.2g weights, and the limit is %.2g. Lower model.L, "
+                    "sampler.width or sampler.depth, or choose another sampler",
+                    job->sampler.type->name, needs->weights, (double)MAX_WEIGHTS);
+}
+
+bool needs_fit_node(const Needs *needs, const Team *team, LanesError *error) {
+  const double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+  const double needed = needs->memory * team->ranks_on_node;
+  return needed <= installed ||
+         LANES_FAIL(error, LANES_BAD_INPUT,
+                    "the job needs %s of memory on this node, which has %s. Use a smaller net, or "
+                    "fewer ranks and threads on each node",
+                    bytes_text(needed).text, bytes_text(installed).text);
+}

@@ -1,0 +1,20 @@
+/* What a job needs of the machine. */
+#ifndef LANES_APP_NEEDS_H
+#define LANES_APP_NEEDS_H
+
+#include "job/job.h"
+#include "parallel/team.h"
+
+typedef struct {
+  double weights;
+  double memory;              /* bytes, of one rank */
+  double checkpoint, samples; /* bytes; samples is NaN where their number is not known */
+} Needs;
+
+/* The rows of samples that one rank holds between writes; the same on all ranks. */
+int64_t needs_table_rows(const Job *job, const Team *team);
+/* Fails for a net that is too large on any machine. */
+bool needs_estimate(const Job *job, const Team *team, Needs *needs, LanesError *error);
+bool needs_fit_node(const Needs *needs, const Team *team, LanesError *error);
+
+#endif

@@ -1,0 +1,159 @@
+/* `lanes run`, `train` and `sample`: takes a folder over and goes on from where it stands. Nothing
+ * is written until every check has passed. */
+#include "app/run.h"
+
+#include "app/commands.h"
+#include "app/needs.h"
+#include "app/parent.h"
+#include "app/standing.h"
+#include "base/base.h"
+#include "kernel/simd.h"
+#include "store/checkpoint.h"
+
+/* The stages that a command covers. */
+typedef struct {
+  Stage first, last;
+} Span;
+
+static bool has_work(const Standing *standing, Span span) {
+  return standing->stage <= span.last || standing->job_changed;
+}
+
+/* On rank 0. Locks a folder that exists, if there is work to do in it. */
+static bool plan(const JobSource *source, Span span, Job *job, Standing *standing,
+                 LanesError *error) {
+  if (!job_load(source, job, error) || !standing_for_job(job, standing, error))
+    return false;
+  if (standing->stage != STAGE_NEW && has_work(standing, span) &&
+      !(folder_lock(job->output, error) && standing_for_job(job, standing, error)))
+    return false;
+  return standing->stage >= span.first ||
+         LANES_FAIL(error, LANES_BAD_INPUT,
+                    "training in %s has not finished; use lanes train or lanes run", job->output);
+}
+
+static CheckpointArrays arrays_of(const Trainer *trainer) {
+  return (CheckpointArrays){trainer->weights, trainer->optimizer.state,
+                            trainer->sampler->weight_rows, trainer->optimizer.state_rows};
+}
+
+/* On rank 0. */
+static bool load_weights(Run *run, Standing *standing, LanesError *error) {
+  Trainer *trainer = run->trainer;
+  if (standing->stage == STAGE_NEW)
+    return !*run->job.from || parent_lend_weights(&run->job, run->sampler, trainer->weights, error);
+  const CheckpointArrays arrays = arrays_of(trainer);
+  trainer->state = standing->record.training;
+  run->samples = standing->samples;
+  return checkpoint_read(run->job.output, &standing->record, &arrays, error);
+}
+
+static bool restore(Run *run, Standing *standing, LanesError *error) {
+  const Team *team = run->team;
+  Needs needs;
+  if (!team_agree(team,
+                  needs_estimate(&run->job, team, &needs, error) &&
+                      needs_fit_node(&needs, team, error),
+                  error))
+    return false;
+  run->sampler = lanes_sampler_create(&run->job.model, &run->job.sampler);
+  run->trainer = trainer_create(run->sampler, &run->job.train, run->job.seed, team);
+  if (!team_agree(team, team->rank > 0 || load_weights(run, standing, error), error))
+    return false;
+  const CheckpointArrays arrays = arrays_of(run->trainer);
+  team_broadcast(team, arrays.weights, arrays.weight_rows * sizeof(LanesRow));
+  team_broadcast(team, arrays.optimizer, arrays.optimizer_rows * sizeof(LanesRow));
+  team_broadcast(team, &run->trainer->state, sizeof run->trainer->state);
+  return true;
+}
+
+static bool write_checkpoint(const Run *run, LanesError *error) {
+  const CheckpointArrays arrays = arrays_of(run->trainer);
+  return checkpoint_write(&run->job, &run->trainer->state, &arrays, run->team, error);
+}
+
+bool run_checkpoint(Run *run, LanesError *error) {
+  return trainer_collect(run->trainer, error) &&
+         team_agree(run->team, run->team->rank > 0 || write_checkpoint(run, error), error);
+}
+
+static bool claim_new_folder(const char *folder, LanesError *error) {
+  return folder_create(folder, error) && folder_lock(folder, error) &&
+         (!folder_has(folder, CHECKPOINT_FILE) ||
+          LANES_FAIL(error, LANES_BAD_INPUT, "another lanes has just started in %s", folder));
+}
+
+/* On rank 0. The checkpoint's copy of the job is the one that counts, so it is written first. */
+static bool take_over_folder(Run *run, const Standing *standing, LanesError *error) {
+  const char *folder = run->job.output;
+  if (standing->stage == STAGE_NEW && !claim_new_folder(folder, error))
+    return false;
+  if (standing->stage == STAGE_TRAINING && run->samples.count > 0) {
+    Path aside;
+    if (!folder_set_samples_aside(folder, run->trainer->state.step, &aside, error))
+      return false;
+    progress_note(&run->progress, "training goes on; the earlier samples are now in %s",
+                  aside.text);
+    run->samples = (SampleTotals){0};
+  }
+  char *text = job_to_yaml(&run->job);
+  const bool ok = (!standing->job_changed || write_checkpoint(run, error)) &&
+                  folder_write_text(path_of("%s/" JOB_FILE, folder).text, text, error);
+  free(text);
+  return ok;
+}
+
+static void announce(Run *run) {
+  const Job *job = &run->job;
+  const Team *team = run->team;
+  progress_note(&run->progress,
+                "%s: %s, L = %d, beta = %.10g, by %s on %d rank%s x %d thread%s (%s)", job->output,
+                job->model.type->name, job->model.L, job->model.beta, job->sampler.type->name,
+                team->ranks, team->ranks == 1 ? "" : "s", team->threads,
+                team->threads == 1 ? "" : "s", simd_path_names[simd_path]);
+  if (*team->advice)
+    progress_note(&run->progress, "note: %s", team->advice);
+}
+
+static bool work(Run *run, Standing *standing, Span span, LanesError *error) {
+  const Team *team = run->team;
+  if (!job_share(&run->job, team, error) || !restore(run, standing, error))
+    return false;
+  announce(run);
+  if (!team_agree(team, team->rank > 0 || take_over_folder(run, standing, error), error))
+    return false;
+  team_broadcast(team, &run->samples, sizeof run->samples);
+  return run_train(run, error) && (span.last < STAGE_SAMPLING || run_sample(run, error));
+}
+
+static bool run_stages(const Arguments *arguments, const Team *team, Span span, LanesError *error) {
+  Run run = {.team = team, .progress = progress_start(team)};
+  Standing *standing = NEW(Standing, 1); /* only rank 0's is filled */
+  const JobSource source = job_source(arguments, arguments->operands[0], team);
+  bool ok =
+      team_agree(team, team->rank > 0 || plan(&source, span, &run.job, standing, error), error);
+  bool needed = has_work(standing, span);
+  team_broadcast(team, &needed, sizeof needed);
+  if (ok && needed)
+    ok = work(&run, standing, span, error);
+  else if (ok)
+    progress_note(&run.progress, "%s: %s has already finished", run.job.output,
+                  standing->stage == STAGE_FINISHED ? "this run" : "training");
+  progress_clear(&run.progress);
+  trainer_destroy(run.trainer);
+  lanes_sampler_destroy(run.sampler);
+  free(standing);
+  return ok;
+}
+
+bool command_run(const Arguments *arguments, const Team *team, LanesError *error) {
+  return run_stages(arguments, team, (Span){STAGE_NEW, STAGE_SAMPLING}, error);
+}
+
+bool command_train(const Arguments *arguments, const Team *team, LanesError *error) {
+  return run_stages(arguments, team, (Span){STAGE_NEW, STAGE_TRAINING}, error);
+}
+
+bool command_sample(const Arguments *arguments, const Team *team, LanesError *error) {
+  return run_stages(arguments, team, (Span){STAGE_SAMPLING, STAGE_SAMPLING}, error);
+}

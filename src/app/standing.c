@@ -1,0 +1,87 @@
+#include "app/standing.h"
+
+#include "base/base.h"
+#include "store/checkpoint.h"
+#include "train/schedule.h"
+
+#include <inttypes.h>
+
+static Stage stage_under(const Job *job, const Standing *standing, bool joined) {
+  if (!schedule_finished(&job->train, &standing->record.training))
+    return STAGE_TRAINING;
+  return joined && samples_complete(&job->sample, &standing->samples) ? STAGE_FINISHED
+                                                                      : STAGE_SAMPLING;
+}
+
+/* `joined`: every sample is in samples.h5. */
+static bool read_folder(const char *folder, Standing *standing, bool *joined, LanesError *error) {
+  if (!checkpoint_read(folder, &standing->record, NULL, error))
+    return false;
+  SampleSet *set = samples_open(folder, error);
+  if (!set)
+    return false;
+  standing->samples = set->totals;
+  *joined = set->has_joined && !folder_has(folder, SEGMENTS_FOLDER);
+  Job sampled = set->record.job, trained = standing->record.job;
+  const bool belong =
+      set->part_count == 0 || (set->record.training.step == standing->record.training.step &&
+                               job_continue(&trained, &sampled, error));
+  samples_close(set);
+  return belong || LANES_FAIL(error, LANES_BAD_INPUT,
+                              "the samples in %s were not drawn from its checkpoint; move one or "
+                              "the other away",
+                              folder);
+}
+
+bool standing_of_folder(const char *folder, Standing *standing, LanesError *error) {
+  bool joined = false;
+  if (!read_folder(folder, standing, &joined, error))
+    return false;
+  standing->stage = stage_under(&standing->record.job, standing, joined);
+  return true;
+}
+
+static bool check_unused(const char *folder, LanesError *error) {
+  static const char *const names[] = {JOB_FILE, SAMPLES_FILE, SEGMENTS_FOLDER};
+  if (path_exists(folder) && !path_is_folder(folder))
+    return LANES_FAIL(error, LANES_BAD_INPUT, "the output %s is a file, not a folder", folder);
+  for (size_t k = 0; k < COUNT_OF(names); k++)
+    if (folder_has(folder, names[k]))
+      return LANES_FAIL(error, LANES_BAD_INPUT,
+                        "%s holds %s but no " CHECKPOINT_FILE ", so it cannot be continued and "
+                        "will not be overwritten. Choose another folder with --set output=FOLDER",
+                        folder, names[k]);
+  return true;
+}
+
+/* Training that had no limit may be given one later, but not one that it has passed already. */
+static bool check_new_limits(const Job *job, const RunRecord *earlier, LanesError *error) {
+  const TrainOptions *now = &job->train, *before = &earlier->job.train;
+  const TrainState *state = &earlier->training;
+  const char *passed = NULL;
+  if (now->steps != before->steps && now->steps != NO_LIMIT && now->steps < state->step)
+    passed = "train.steps";
+  if (before->time == NO_LIMIT && now->time != NO_LIMIT && now->time < state->seconds)
+    passed = "train.time";
+  return !passed || LANES_FAIL(error, LANES_BAD_INPUT,
+                               "%s has already trained for %" PRId64 " steps and %.3g s, which is "
+                               "more than %s (a limit may only be raised)",
+                               job->output, state->step, state->seconds, passed);
+}
+
+bool standing_for_job(Job *job, Standing *standing, LanesError *error) {
+  standing->stage = STAGE_NEW;
+  standing->job_changed = true;
+  if (!folder_has(job->output, CHECKPOINT_FILE))
+    return check_unused(job->output, error);
+  RunRecord *earlier = &standing->record;
+  bool joined = false;
+  if (!read_folder(job->output, standing, &joined, error) ||
+      !job_continue(job, &earlier->job, error) || !check_new_limits(job, earlier, error))
+    return false;
+  if (job->train.target_ess != earlier->job.train.target_ess)
+    earlier->training.decay_start = 0; /* the stall was judged against another aim */
+  standing->job_changed = job_limits_differ(job, &earlier->job);
+  standing->stage = stage_under(job, standing, joined);
+  return true;
+}

@@ -1,0 +1,22 @@
+/* Where a run stands, as its folder tells. Reads only, and on one rank. */
+#ifndef LANES_APP_STANDING_H
+#define LANES_APP_STANDING_H
+
+#include "store/samples.h"
+
+typedef enum { STAGE_NEW, STAGE_TRAINING, STAGE_SAMPLING, STAGE_FINISHED } Stage;
+
+typedef struct {
+  RunRecord record; /* of the checkpoint */
+  SampleTotals samples;
+  Stage stage;
+  bool job_changed; /* standing_for_job: the job is not yet what the checkpoint says */
+} Standing;
+
+/* The folder must hold a checkpoint. */
+bool standing_of_folder(const char *folder, Standing *standing, LanesError *error);
+/* Where `job` would start in its folder, or why it may not. Takes the defaults that were fixed at
+ * the first start into `job`. */
+bool standing_for_job(Job *job, Standing *standing, LanesError *error);
+
+#endif

@@ -1,0 +1,37 @@
+#include "app/stop.h"
+
+#include "base/base.h"
+
+#include <signal.h>
+
+static volatile sig_atomic_t received;
+static double started;
+
+static void note_signal(int number) {
+  received = number;
+}
+
+void stop_watch(void) {
+  started = clock_seconds();
+  const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
+  sigaction(SIGUSR1, &action, NULL);
+  sigaction(SIGTERM, &action, NULL);
+  sigaction(SIGINT, &action, NULL);
+  signal(SIGXFSZ, SIG_IGN); /* past a file size limit, let the write fail and be reported */
+}
+
+Pulse stop_pulse(const Job *job, const Team *team) {
+  double values[] = {clock_seconds() - started, received};
+  team_max(team, values, COUNT_OF(values));
+  return (Pulse){values[0], (int)values[1],
+                 job->wall_time != NO_LIMIT && values[0] >= job->wall_time};
+}
+
+bool stop_report(const Pulse *pulse, const char *place, LanesError *error) {
+  const char *cause = pulse->signal == SIGUSR1   ? "SIGUSR1"
+                      : pulse->signal == SIGTERM ? "SIGTERM"
+                      : pulse->signal == SIGINT  ? "SIGINT"
+                                                 : "wall_time";
+  return LANES_FAIL(error, LANES_STOPPED, "stopped by %s %s; the same command continues", cause,
+                    place);
+}

@@ -1,0 +1,19 @@
+/* Draws samples from a trained net on this rank's threads, into a table. */
+#ifndef LANES_SAMPLE_DRAWER_H
+#define LANES_SAMPLE_DRAWER_H
+
+#include "store/columns.h"
+
+typedef struct Drawer Drawer;
+
+double drawer_bytes(const LanesSampler *sampler, int threads);
+/* Borrows the sampler and the weights. */
+Drawer *drawer_create(const LanesSampler *sampler, const LanesRow *weights, uint64_t seed,
+                      int threads);
+void drawer_destroy(Drawer *drawer);
+
+/* Puts the samples from `first` on into the rows from `row` on. False if a log q is not finite. */
+bool drawer_fill(Drawer *drawer, int64_t first, int64_t count, const SampleTable *table,
+                 int64_t row);
+
+#endif

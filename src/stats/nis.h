@@ -1,0 +1,27 @@
+/* Neural importance sampling: reweighted estimates with jackknife errors, in constant memory. */
+#ifndef LANES_STATS_NIS_H
+#define LANES_STATS_NIS_H
+
+#include "stats/observables.h"
+#include "stats/weights.h"
+
+typedef struct {
+  WeightSums weights;
+  Estimate log_z, free_energy, variational_free_energy, entropy;
+  Estimate observables[OBSERVABLE_COUNT];
+} NisResult;
+
+/* Consecutive samples. */
+typedef struct {
+  const double *log_w, *energy, *magnetization;
+  int64_t count;
+} SampleView;
+
+typedef struct Nis Nis;
+
+/* For `count` samples in all. Release with free(). */
+Nis *nis_create(const MomentBasis *basis, int64_t count);
+void nis_add(Nis *nis, const SampleView *samples);
+NisResult nis_result(const Nis *nis);
+
+#endif

@@ -1,0 +1,24 @@
+/* The neural Markov chain: stored samples are its proposals, accepted with min(1, w' / w). */
+#ifndef LANES_STATS_NMCMC_H
+#define LANES_STATS_NMCMC_H
+
+#include "kernel/random.h"
+#include "stats/nis.h"
+#include "stats/series.h"
+
+typedef struct {
+  RandomBlock random;
+  MomentBasis basis;
+  Moments current;
+  double log_w;
+  uint64_t seed;
+  int64_t count, accepted;
+  Series *series;
+} Nmcmc;
+
+/* For `count` samples in all. Its series is the caller's to read and destroy. */
+Nmcmc nmcmc_start(const MomentBasis *basis, int64_t count, uint64_t seed);
+void nmcmc_add(Nmcmc *chain, const SampleView *proposals);
+double nmcmc_acceptance(const Nmcmc *chain);
+
+#endif

@@ -1,0 +1,59 @@
+/* The observables, as functions of the means of five per-sample moments. */
+#ifndef LANES_STATS_OBSERVABLES_H
+#define LANES_STATS_OBSERVABLES_H
+
+#include "lanes/model.h"
+
+#include <math.h>
+
+typedef struct {
+  double value, error;
+} Estimate;
+
+/* E is counted from an origin near its mean, so that E^2 keeps its digits. */
+enum { MOMENT_E, MOMENT_E2, MOMENT_M, MOMENT_M2, MOMENT_M4, MOMENT_COUNT };
+
+typedef struct {
+  double of[MOMENT_COUNT];
+} Moments;
+
+typedef struct {
+  LanesModel model;
+  double origin;
+} MomentBasis;
+
+typedef enum {
+  OBSERVABLE_ENERGY,
+  OBSERVABLE_ABS_MAGNETIZATION,
+  OBSERVABLE_SPECIFIC_HEAT,
+  OBSERVABLE_SUSCEPTIBILITY,
+  OBSERVABLE_BINDER,
+  OBSERVABLE_COUNT
+} Observable;
+
+extern const char *const observable_names[OBSERVABLE_COUNT];
+
+static inline Moments moments_of(const MomentBasis *basis, double energy, double magnetization) {
+  const double e = energy - basis->origin, m2 = magnetization * magnetization;
+  return (Moments){{e, e * e, fabs(magnetization), m2, m2 * m2}};
+}
+
+static inline void moments_add(Moments *sum, double factor, const Moments *term) {
+  for (int k = 0; k < MOMENT_COUNT; k++)
+    sum->of[k] += factor * term->of[k];
+}
+
+/* `gradient`, with respect to the means, may be NULL. */
+double observable_value(Observable which, const MomentBasis *basis, const Moments *means,
+                        Moments *gradient);
+
+/* Deep in the ordered phase a run may see no excitation at all, and its scatter then says nothing
+ * of the error. So every error includes the effect of this many more excited samples. For a count
+ * of k rare events that makes the variance k + 4; elsewhere it is negligible. */
+enum { UNSEEN_SAMPLES = 2 };
+
+/* How far they move an observable that `count` samples have measured. */
+double observable_resolution(Observable which, const MomentBasis *basis, const Moments *means,
+                             double count);
+
+#endif

@@ -1,0 +1,21 @@
+/* Estimates from Markov chains, in bounded memory: a long chain is kept as means over bins. */
+#ifndef LANES_STATS_SERIES_H
+#define LANES_STATS_SERIES_H
+
+#include "stats/observables.h"
+
+typedef struct {
+  Estimate estimate;
+  double tau_int; /* 1/2 + sum of rho(t), in measurements of one chain */
+} ChainEstimate;
+
+typedef struct Series Series;
+
+/* For `count` measurements in all, which come from the `replicas` in turn. */
+Series *series_create(const MomentBasis *basis, int64_t count, int replicas);
+void series_destroy(Series *series);
+void series_add(Series *series, const Moments *moments);
+/* `slowest_mode` is 0 where it is not known. */
+ChainEstimate series_estimate(const Series *series, Observable which, double slowest_mode);
+
+#endif

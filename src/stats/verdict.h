@@ -1,0 +1,17 @@
+/* Whether a run's estimates and errors can be trusted. */
+#ifndef LANES_STATS_VERDICT_H
+#define LANES_STATS_VERDICT_H
+
+#include "stats/weights.h"
+
+enum { VERDICT_MAX_REASONS = 8 };
+
+/* No reasons means that they can. A reason also says what to do. */
+typedef struct {
+  int count;
+  char reasons[VERDICT_MAX_REASONS][256];
+} Verdict;
+
+void verdict_on_weights(Verdict *verdict, const WeightSums *weights);
+
+#endif

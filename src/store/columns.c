@@ -1,0 +1,42 @@
+#include "store/columns.h"
+
+#include "base/base.h"
+
+const char *const column_names[COLUMN_COUNT] = {
+    "samples/log_q",
+    "samples/energy",
+    "samples/magnetization",
+    "samples/configurations",
+};
+
+bool column_present(const Job *job, Column column) {
+  return column != COLUMN_CONFIGURATIONS || job->sample.configurations;
+}
+
+RowShape column_shape(const Job *job, Column column) {
+  if (column == COLUMN_CONFIGURATIONS)
+    return (RowShape){STORE_INT8, job->model.L, job->model.L};
+  return (RowShape){.type = STORE_DOUBLE};
+}
+
+size_t sample_bytes(const Job *job) {
+  size_t bytes = 0;
+  for (Column column = 0; column < COLUMN_COUNT; column++)
+    bytes += column_present(job, column) ? row_bytes(column_shape(job, column)) : 0;
+  return bytes;
+}
+
+SampleTable table_create(const Job *job, int64_t capacity) {
+  SampleTable table = {.capacity = capacity};
+  for (Column column = 0; column < COLUMN_COUNT; column++) {
+    table.shape[column] = column_shape(job, column);
+    if (column_present(job, column))
+      table.data[column] = allocate(capacity, row_bytes(table.shape[column]));
+  }
+  return table;
+}
+
+void table_destroy(SampleTable *table) {
+  for (Column column = 0; column < COLUMN_COUNT; column++)
+    free(table->data[column]);
+}

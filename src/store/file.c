@@ -1,0 +1,213 @@
+#include "store/file.h"
+
+#include "base/base.h"
+
+#include <errno.h>
+#include <hdf5.h>
+#include <stdarg.h>
+#include <string.h>
+
+enum { CHUNK_BYTES = 1 << 20 };
+
+void file_fail(StoreFile *file, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  if (file_ok(file))
+    vsnprintf(file->cause, sizeof file->cause, format, arguments);
+  va_end(arguments);
+}
+
+static herr_t keep_innermost(unsigned depth, const H5E_error2_t *entry, void *file) {
+  (void)depth;
+  file_fail(file, "%s", entry->desc);
+  return 0;
+}
+
+/* Passes on the result of an HDF5 call, which is negative if it failed. */
+static hid_t checked(StoreFile *file, hid_t result) {
+  if (result < 0 && errno != 0)
+    file_fail(file, "%s", strerror(errno));
+  if (result < 0) {
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, file);
+    file_fail(file, "HDF5 gave no reason");
+  }
+  errno = 0;
+  return result;
+}
+
+static void start(StoreFile *file, const char *path, bool writing) {
+  /* Files never change once others can see them, and many cluster file systems have no locks. */
+  setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
+  H5dont_atexit(); /* HDF5's exit handler crashes on a file whose close failed */
+  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+  *file = (StoreFile){.writing = writing};
+  snprintf(file->path, sizeof file->path, "%s", path);
+  errno = 0;
+}
+
+void file_create(StoreFile *file, const char *path) {
+  start(file, path, true);
+  file->id = checked(file, H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT));
+}
+
+void file_open(StoreFile *file, const char *path) {
+  start(file, path, false);
+  file->id = checked(file, H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT));
+}
+
+void file_open_shared(StoreFile *file, const char *path, const Team *team) {
+  start(file, path, true);
+  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  if (team->ranks > 1)
+    checked(file, H5Pset_fapl_mpio(access, team->comm, MPI_INFO_NULL));
+  file->id = checked(file, H5Fopen(path, H5F_ACC_RDWR, access));
+  H5Pclose(access);
+}
+
+bool file_close(StoreFile *file, LanesError *error) {
+  if (file->id > 0 && file->writing) /* under MPI-IO, this makes every rank sync its writes */
+    checked(file, H5Fflush(file->id, H5F_SCOPE_LOCAL));
+  if (file->id > 0)
+    checked(file, H5Fclose(file->id));
+  file->id = 0;
+  return file_ok(file) || LANES_FAIL(error, LANES_FAILED, "cannot %s %s: %s",
+                                     file->writing ? "write" : "read", file->path, file->cause);
+}
+
+static hid_t type_id(StoreType type) {
+  const hid_t ids[] = {H5T_NATIVE_DOUBLE, H5T_NATIVE_FLOAT, H5T_NATIVE_INT64, H5T_NATIVE_INT8};
+  return ids[type];
+}
+
+size_t row_bytes(RowShape shape) {
+  static const size_t sizes[] = {sizeof(double), sizeof(float), sizeof(int64_t), sizeof(int8_t)};
+  return sizes[shape.type] * MAX(shape.width, 1) * MAX(shape.height, 1);
+}
+
+bool file_has_attribute(StoreFile *file, const char *name) {
+  return file_ok(file) && checked(file, H5Aexists(file->id, name)) > 0;
+}
+
+static void transfer_attribute(StoreFile *file, const char *name, hid_t type, void *value) {
+  if (!file_ok(file))
+    return;
+  const hid_t scalar = H5Screate(H5S_SCALAR);
+  const hid_t id = checked(
+      file, file->writing ? H5Acreate2(file->id, name, type, scalar, H5P_DEFAULT, H5P_DEFAULT)
+                          : H5Aopen(file->id, name, H5P_DEFAULT));
+  const hid_t space = H5Aget_space(id);
+  if (H5Sget_simple_extent_npoints(space) != 1)
+    file_fail(file, "its attribute %s is not one value", name);
+  else
+    checked(file, file->writing ? H5Awrite(id, type, value) : H5Aread(id, type, value));
+  H5Sclose(space);
+  H5Aclose(id);
+  H5Sclose(scalar);
+}
+
+void file_number(StoreFile *file, const char *name, StoreType type, void *value) {
+  transfer_attribute(file, name, type_id(type), value);
+}
+
+static void transfer_text(StoreFile *file, const char *name, const char **text) {
+  const hid_t type = H5Tcopy(H5T_C_S1);
+  H5Tset_size(type, H5T_VARIABLE);
+  H5Tset_cset(type, H5T_CSET_UTF8);
+  transfer_attribute(file, name, type, (void *)text);
+  H5Tclose(type);
+}
+
+void file_put_text(StoreFile *file, const char *name, const char *text) {
+  transfer_text(file, name, &text);
+}
+
+char *file_get_text(StoreFile *file, const char *name) {
+  const char *stored = NULL;
+  transfer_text(file, name, &stored);
+  char *text = text_of("%s", stored ? stored : "");
+  H5free_memory((void *)stored);
+  return text;
+}
+
+typedef struct {
+  int rank;
+  hsize_t size[3];
+} Extent;
+
+static Extent extent_of(RowShape shape, size_t rows) {
+  Extent extent = {1, {rows}};
+  if (shape.height)
+    extent.size[extent.rank++] = shape.height;
+  if (shape.width)
+    extent.size[extent.rank++] = shape.width;
+  return extent;
+}
+
+static void create_array(StoreFile *file, const char *name, RowShape shape, size_t rows,
+                         bool checksummed) {
+  if (!file_ok(file))
+    return;
+  const Extent whole = extent_of(shape, rows);
+  const hid_t space = H5Screate_simple(whole.rank, whole.size, NULL);
+  const hid_t link = H5Pcreate(H5P_LINK_CREATE), layout = H5Pcreate(H5P_DATASET_CREATE);
+  H5Pset_create_intermediate_group(link, 1);
+  if (checksummed && rows > 0) {
+    const Extent chunk = extent_of(shape, MIN(rows, CEIL_DIV(CHUNK_BYTES, row_bytes(shape))));
+    H5Pset_chunk(layout, chunk.rank, chunk.size);
+    H5Pset_fletcher32(layout);
+  } else {
+    H5Pset_alloc_time(layout, H5D_ALLOC_TIME_EARLY);
+    H5Pset_fill_time(layout, H5D_FILL_TIME_NEVER);
+  }
+  const hid_t id =
+      H5Dcreate2(file->id, name, type_id(shape.type), space, link, layout, H5P_DEFAULT);
+  checked(file, H5Dclose(checked(file, id)));
+  H5Pclose(layout);
+  H5Pclose(link);
+  H5Sclose(space);
+}
+
+static void transfer_rows(StoreFile *file, const char *name, RowShape shape, size_t first,
+                          size_t rows, void *data, bool whole) {
+  if (!file_ok(file))
+    return;
+  const Extent part = extent_of(shape, rows);
+  const hid_t id = checked(file, H5Dopen2(file->id, name, H5P_DEFAULT)), type = type_id(shape.type);
+  const hid_t stored = H5Dget_space(id), memory = H5Screate_simple(part.rank, part.size, NULL);
+  if (H5Sget_simple_extent_ndims(stored) != part.rank ||
+      (whole && H5Sextent_equal(stored, memory) <= 0))
+    file_fail(file, "%s does not have the size that the job implies", name);
+  if (file_ok(file) && rows > 0) {
+    H5Sselect_hyperslab(stored, H5S_SELECT_SET, (hsize_t[3]){first}, NULL, part.size, NULL);
+    errno = 0;
+    checked(file, file->writing ? H5Dwrite(id, type, memory, stored, H5P_DEFAULT, data)
+                                : H5Dread(id, type, memory, stored, H5P_DEFAULT, data));
+  }
+  H5Sclose(memory);
+  H5Sclose(stored);
+  checked(file, H5Dclose(id));
+}
+
+void file_array(StoreFile *file, const char *name, RowShape shape, size_t rows, void *data) {
+  if (file->writing)
+    create_array(file, name, shape, rows, true);
+  transfer_rows(file, name, shape, 0, rows, data, true);
+}
+
+void file_reserve(StoreFile *file, const char *name, RowShape shape, size_t rows) {
+  create_array(file, name, shape, rows, false);
+}
+
+void file_write_rows(StoreFile *file, const char *name, RowShape shape, size_t first, size_t rows,
+                     const void *data) {
+  transfer_rows(file, name, shape, first, rows, (void *)data, false);
+}
+
+void file_read_rows(StoreFile *file, const char *name, RowShape shape, size_t first, size_t rows,
+                    void *data) {
+  transfer_rows(file, name, shape, first, rows, data, false);
+}
+
+const char *file_library_version(void) {
+  return H5_VERS_INFO;
+}

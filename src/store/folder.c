@@ -1,0 +1,153 @@
+#include "store/folder.h"
+
+#include "base/base.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define LOCK_FILE ".lock"
+
+Path path_of(const char *format, ...) {
+  Path path;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(path.text, sizeof path.text, format, arguments);
+  va_end(arguments);
+  return path;
+}
+
+bool path_exists(const char *path) {
+  return access(path, F_OK) == 0;
+}
+
+bool path_is_folder(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool folder_has(const char *folder, const char *name) {
+  return path_exists(path_of("%s/%s", folder, name).text);
+}
+
+static bool cannot(const char *verb, const char *path, LanesError *error) {
+  return LANES_FAIL(error, LANES_FAILED, "cannot %s %s: %s", verb, path, strerror(errno));
+}
+
+bool folder_create(const char *folder, LanesError *error) {
+  Path path = path_of("%s/", folder);
+  for (char *slash = strchr(path.text + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+    *slash = '\0';
+    if (!path_is_folder(path.text) && mkdir(path.text, 0777) != 0 && !path_is_folder(path.text))
+      return cannot("create the folder", path.text, error);
+    *slash = '/';
+  }
+  return true;
+}
+
+bool folder_lock(const char *folder, LanesError *error) {
+  const int file = open(path_of("%s/" LOCK_FILE, folder).text, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (file < 0)
+    return cannot("write in", folder, error);
+  struct flock lock = {.l_type = F_WRLCK};
+  /* Any other failure means a file system without locks, which must not stop the run. */
+  if (fcntl(file, F_OFD_SETLK, &lock) == 0 || (errno != EAGAIN && errno != EACCES))
+    return true;
+  close(file);
+  return LANES_FAIL(error, LANES_BAD_INPUT, "another lanes is running in %s", folder);
+}
+
+bool folder_is_locked(const char *folder) {
+  const int file = open(path_of("%s/" LOCK_FILE, folder).text, O_RDONLY);
+  if (file < 0)
+    return false;
+  struct flock lock = {.l_type = F_RDLCK};
+  const bool locked = fcntl(file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+  close(file);
+  return locked;
+}
+
+Path path_while_written(const char *path) {
+  return path_of("%s.partial", path);
+}
+
+static bool sync_path(const char *path) {
+  const int file = open(path, O_RDONLY);
+  if (file < 0)
+    return false;
+  const bool ok = fsync(file) == 0 || errno == EINVAL; /* EINVAL: nothing there to sync */
+  close(file);
+  return ok;
+}
+
+bool folder_commit(const char *path, bool written, LanesError *error) {
+  const Path partial = path_while_written(path);
+  Path copy = path_of("%s", path);
+  const bool ok = written && ((sync_path(partial.text) && rename(partial.text, path) == 0 &&
+                               sync_path(dirname(copy.text))) ||
+                              cannot("write", path, error));
+  if (!ok)
+    unlink(partial.text);
+  return ok;
+}
+
+bool folder_claim_space(const char *path, LanesError *error) {
+  const int file = open(path, O_RDWR);
+  if (file < 0)
+    return cannot("write", path, error);
+  const bool ok = fallocate(file, 0, 0, lseek(file, 0, SEEK_END)) == 0 || errno == EOPNOTSUPP ||
+                  cannot("write", path, error);
+  close(file);
+  return ok;
+}
+
+bool folder_write_text(const char *path, const char *text, LanesError *error) {
+  FILE *file = fopen(path_while_written(path).text, "w");
+  bool ok = file && fputs(text, file) >= 0;
+  ok = (file && fclose(file) == 0) && ok;
+  return folder_commit(path, ok || cannot("write", path, error), error);
+}
+
+/* Segments move first, so a move that was cut short ends in the same place next time. */
+static bool is_taken(const char *aside, const char *folder) {
+  return folder_has(aside, SAMPLES_FILE) ||
+         (folder_has(aside, SEGMENTS_FOLDER) && folder_has(folder, SEGMENTS_FOLDER));
+}
+
+bool folder_set_samples_aside(const char *folder, int64_t steps, Path *aside, LanesError *error) {
+  *aside = path_of("%s/earlier/steps-%" PRId64, folder, steps);
+  for (int copy = 2; is_taken(aside->text, folder); copy++)
+    *aside = path_of("%s/earlier/steps-%" PRId64 "-%d", folder, steps, copy);
+  if (!folder_create(aside->text, error))
+    return false;
+  /* The weights are a courtesy: samples stand alone, and not every file system has hard links. */
+  const int linked = link(path_of("%s/" CHECKPOINT_FILE, folder).text,
+                          path_of("%s/" CHECKPOINT_FILE, aside->text).text);
+  (void)linked;
+  const char *const names[] = {SEGMENTS_FOLDER, SAMPLES_FILE};
+  for (size_t k = 0; k < COUNT_OF(names); k++) {
+    const Path from = path_of("%s/%s", folder, names[k]);
+    if (rename(from.text, path_of("%s/%s", aside->text, names[k]).text) != 0 && errno != ENOENT)
+      return cannot("move", from.text, error);
+  }
+  return (sync_path(aside->text) && sync_path(folder)) || cannot("write in", folder, error);
+}
+
+void folder_remove_segments(const char *folder) {
+  const Path segments = path_of("%s/" SEGMENTS_FOLDER, folder);
+  DIR *listing = opendir(segments.text);
+  if (!listing)
+    return;
+  for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing))
+    if (strncmp(entry->d_name + strspn(entry->d_name, "0123456789"), ".h5", strlen(".h5")) == 0)
+      unlinkat(dirfd(listing), entry->d_name, 0);
+  closedir(listing);
+  rmdir(segments.text);
+}

@@ -1,0 +1,116 @@
+#include "store/record.h"
+
+#include "base/base.h"
+#include "base/version.h"
+#include "kernel/simd.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+static void write_provenance(StoreFile *file, const Team *team) {
+  char host[HOST_NAME_MAX + 1] = "", date[32] = "";
+  struct tm now;
+  gethostname(host, sizeof host - 1);
+  strftime(date, sizeof date, "%FT%TZ", gmtime_r(&(time_t){time(NULL)}, &now));
+  file_put_text(file, "lanes_version", lanes_version);
+  file_put_text(file, "lanes_commit", lanes_commit);
+  file_put_text(file, "compiler", lanes_compiler);
+  file_put_text(file, "mpi", team_library_version());
+  file_put_text(file, "hdf5", file_library_version());
+  file_put_text(file, "simd", simd_path_names[simd_path]);
+  file_put_text(file, "host", host);
+  file_put_text(file, "date", date);
+  file_number(file, "ranks", STORE_INT64, &(int64_t){team->ranks});
+  file_number(file, "threads", STORE_INT64, &(int64_t){team->threads});
+}
+
+/* Writes or reads. These names and the order of the structs' members are the file format. */
+static void transfer_training(StoreFile *file, TrainState *state) {
+  const RowShape sums = {STORE_DOUBLE, .width = sizeof(WeightSums) / sizeof(double)};
+  const RowShape history = {STORE_DOUBLE, .width = sizeof(HistoryRow) / sizeof(double)};
+  file_number(file, "train_steps", STORE_INT64, &state->step);
+  file_number(file, "train_seconds", STORE_DOUBLE, &state->seconds);
+  file_number(file, "train_core_seconds", STORE_DOUBLE, &state->core_seconds);
+  file_number(file, "train_decay_start", STORE_INT64, &state->decay_start);
+  file_number(file, "train_ess", STORE_DOUBLE, &state->ess);
+  file_number(file, "train_previous_ess", STORE_DOUBLE, &state->previous_ess);
+  file_number(file, "train_best_loss", STORE_DOUBLE, &state->best_loss);
+  file_number(file, "history_stride", STORE_INT64, &state->stride);
+  file_number(file, "history_rows", STORE_INT64, &state->rows);
+  if (state->rows < 0 || state->rows > HISTORY_ROWS || state->stride < 1 || state->step < 0 ||
+      CEIL_DIV(state->step, state->stride) != state->rows)
+    file_fail(file, "its training history is damaged");
+  file_array(file, "state/window", sums, 1, &state->window);
+  file_array(file, "state/history", history, state->rows, state->history);
+}
+
+/* The history as users plot it. */
+static void write_curves(StoreFile *file, const Job *job, const TrainState *state) {
+  static const char *const names[] = {
+      "history/step",
+      "history/variational_free_energy",
+      "history/variance",
+      "history/ess",
+      "history/learning_rate",
+      "history/beta",
+      "history/L",
+      "timing/seconds",
+  };
+  double curves[COUNT_OF(names)][HISTORY_ROWS];
+  for (int64_t i = 0; i < state->rows; i++) {
+    const HistoryRow *row = &state->history[i];
+    const double scale = job->model.beta * row->L * row->L;
+    const double values[COUNT_OF(names)] = {
+        row->step,
+        scale > 0 ? -row->weights.mean / scale : NAN,
+        weights_variance(&row->weights),
+        weights_ess(&row->weights),
+        row->rate,
+        row->beta,
+        row->L,
+        row->seconds,
+    };
+    for (size_t k = 0; k < COUNT_OF(names); k++)
+      curves[k][i] = values[k];
+  }
+  for (size_t k = 0; k < COUNT_OF(names); k++)
+    file_array(file, names[k], (RowShape){.type = STORE_DOUBLE}, state->rows, curves[k]);
+}
+
+void record_write(StoreFile *file, const char *format, const Job *job, const TrainState *training,
+                  const Team *team) {
+  char *text = job_to_yaml(job);
+  file_put_text(file, "format", format);
+  file_number(file, "format_version", STORE_INT64, &(int64_t){FORMAT_VERSION});
+  file_put_text(file, "job", text);
+  free(text);
+  write_provenance(file, team);
+  transfer_training(file, (TrainState *)training);
+  write_curves(file, job, training);
+}
+
+static void check_format(StoreFile *file, const char *format) {
+  char *found = file_has_attribute(file, "format") ? file_get_text(file, "format") : NULL;
+  if (!found || strcmp(found, format) != 0)
+    file_fail(file, "it is not a %s file", format);
+  free(found);
+  int64_t version = 0;
+  file_number(file, "format_version", STORE_INT64, &version);
+  if (version > FORMAT_VERSION)
+    file_fail(file, "it has format version %" PRId64 ", and LANES %s reads up to %d; upgrade LANES",
+              version, lanes_version, FORMAT_VERSION);
+}
+
+void record_read(StoreFile *file, const char *format, RunRecord *record) {
+  check_format(file, format);
+  LanesError error;
+  char *text = file_get_text(file, "job");
+  if (file_ok(file) && !job_parse_resolved("its job", text, &record->job, &error))
+    file_fail(file, "%s", error.message);
+  free(text);
+  train_state_start(&record->training);
+  transfer_training(file, &record->training);
+}

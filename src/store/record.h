@@ -1,0 +1,21 @@
+/* What checkpoints and sample files both hold: format, job, provenance and the training so far. */
+#ifndef LANES_STORE_RECORD_H
+#define LANES_STORE_RECORD_H
+
+#include "job/job.h"
+#include "store/file.h"
+#include "train/state.h"
+
+enum { FORMAT_VERSION = 1 };
+
+typedef struct {
+  Job job;
+  TrainState training;
+} RunRecord;
+
+/* `format` names the kind of file. */
+void record_write(StoreFile *file, const char *format, const Job *job, const TrainState *training,
+                  const Team *team);
+void record_read(StoreFile *file, const char *format, RunRecord *record);
+
+#endif

@@ -1,0 +1,85 @@
+/* `analyze --json`. A number that is not defined is null. */
+#include "results.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+static json_t *number(double value) {
+  return isfinite(value) ? json_real(value) : json_null();
+}
+
+static json_t *estimate(Estimate e) {
+  return isfinite(e.value)
+             ? json_pack("{s:o, s:o}", "value", number(e.value), "error", number(e.error))
+             : json_null();
+}
+
+static void add_estimates(json_t *run, const Results *results) {
+  const NisResult *nis = &results->nis;
+  json_object_set_new(run, "log_z", estimate(nis->log_z));
+  json_object_set_new(run, "free_energy", estimate(nis->free_energy));
+  json_object_set_new(run, "entropy", estimate(nis->entropy));
+  json_t *observables = json_object(), *nmcmc = json_object();
+  for (Observable k = 0; k < OBSERVABLE_COUNT; k++) {
+    json_t *by_chain = estimate(results->chain[k].estimate);
+    json_object_set_new(by_chain, "tau_int", number(results->chain[k].tau_int));
+    json_object_set_new(nmcmc, observable_names[k], by_chain);
+    json_object_set_new(observables, observable_names[k], estimate(nis->observables[k]));
+  }
+  json_object_set_new(run, "observables", observables);
+  json_object_set_new(run, "nmcmc", nmcmc);
+}
+
+static void add_diagnostics(json_t *run, const Results *results) {
+  const WeightSums *weights = &results->nis.weights;
+  json_object_set_new(run, "ess", number(weights_ess(weights)));
+  json_object_set_new(run, "acceptance", number(results->acceptance));
+  json_object_set_new(run, "log_weight_variance", number(weights_variance(weights)));
+  json_object_set_new(run, "tau_weights", number(weights_slowest_mode(weights)));
+  json_object_set_new(run, "variational_free_energy",
+                      estimate(results->nis.variational_free_energy));
+}
+
+static json_t *exact_of(const Results *results) {
+  const LanesExact *exact = &results->exact;
+  return json_pack("{s:o, s:o, s:o, s:o, s:o}", "log_z", number(exact->log_z), "free_energy",
+                   number(results_exact_free_energy(results)), "entropy", number(exact->entropy),
+                   "energy", number(exact->energy), "specific_heat", number(exact->specific_heat));
+}
+
+static json_t *stages(double train, double sample) {
+  return json_pack("{s:o, s:o}", "train", number(train), "sample", number(sample));
+}
+
+static json_t *run_of(const Results *results) {
+  const LanesModel *model = &results->job.model;
+  json_t *reasons = json_array();
+  for (int i = 0; i < results->verdict.count; i++)
+    json_array_append_new(reasons, json_string(results->verdict.reasons[i]));
+  json_t *run =
+      json_pack("{s:o?, s:{s:s, s:i, s:f}, s:s, s:s, s:o, s:I, s:I, s:o, s:o}", "path",
+                json_string(results->path),                                                  //
+                "model", "name", model->type->name, "L", model->L, "beta", model->beta,      //
+                "sampler", results->job.sampler.type->name,                                  //
+                "verdict", results->verdict.count ? "unreliable" : "ok", "reasons", reasons, //
+                "samples", (json_int_t)results->samples.count,                               //
+                "train_steps", (json_int_t)results->train_steps,                             //
+                "seconds", stages(results->train_seconds, results->samples.seconds),         //
+                "core_seconds", stages(results->train_core_seconds, results->samples.core_seconds));
+  add_diagnostics(run, results);
+  if (results->shows_estimates)
+    add_estimates(run, results);
+  if (results->has_exact)
+    json_object_set_new(run, "exact", exact_of(results));
+  return run;
+}
+
+void print_json(const Results *runs, int count) {
+  json_t *list = json_array();
+  for (int i = 0; i < count; i++)
+    json_array_append_new(list, run_of(&runs[i]));
+  json_t *document = json_pack("{s:i, s:o}", "schema", 1, "runs", list);
+  json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(17));
+  putchar('\n');
+  json_decref(document);
+}

@@ -1,0 +1,35 @@
+/* Everything that analyze computes for one run, and the forms it is printed in. */
+#ifndef LANES_ANALYZE_RESULTS_H
+#define LANES_ANALYZE_RESULTS_H
+
+#include "stats/nis.h"
+#include "stats/series.h"
+#include "stats/verdict.h"
+#include "store/samples.h"
+
+typedef struct {
+  const char *path;
+  Job job;
+  int64_t train_steps;
+  double train_seconds, train_core_seconds;
+  SampleTotals samples;
+
+  NisResult nis;
+  ChainEstimate chain[OBSERVABLE_COUNT];
+  double acceptance;
+  bool has_exact;
+  LanesExact exact;
+  Verdict verdict;
+  bool shows_estimates;
+} Results;
+
+bool results_compute(const char *path, bool force, Results *results, LanesError *error);
+
+/* NaN where there is no closed form. */
+double results_exact(const Results *results, Observable which);
+double results_exact_free_energy(const Results *results);
+
+void print_table(const Results *results);
+void print_json(const Results *runs, int count);
+
+#endif
