@@ -27,8 +27,9 @@ typedef struct {
   int depth; /* layers of weights */
   int width; /* hidden units per site in each hidden layer */
   LanesActivation activation;
-  bool skip;       /* inputs also feed the outputs directly */
-  bool neighbours; /* the energy with neighbours already drawn enters each logit exactly */
+  bool bias; /* lets the net settle in one ordered phase, and leave the others to `symmetry` */
+  bool skip; /* inputs also feed the outputs directly */
+  bool neighbours; /* drawn neighbours enter each logit exactly, and the others bound it */
   unsigned symmetry;
   int translation_step; /* translations are by its multiples; it divides L */
 } LanesSamplerOptions;

@@ -17,7 +17,8 @@ typedef struct {
 #define ISING(L) "model: {name: ising, beta: 0.44, L: " #L "}\n"
 /* The net, optimiser and batch of the authors' PyTorch codes */
 #define AS_PUBLISHED(name, symmetry)                                                               \
-  "sampler: {name: " #name ", depth: 2, width: 1, activation: prelu, skip: no, neighbours: no, "   \
+  "sampler: {name: " #name                                                                         \
+  ", depth: 2, width: 1, activation: prelu, bias: yes, skip: no, neighbours: no, "                 \
   "symmetry: " #symmetry "}\ntrain: {optimizer: adam, batch: 1024, learning_rate: 1e-3}"
 
 static const Case cases[] = {

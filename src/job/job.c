@@ -14,6 +14,11 @@ static int line_of(const Settings *settings, const char *name) {
   return settings->keys[key_find(name)].line;
 }
 
+/* Beyond the critical window, whose width is of order 1 / L. */
+static bool is_ordered(const LanesModel *model) {
+  return model->beta > model->type->critical_beta(model) * (1 + 0.25 / model->L);
+}
+
 /* The defaults that the table cannot state. False if the key has none. */
 static bool work_out_default(const JobKey *key, const JobSource *source, const Job *job,
                              char text[KEY_TEXT_BYTES]) {
@@ -26,6 +31,8 @@ static bool work_out_default(const JobKey *key, const JobSource *source, const J
     const char *file = basename(source->name), *dot = strrchr(file, '.');
     const bool has_suffix = dot && dot > file && strcasestr(dot, ".y") == dot;
     snprintf(text, KEY_TEXT_BYTES, "runs/%.*s", (int)(has_suffix ? dot - file : 255), file);
+  } else if (key->offset == offsetof(Job, sampler.bias)) {
+    snprintf(text, KEY_TEXT_BYTES, "%s", is_ordered(&job->model) ? "true" : "false");
   } else if (key_default(key, job)) {
     snprintf(text, KEY_TEXT_BYTES, "%s", key_default(key, job));
   } else {

@@ -26,6 +26,7 @@ const JobKey job_keys[] = {
      .owners = {{"van", "1"}, {"han", "2"}}, .shapes_net = true},
     {"sampler.activation", KEY_CHOICE, AT(sampler.activation), .choices = NAMES("tanh", "prelu"),
      .owners = {{"van", "tanh"}, {"han", "tanh"}}, .shapes_net = true},
+    {"sampler.bias", KEY_BOOL, AT(sampler.bias), .owners = {{"van", NULL}, {"han", NULL}}},
     {"sampler.skip", KEY_BOOL, AT(sampler.skip), .owners = {{"van", "true"}, {"han", "true"}},
      .shapes_net = true},
     {"sampler.neighbours", KEY_BOOL, AT(sampler.neighbours),

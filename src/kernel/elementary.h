@@ -31,4 +31,15 @@ ALWAYS_INLINE float odd_tanh(float x) {
   return copysignf((1 - e) / (1 + e), x);
 }
 
+typedef struct {
+  float value, slope;
+} Squashed;
+
+/* Exactly odd: x up to `knee`, then a hyperbola that bends smoothly towards knee + 1. */
+ALWAYS_INLINE Squashed squash(float x, float knee) {
+  const float size = fabsf(x), straight = size > knee ? knee : size; /* a NaN passes through */
+  const float fall = 1 / (1 + (size - straight));
+  return (Squashed){copysignf(straight + (1 - fall), x), fall * fall};
+}
+
 #endif

@@ -69,6 +69,26 @@ ALWAYS_INLINE void spin_head_step(SpinHead *restrict head, LanesRow *restrict lo
     spin_head_normalize(head);
 }
 
+/* One site whose drawn neighbours add up to `field`, with coupling = 2 beta. The net's `output`
+ * stands for the `undrawn` others. In the true logit they cannot count for more than coupling each,
+ * and staying within 1 of that stops training from suppressing a rare flip until it is never drawn
+ * again. Replaces the output by d log q / d output. */
+ALWAYS_INLINE void spin_head_step_among(SpinHead *restrict head, float coupling,
+                                        const LanesRow *restrict field, int undrawn,
+                                        LanesRow *restrict output, LanesRow *restrict spin) {
+  const float range = coupling * (float)undrawn;
+  const float gain = range * (coupling < 2 ? coupling : 2) / 4; /* they act at order beta^2 */
+  LanesRow logit, slope;
+  EACH_LANE (l) {
+    const Squashed rest = squash(gain * output->lane[l], range);
+    logit.lane[l] = coupling * field->lane[l] + rest.value;
+    slope.lane[l] = gain * rest.slope;
+  }
+  spin_head_step(head, &logit, spin);
+  EACH_LANE (l)
+    output->lane[l] = logit.lane[l] * slope.lane[l];
+}
+
 ALWAYS_INLINE void spin_head_finish(const SpinHead *head, double *log_q) {
   for (int l = 0; l < LANES_TILE; l++)
     log_q[l] = log(head->mantissa[l]) + M_LN2 * (double)head->exponent[l] + head->poison.lane[l];

@@ -87,7 +87,7 @@ Cascade *cascade_create(const LanesModel *model, const LanesSamplerOptions *opti
       .ops = &cascade_ops,
       .model = *model,
       /* An odd activation and no biases make every logit odd in the spins. */
-      .symmetric_by_construction = options->activation == LANES_TANH,
+      .symmetric_by_construction = options->activation == LANES_TANH && !options->bias,
   };
   return cascade;
 }

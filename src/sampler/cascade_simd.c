@@ -22,7 +22,7 @@ ALWAYS_INLINE void sum_units(const MaskedLink *link, int first, int end, int rea
       SIMD(multiply_transposed)(panel->units, shared, w, 0, sources, sums + unit, add);
     if (reach > shared)
       SIMD(multiply_transposed)
-      (count, reach - shared, w + shared, column, sources + shared, sums + unit, true);
+    (count, reach - shared, w + shared, column, sources + shared, sums + unit, true);
     unit += count;
   }
 }
@@ -46,9 +46,9 @@ ALWAYS_INLINE void activate(const MaskedNet *net, const MaskedLayer *layer, int 
   }
 }
 
-static void set_to_one(LanesRow *row) {
+static void set_constant(const MaskedNet *net, LanesRow *row) {
   EACH_LANE (l)
-    row->lane[l] = 1;
+    row->lane[l] = net->constant;
 }
 
 /* Computes the units of `site` in every layer; site -1 is the leading units. */
@@ -66,7 +66,7 @@ ALWAYS_INLINE void advance(const MaskedNet *net, int site, const LanesRow *weigh
       continue;
     activate(net, to, first, end, weights, record);
     if (site < 0 && net->biased)
-      set_to_one(record + to->values);
+      set_constant(net, record + to->values);
   }
 }
 
@@ -74,7 +74,7 @@ static void net_forward(const MaskedNet *net, const int *lattice_sites, const La
                         const bool *held, SpinHead *head, LanesRow *lattice, LanesRow *record) {
   LanesRow *spins = record + net->biased, *logits = record + net->layers[net->depth].values;
   if (net->biased)
-    set_to_one(record);
+    set_constant(net, record);
   for (int i = 0; i < net->context; i++)
     spins[i] = lattice[lattice_sites[i]];
   advance(net, -1, weights, record);
@@ -82,17 +82,18 @@ static void net_forward(const MaskedNet *net, const int *lattice_sites, const La
     advance(net, site, weights, record);
     LanesRow field = {0};
     const int *neighbours = net->drawn_neighbours[site];
-    for (int k = 0; k < 4 && neighbours[k] >= 0; k++) {
+    int drawn = 0;
+    for (; drawn < 4 && neighbours[drawn] >= 0; drawn++) {
       EACH_LANE (l)
-        field.lane[l] += record[neighbours[k]].lane[l];
+        field.lane[l] += record[neighbours[drawn]].lane[l];
     }
+    const int here = lattice_sites[net->context + site];
     if (net->link_count == 0)
       logits[site] = (LanesRow){0};
-    EACH_LANE (l)
-      logits[site].lane[l] += net->coupling * field.lane[l];
-    const int here = lattice_sites[net->context + site];
     if (held && held[here])
       logits[site] = (LanesRow){0};
+    else if (net->uses_neighbours)
+      spin_head_step_among(head, net->coupling, &field, 4 - drawn, &logits[site], &lattice[here]);
     else
       spin_head_step(head, &logits[site], &lattice[here]);
     spins[net->context + site] = lattice[here];
@@ -160,8 +161,8 @@ static void net_backward(const MaskedNet *net, const LanesRow *weights, const La
       (panel->reach, panel->units, record + from->values, delta, gradient + panel->weights);
       if (link->from > 0)
         SIMD(multiply)
-        (panel->reach, panel->units, weights + panel->weights, delta, deltas + from->values,
-         p < link->panel_count - 1);
+      (panel->reach, panel->units, weights + panel->weights, delta, deltas + from->values,
+       p < link->panel_count - 1);
     }
     if (link->from > 0)
       activate_backward(net, from, weights, record, deltas, gradient);

@@ -60,7 +60,7 @@ static void find_drawn_neighbours(MaskedNet *net, const LanesModel *model,
     for (int direction = 0; direction < 4; direction++) {
       const int drawn = order[lattice_neighbour(model->L, lattice_sites[i], direction)];
       list[direction] = -1;
-      if (drawn && net->coupling != 0)
+      if (drawn && net->uses_neighbours)
         list[count++] = net->biased + drawn - 1;
     }
   }
@@ -74,9 +74,11 @@ void masked_net_create(MaskedNet *net, const LanesModel *model, const LanesSampl
       .sites = sites,
       .depth = MAX(options->depth, 1),
       .activation = options->activation,
-      .biased = options->activation == LANES_PRELU && options->depth > 0,
+      .constant = options->bias,
+      .biased = options->depth > 0,
       .drawn_neighbours = allocate(sites, sizeof *net->drawn_neighbours),
-      .coupling = options->neighbours ? (float)(2 * model->beta) : 0,
+      .uses_neighbours = options->neighbours,
+      .coupling = (float)(2 * model->beta),
       .first_weight = first_weight,
   };
   for (int index = 0; index <= net->depth; index++)

@@ -36,12 +36,14 @@ typedef struct {
   int context, sites;
   int depth; /* layer 0 is the spins and layer `depth` the logits */
   LanesActivation activation;
-  bool biased; /* unit 0 of every layer but the last is the constant 1 */
+  float constant; /* 1, or 0 to turn the biases off */
+  bool biased;    /* unit 0 of every layer but the last is the constant */
   MaskedLayer layers[MASKED_MAX_DEPTH + 1];
   MaskedLink links[MASKED_MAX_DEPTH + 1]; /* ordered by destination */
   int link_count;
   int (*drawn_neighbours)[4]; /* of each site, as units of layer 0; -1 ends a shorter list */
-  float coupling;             /* their weight in the logit */
+  bool uses_neighbours;
+  float coupling; /* their weight in the logit */
   size_t first_weight, weight_rows, record_rows;
   double forward_fmas, backward_fmas;
 } MaskedNet;

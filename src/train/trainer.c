@@ -10,6 +10,8 @@
 
 /* A batch whose loss is this far above the best one, in nats per site, has blown up. */
 static const double BLOW_UP = 0.1;
+/* Sound weights are of order 1. Bounded logits can hide huge ones from the loss. */
+static const float LARGEST_WEIGHT = 1e3F;
 
 struct TrainerThread {
   _Alignas(64) LanesTile tile;
@@ -192,17 +194,17 @@ void trainer_update(Trainer *trainer) {
   schedule_review(&trainer->options, state);
 }
 
-static bool all_finite(const LanesRow *rows, size_t count) {
-  bool finite = true;
+static bool all_below(const LanesRow *rows, size_t count, float limit) {
+  bool below = true;
   for (size_t i = 0; i < count; i++)
     for (int l = 0; l < LANES_TILE; l++)
-      finite &= isfinite(rows[i].lane[l]) != 0;
-  return finite;
+      below &= fabsf(rows[i].lane[l]) < limit;
+  return below;
 }
 
 bool trainer_collect(Trainer *trainer, LanesError *error) {
   optimizer_collect(&trainer->optimizer);
-  return (all_finite(trainer->weights, trainer->sampler->weight_rows) &&
-          all_finite(trainer->optimizer.state, trainer->optimizer.state_rows)) ||
-         diverged(trainer, "a weight or a moment is not finite", error);
+  return (all_below(trainer->weights, trainer->sampler->weight_rows, LARGEST_WEIGHT) &&
+          all_below(trainer->optimizer.state, trainer->optimizer.state_rows, INFINITY)) ||
+         diverged(trainer, "the weights have blown up", error);
 }

@@ -36,7 +36,7 @@ void trainer_destroy(Trainer *trainer);
 bool trainer_evaluate(Trainer *trainer, LanesError *error);
 /* Collective. */
 void trainer_update(Trainer *trainer);
-/* Collective. Brings the optimiser's state together for a checkpoint; fails unless it is finite. */
+/* Collective. Brings the optimiser's state together for a checkpoint; fails unless all is sound. */
 bool trainer_collect(Trainer *trainer, LanesError *error);
 
 #endif

@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Every sampler gives the same bits on any layout and after any interruption.
+# shellcheck source=tests/support.sh
+source "$(dirname "$0")/../support.sh"
+
+for sampler in $(all_samplers); do
+  write_job job.yaml 8 critical "sampler: {name: $sampler}" "train: {steps: 70, batch: 150}" \
+    "sample: {count: 5003, configurations: yes}"
+  expect 0 env OMP_NUM_THREADS=1 lanes run job.yaml --set output="$sampler"
+  for layout in "1 2" "2 1" "3 1"; do
+    read -r ranks threads <<<"$layout"
+    expect 0 on "$ranks" "$threads" run job.yaml --set output="$sampler-$ranks-$threads"
+    same_bits "$sampler" "$sampler-$ranks-$threads"
+  done
+
+  # Each invocation gets only a little further, in either stage. Two are on other layouts.
+  stopped=(run job.yaml --set output="$sampler-stopped")
+  for invocation in $(seq 1000); do
+    launch=(lanes)
+    ((invocation != 2)) || launch=(on 3 1)
+    "${launch[@]}" "${stopped[@]}" --set wall_time=0.001 2>>"$sampler.log" </dev/null && break
+    (($? == 75)) || fail "a stop is not status 75"
+    ! grep -q 'after [0-9]* samples' "$sampler.log" || break
+  done
+  grep -q 'at training step' "$sampler.log" || fail "training was never stopped"
+  expect 0 lanes status "$sampler-stopped"
+  said "stopped, trained"
+  holds "$sampler-stopped" '.samples > 0 and .samples < 5003'
+  expect 0 on 2 1 "${stopped[@]}" --set checkpoint.every=0
+  same_bits "$sampler" "$sampler-stopped"
+  [[ ! -e $sampler-stopped/segments ]] || fail "segments were left behind"
+
+  expect 0 lanes run job.yaml --set output="$sampler-extended" --set sample.count=1001
+  expect 0 on 2 1 run job.yaml --set output="$sampler-extended"
+  same_bits "$sampler" "$sampler-extended"
+
+  expect 0 lanes run job.yaml --set output="$sampler-seed" --set seed=2
+  expect 1 h5diff "$sampler/samples.h5" "$sampler-seed/samples.h5" /samples/energy
+done

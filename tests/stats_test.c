@@ -1,0 +1,155 @@
+#include "support.h"
+
+#include "model/ising.h"
+#include "stats/nmcmc.h"
+#include "stats/verdict.h"
+
+static const MomentBasis BASIS = {{&ising_type, 4, 0.5}, 0};
+
+static void merged_weights_equal_pooled_weights(void **state) {
+  (void)state;
+  for (int trial = 0; trial < 200; trial++) {
+    double log_w[64];
+    const double centre = 1e5 * gaussian(), spread = pow(10, integer_in(-2, 3));
+    const int count = integer_in(2, 64), cut = integer_in(0, count);
+    for (int i = 0; i < count; i++)
+      log_w[i] = centre + spread * gaussian();
+    const WeightSums whole = weights_of(log_w, count), rest = weights_of(log_w + cut, count - cut);
+    WeightSums merged = weights_of(log_w, cut);
+    weights_merge(&merged, &rest);
+    assert_near(merged.mean, whole.mean, 1e-9);
+    assert_near(weights_variance(&merged) / weights_variance(&whole), 1, 1e-6);
+    assert_near(weights_ess(&merged), weights_ess(&whole), 1e-12);
+  }
+}
+
+static void tau_int_of_ar1_series(void **state) {
+  (void)state;
+  const struct {
+    double tau;
+    int count, replicas;
+  } cases[] = {{0.5, 50000, 1}, {4, 400000, 1}, {60, 3000001, 1}, {10, 800003, 8}};
+  for (size_t k = 0; k < COUNT_OF(cases); k++) {
+    const double tau = cases[k].tau, rho = (2 * tau - 1) / (2 * tau + 1);
+    double x[8];
+    Series *series = series_create(&BASIS, cases[k].count, cases[k].replicas);
+    for (int i = 0; i < cases[k].count; i++) {
+      double *own = &x[i % cases[k].replicas];
+      *own = i < cases[k].replicas ? gaussian() : rho * *own + sqrt(1 - rho * rho) * gaussian();
+      const Moments moments = moments_of(&BASIS, 1000 + 16 * *own, 0.5);
+      series_add(series, &moments);
+    }
+    const ChainEstimate energy = series_estimate(series, OBSERVABLE_ENERGY, 0);
+    const double error = sqrt(2 * tau / cases[k].count);
+    assert_near(energy.tau_int / tau, 1, 0.08);
+    assert_near(energy.estimate.error / error, 1, 0.05);
+    assert_near(energy.estimate.value, 1000.0 / 16, 4 * error);
+    /* x^2 decays as rho^2 */
+    const ChainEstimate heat = series_estimate(series, OBSERVABLE_SPECIFIC_HEAT, 0);
+    assert_near(heat.tau_int / (0.5 * (1 + rho * rho) / (1 - rho * rho)), 1, 0.08);
+    series_destroy(series);
+  }
+}
+
+typedef struct {
+  double sum, squares;
+} Pulls;
+
+static void add_pull(Pulls *pulls, Estimate estimate, double exact) {
+  const double pull = (estimate.value - exact) / estimate.error;
+  pulls->sum += pull;
+  pulls->squares += pull * pull;
+}
+
+/* Draws x from N(0, 1) for the target Z exp(-(x - SHIFT)^2 / 2), with E = 16 x and m = cos x. */
+static void errors_are_calibrated(void **state) {
+  (void)state;
+  enum { RUNS = 400, COUNT = 20000 };
+  const double SHIFT = 0.6, LOG_Z = 6e4;
+  static double log_w[COUNT], energy[COUNT], magnetization[COUNT];
+  const double m2 = (1 + exp(-2) * cos(2 * SHIFT)) / 2;
+  const double m4 = (3 + 4 * exp(-2) * cos(2 * SHIFT) + exp(-8) * cos(4 * SHIFT)) / 8;
+  const double exact[OBSERVABLE_COUNT] = {SHIFT, NAN, 4, NAN, 1 - m4 / (3 * m2 * m2)};
+  Pulls pulls[2 + 2 * OBSERVABLE_COUNT] = {0};
+  double ess = 0, acceptance = 0;
+  for (int run = 0; run < RUNS; run++) {
+    for (int i = 0; i < COUNT; i++) {
+      const double x = gaussian();
+      log_w[i] = LOG_Z + SHIFT * x - SHIFT * SHIFT / 2;
+      energy[i] = 16 * x;
+      magnetization[i] = cos(x);
+    }
+    Nis *nis = nis_create(&BASIS, COUNT);
+    Nmcmc chain = nmcmc_start(&BASIS, COUNT, run);
+    for (int first = 0, count = 0; first < COUNT; first += count) {
+      count = integer_in(1, COUNT - first);
+      const SampleView view = {log_w + first, energy + first, magnetization + first, count};
+      nis_add(nis, &view);
+      nmcmc_add(&chain, &view);
+    }
+    const NisResult result = nis_result(nis);
+    add_pull(&pulls[0], result.log_z, LOG_Z);
+    add_pull(&pulls[1], result.entropy, LOG_Z / 16 + 0.5 * SHIFT);
+    for (Observable k = 0; k < OBSERVABLE_COUNT; k += 2) {
+      const double slowest = weights_slowest_mode(&result.weights);
+      add_pull(&pulls[2 + k], result.observables[k], exact[k]);
+      add_pull(&pulls[3 + k], series_estimate(chain.series, k, slowest).estimate, exact[k]);
+    }
+    ess += weights_ess(&result.weights) / RUNS;
+    acceptance += nmcmc_acceptance(&chain) / RUNS;
+    series_destroy(chain.series);
+    free(nis);
+  }
+  for (int k = 0; k < 8; k++) {
+    assert_near(pulls[k].sum / RUNS, 0, 0.2);
+    assert_near(sqrt(pulls[k].squares / RUNS), 1, 0.13);
+  }
+  assert_near(ess, exp(-SHIFT * SHIFT), 0.003);
+  assert_near(acceptance, erfc(SHIFT / 2), 0.003);
+}
+
+static NisResult nis_of_constant_samples(double last_log_w) {
+  enum { COUNT = 1000 };
+  double log_w[COUNT] = {[COUNT - 1] = last_log_w}, energy[COUNT], magnetization[COUNT];
+  for (int i = 0; i < COUNT; i++)
+    energy[i] = -32, magnetization[i] = 1;
+  Nis *nis = nis_create(&BASIS, COUNT);
+  nis_add(nis, &(SampleView){log_w, energy, magnetization, COUNT});
+  const NisResult result = nis_result(nis);
+  free(nis);
+  return result;
+}
+
+static void a_frozen_run_still_has_errors(void **state) {
+  (void)state;
+  const NisResult result = nis_of_constant_samples(0);
+  assert_near(result.observables[OBSERVABLE_ENERGY].error, 2 * 8 / 16.0 / 1002, 1e-9);
+  assert_near(result.log_z.error, 2e-3, 1e-9);
+  Verdict verdict = {0};
+  verdict_on_weights(&verdict, &result.weights);
+  assert_int_equal(verdict.count, 0);
+}
+
+static void one_dominant_weight_is_unreliable(void **state) {
+  (void)state;
+  const double log_weights[] = {log(70), 2000};
+  for (size_t k = 0; k < COUNT_OF(log_weights); k++) {
+    const NisResult result = nis_of_constant_samples(log_weights[k]);
+    Verdict verdict = {0};
+    verdict_on_weights(&verdict, &result.weights);
+    assert_int_equal(verdict.count, 1);
+    assert_true(isfinite(result.log_z.error) && result.log_z.error > 0.05);
+  }
+}
+
+int main(void) {
+  start_tests();
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(merged_weights_equal_pooled_weights),
+      cmocka_unit_test(tau_int_of_ar1_series),
+      cmocka_unit_test(errors_are_calibrated),
+      cmocka_unit_test(a_frozen_run_still_has_errors),
+      cmocka_unit_test(one_dominant_weight_is_unreliable),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

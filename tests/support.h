@@ -1,0 +1,37 @@
+/* What the unit tests share. */
+#ifndef LANES_TESTS_SUPPORT_H
+#define LANES_TESTS_SUPPORT_H
+
+#include "base/base.h"
+#include "job/job.h"
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+/* Fails for NaN too. */
+#define assert_near(value, expected, tolerance)                                                    \
+  check_near(value, expected, tolerance, #value, __FILE__, __LINE__)
+void check_near(double value, double expected, double tolerance, const char *what, const char *file,
+                int line);
+void assert_contains(const char *text, const char *part);
+
+/* Seeds the test's random numbers and chooses the kernels; exits as skipped if the CPU lacks them.
+ */
+void start_tests(void);
+double uniform(void);
+double gaussian(void);
+/* From `low` to `high`, both included. */
+int integer_in(int low, int high);
+LanesRow *gaussian_rows(size_t count);
+
+__attribute__((format(printf, 1, 2))) Job job_of(const char *format, ...);
+
+/* Lane l gets the configuration whose bits are first + l. */
+void enumerate_spins(int sites, uint64_t first, LanesRow *spins);
+
+#endif
