@@ -5,9 +5,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 static _Noreturn void out_of_memory(void) {
   fputs("out of memory\n", stderr);
@@ -18,8 +19,10 @@ void *allocate(size_t count, size_t size) {
   size_t bytes = 0;
   void *memory = NULL;
   if (__builtin_mul_overflow(count, size, &bytes) ||
-      posix_memalign(&memory, CACHE_LINE, MAX(bytes, 1)) != 0)
+      posix_memalign(&memory, bytes < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE, MAX(bytes, 1)) != 0)
     out_of_memory();
+  if (bytes >= HUGE_PAGE) /* a step streams through more weights than small pages can map */
+    madvise(memory, bytes, MADV_HUGEPAGE);
   return memset(memory, 0, bytes);
 }
 

@@ -58,7 +58,14 @@ void SIMD(add_outer)(int rows, int columns, const LanesRow *a, const LanesRow *b
     product(rows, HALF, LANES_TILE, (Strided){(const float *)a, LANES_TILE, 1}, by_sample, c, true);
   } else {
     SIMD(transpose)(columns, LANES_TILE, b, by_sample);
-    SIMD(multiply)(rows, LANES_TILE, a, by_sample, c, true);
+    /* A large gradient is far from the cache, so each strip fetches one that comes later. */
+    for (int i = 0; i < rows; i += BLOCK_ROWS) {
+      UNROLL for (int line = 0; line < 2 * BLOCK_ROWS; line++) {
+        __builtin_prefetch((const char *)(c + i) + sizeof *c * 3 * BLOCK_ROWS + 64 * line, 1);
+      }
+      const Strided strip = {(const float *)(a + i), LANES_TILE, 1};
+      product(MIN(rows - i, BLOCK_ROWS), LANES_TILE, LANES_TILE, strip, by_sample, c + i, true);
+    }
   }
 }
 

@@ -32,7 +32,7 @@ ALWAYS_INLINE void product_block(int rows, int vectors, int inner, Strided a, co
   Vector sum[BLOCK_ROWS][ROW_VECTORS];
   UNROLL for (int i = 0; i < rows; i++) {
     UNROLL for (int v = 0; v < vectors; v++) {
-      sum[i][v] = add ? c[i * ROW_VECTORS + v] : (Vector){0};
+      sum[i][v] = (Vector){0};
     }
   }
   _Pragma("GCC unroll 2") for (ptrdiff_t j = 0; j < inner; j++) {
@@ -45,7 +45,9 @@ ALWAYS_INLINE void product_block(int rows, int vectors, int inner, Strided a, co
   }
   UNROLL for (int i = 0; i < rows; i++) {
     UNROLL for (int v = 0; v < vectors; v++) {
-      c[i * ROW_VECTORS + v] = sum[i][v];
+      if (add)
+sum[i][v] += c[i * ROW_VECTORS + v];
+c[i * ROW_VECTORS + v] = sum[i][v];
     }
   }
 }
