@@ -86,6 +86,7 @@ static bool parse(int argc, char **argv, Arguments *arguments, Command *command,
       {"version", no_argument, NULL, 'v'},
       {0},
   };
+  bool only_prints = false;
   for (int option = 0; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
     if (option == 's')
       arguments->overrides[arguments->override_count++] = optarg;
@@ -96,8 +97,9 @@ static bool parse(int argc, char **argv, Arguments *arguments, Command *command,
     else
       return MISUSE(error, option == ':' ? "%s needs KEY=VALUE" : "unknown option %s",
                     argv[optind - 1]);
+    only_prints |= option == 'h' || option == 'v';
   }
-  if (command->function)
+  if (only_prints)
     return true;
   if (optind == argc)
     return LANES_FAIL(error, LANES_BAD_INPUT, "no command given\n%s", USAGE);
@@ -107,9 +109,9 @@ static bool parse(int argc, char **argv, Arguments *arguments, Command *command,
 }
 
 int main(int argc, char **argv) {
-  LanesError error = {LANES_OK};
+  LanesError error = {.status = LANES_OK};
   Arguments arguments = {.overrides = NEW(const char *, argc)};
-  Command command = {0};
+  Command command = {.function = print_help};
   bool ok = parse(argc, argv, &arguments, &command, &error) && simd_choose(&error);
   if (command.stops_cleanly) /* before MPI starts, which can take a while */
     stop_watch();

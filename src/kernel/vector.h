@@ -46,8 +46,8 @@ ALWAYS_INLINE void product_block(int rows, int vectors, int inner, Strided a, co
   UNROLL for (int i = 0; i < rows; i++) {
     UNROLL for (int v = 0; v < vectors; v++) {
       if (add)
-sum[i][v] += c[i * ROW_VECTORS + v];
-c[i * ROW_VECTORS + v] = sum[i][v];
+        sum[i][v] += c[i * ROW_VECTORS + v];
+      c[i * ROW_VECTORS + v] = sum[i][v];
     }
   }
 }

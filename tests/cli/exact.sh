@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../support.sh"
 
 for sampler in $(all_samplers); do
-  write_job job.yaml 8 0.44 "sampler: {name: $sampler}" "sample: {count: 400_000}" "train: {batch: 64}"
+  write_job job.yaml 8 0.44 "sampler: {name: $sampler}" "sample: {count: 1_000_000}" "train: {batch: 64}"
   # A short training leaves a bias that the weights must remove.
   expect 0 on 2 1 run job.yaml --set train.steps=200 --set output="$sampler-rough"
   matches_exact "$sampler-rough"
