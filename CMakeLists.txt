@@ -34,7 +34,7 @@ add_library(lanes_core STATIC ${sources} ${PROJECT_BINARY_DIR}/version.c)
 add_dependencies(lanes_core version)
 set_target_properties(lanes_core PROPERTIES OUTPUT_NAME lanes)
 target_link_libraries(lanes_core PUBLIC MPI::MPI_C ${HDF5_C_LIBRARIES} dep::fftw dep::yaml
-                                        dep::lapacke dep::openblas)
+                                        dep::lapacke dep::openblas dep::jansson)
 target_include_directories(lanes_core SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS})
 
 # One source, one build per instruction set: see src/kernel/simd.h.
@@ -55,8 +55,8 @@ endif()
 
 add_executable(lanes ${app_sources})
 add_executable(analyze ${analyze_sources})
-target_link_libraries(lanes PRIVATE lanes_core dep::jansson)
-target_link_libraries(analyze PRIVATE lanes_core dep::jansson)
+target_link_libraries(lanes PRIVATE lanes_core)
+target_link_libraries(analyze PRIVATE lanes_core)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -11,6 +11,8 @@ static const struct {
     {NULL, "symmetry: [z2, reflections, rotations]"},
     {NULL, "symmetry: [translations], translation_step: 2"},
     {NULL, "bias: yes"},
+    {"frontier", "depth: 1"},
+    {"frontier", "depth: 4, width: 40, inner_width: 33"},
     {"van", "depth: 1, symmetry: translations-y"},
     {"van", "depth: 3, width: 3, activation: prelu, skip: no, neighbours: no"},
     {"han", "depth: 3, width: 5, skip: no"},
@@ -114,22 +116,24 @@ static void draws_follow_q(void **state) {
       seen[bits]++;
     }
   }
-  /* Fine bins see a wrong configuration, and coarse ones a small error in many. */
-  for (int fewest = 20; fewest <= 2000; fewest *= 100) {
-    double chi2 = 0, bins = 0, expected = 0, observed = 0;
-    for (int i = 0; i < STATES; i++) {
-      expected += DRAWS * q[i];
-      observed += seen[i];
-      if (expected >= fewest) {
-        chi2 += (observed - expected) * (observed - expected) / expected;
-        bins++;
-        expected = observed = 0;
-      }
-    }
-    assert_near(chi2, bins, 4.5 * sqrt(2 * bins));
-  }
+  assert_counts_follow(seen, q, STATES, DRAWS);
   free(seen);
   free(q);
+  subject_destroy(&s);
+}
+
+static void the_control_variate_has_mean_zero(void **state) {
+  Subject s = subject_of(state, 4, false);
+  double mean = 0, square = 0;
+  for (int first = 0; first < 1 << 18; first += LANES_TILE) {
+    draw(&s, first);
+    for (int l = 0; l < LANES_TILE; l++) {
+      mean += s.tile.control[l];
+      square += s.tile.control[l] * s.tile.control[l];
+    }
+  }
+  assert_int_equal(square > 0, s.job.sampler.type->has_control);
+  assert_near(mean, 0, 4 * sqrt(square));
   subject_destroy(&s);
 }
 
@@ -216,7 +220,8 @@ static void check_gradient(void **state, int L) {
   const size_t rows = s.sampler->weight_rows;
   LanesRow *c = gaussian_rows(1), *gradient = NEW(LanesRow, rows);
   draw(&s, 0);
-  s.sampler->ops->add_gradient(s.sampler, s.weights, &s.tile, c, gradient, s.work);
+  s.sampler->ops->add_gradient(s.sampler, s.weights, &s.tile, &(LanesCoefficients){.log_q = *c},
+                               gradient, s.work);
   for (size_t m = 0; m < s.sampler->matrix_count; m += 1 + s.sampler->matrix_count / 24) {
     const LanesMatrix matrix = s.sampler->matrices[m];
     LanesRow *direction = NEW(LanesRow, rows);
@@ -285,6 +290,7 @@ int main(void) {
       const struct CMUnitTest tests[] = {
           cmocka_unit_test_prestate(q_sums_to_one, &test),
           cmocka_unit_test_prestate(draws_follow_q, &test),
+          cmocka_unit_test_prestate(the_control_variate_has_mean_zero, &test),
           cmocka_unit_test_prestate(draw_and_score_agree, &test),
           cmocka_unit_test_prestate(a_sample_does_not_depend_on_its_lane, &test),
           cmocka_unit_test_prestate(q_has_the_symmetries_asked_for, &test),

@@ -61,12 +61,13 @@ static void add_pull(Pulls *pulls, Estimate estimate, double exact) {
   pulls->squares += pull * pull;
 }
 
-/* Draws x from N(0, 1) for the target Z exp(-(x - SHIFT)^2 / 2), with E = 16 x and m = cos x. */
+/* Draws x from N(0, 1) for the target Z exp(-(x - SHIFT)^2 / 2), with E = 16 x and m = cos x. Every
+ * other run has a control variate. */
 static void errors_are_calibrated(void **state) {
   (void)state;
   enum { RUNS = 400, COUNT = 20000 };
   const double SHIFT = 0.6, LOG_Z = 6e4;
-  static double log_w[COUNT], energy[COUNT], magnetization[COUNT];
+  static double log_w[COUNT], energy[COUNT], magnetization[COUNT], control[COUNT];
   const double m2 = (1 + exp(-2) * cos(2 * SHIFT)) / 2;
   const double m4 = (3 + 4 * exp(-2) * cos(2 * SHIFT) + exp(-8) * cos(4 * SHIFT)) / 8;
   const double exact[OBSERVABLE_COUNT] = {SHIFT, NAN, 4, NAN, 1 - m4 / (3 * m2 * m2)};
@@ -78,12 +79,14 @@ static void errors_are_calibrated(void **state) {
       log_w[i] = LOG_Z + SHIFT * x - SHIFT * SHIFT / 2;
       energy[i] = 16 * x;
       magnetization[i] = cos(x);
+      control[i] = 3 * x + gaussian();
     }
     Nis *nis = nis_create(&BASIS, COUNT);
-    Nmcmc chain = nmcmc_start(&BASIS, COUNT, run);
+    Nmcmc chain = nmcmc_start(&BASIS, run, series_create(&BASIS, COUNT, 1));
     for (int first = 0, count = 0; first < COUNT; first += count) {
       count = integer_in(1, COUNT - first);
-      const SampleView view = {log_w + first, energy + first, magnetization + first, count};
+      const SampleView view = {log_w + first, energy + first, magnetization + first,
+                               run % 2 ? control + first : NULL, count};
       nis_add(nis, &view);
       nmcmc_add(&chain, &view);
     }
@@ -114,7 +117,7 @@ static NisResult nis_of_constant_samples(double last_log_w) {
   for (int i = 0; i < COUNT; i++)
     energy[i] = -32, magnetization[i] = 1;
   Nis *nis = nis_create(&BASIS, COUNT);
-  nis_add(nis, &(SampleView){log_w, energy, magnetization, COUNT});
+  nis_add(nis, &(SampleView){log_w, energy, magnetization, NULL, COUNT});
   const NisResult result = nis_result(nis);
   free(nis);
   return result;

@@ -10,6 +10,23 @@ void check_near(double value, double expected, double tolerance, const char *wha
   _fail(file, line);
 }
 
+/* Fine bins see a wrong configuration, and coarse ones a small error in many. */
+void assert_counts_follow(const double *seen, const double *p, int outcomes, double draws) {
+  for (int fewest = 20; fewest <= 2000; fewest *= 100) {
+    double chi2 = 0, bins = 0, expected = 0, observed = 0;
+    for (int i = 0; i < outcomes; i++) {
+      expected += draws * p[i];
+      observed += seen[i];
+      if (expected >= fewest) {
+        chi2 += (observed - expected) * (observed - expected) / expected;
+        bins++;
+        expected = observed = 0;
+      }
+    }
+    assert_near(chi2, bins, 4.5 * sqrt(2 * bins));
+  }
+}
+
 void assert_contains(const char *text, const char *part) {
   if (!strstr(text, part))
     fail_msg("\"%s\" does not contain \"%s\"", text, part);

@@ -18,6 +18,8 @@
   check_near(value, expected, tolerance, #value, __FILE__, __LINE__)
 void check_near(double value, double expected, double tolerance, const char *what, const char *file,
                 int line);
+/* By chi-square: `seen` counts `draws` outcomes, whose probabilities are `p`. */
+void assert_counts_follow(const double *seen, const double *p, int outcomes, double draws);
 void assert_contains(const char *text, const char *part);
 
 /* Seeds the test's random numbers and chooses the kernels; exits as skipped if the CPU lacks them.

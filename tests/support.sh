@@ -42,6 +42,14 @@ all_samplers() {
   { lanes check list.yaml 2>&1 || true; } | sed 's/.*not one of //; s/,//g'
 }
 
+all_nets() {
+  local sampler
+  for sampler in $(all_samplers); do
+    lanes check list.yaml --set sampler.name="$sampler" | grep -q '^train:' && echo "$sampler"
+  done
+  true
+}
+
 # holds RUN FILTER: a jq condition on the run's analysis.
 holds() {
   analyze --json --force "$1" >analysis.json
@@ -58,8 +66,9 @@ matches_exact() {
 }
 
 same_bits() {
-  local group
-  for group in /samples /history; do
+  local group other=/history
+  h5ls "$1/samples.h5$other" &>/dev/null || other=/state/chain_colours
+  for group in /samples $other; do
     if ! h5diff "$1/samples.h5" "$2/samples.h5" $group >stdout || [[ -s stdout ]]; then
       fail "$group differs between $1 and $2"
     fi

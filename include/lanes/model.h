@@ -19,6 +19,14 @@ typedef struct {
   double magnetization[LANES_TILE]; /* the order parameter, per site */
 } LanesMeasurement;
 
+enum { LANES_MAX_COLOURS = 64 };
+
+/* One configuration, counted. */
+typedef struct {
+  int equal_bonds;
+  int sites[LANES_MAX_COLOURS]; /* of each colour */
+} LanesCensus;
+
 /* Closed-form results, for tests and display only. All but log_z are per site. */
 typedef struct {
   double log_z, energy, entropy, specific_heat;
@@ -35,12 +43,24 @@ struct LanesModelType {
   int (*symmetry_count)(const LanesModel *model);
   void (*apply_symmetry)(const LanesModel *model, int element, LanesRow *sites);
 
+  /* The model as colours from 0, for the cluster algorithms: each bond between equal colours
+   * multiplies p by exp(bond_strength). */
+  int (*colour_count)(const LanesModel *model);
+  double (*bond_strength)(const LanesModel *model);
+  int (*colour_value)(int colour);
+  void (*measure_census)(const LanesModel *model, const LanesCensus *census, double *energy,
+                         double *magnetization);
+
   /* False where no closed form is known. */
   bool (*exact)(const LanesModel *model, LanesExact *result);
 };
 
 /* Every model, then NULL. */
 extern const LanesModelType *const lanes_model_types[];
+
+static inline bool lanes_same_model(const LanesModel *a, const LanesModel *b) {
+  return a->type == b->type && a->L == b->L && a->beta == b->beta;
+}
 
 static inline int lanes_site_count(const LanesModel *model) {
   return model->L * model->L;

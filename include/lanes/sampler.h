@@ -24,8 +24,9 @@ typedef struct LanesSampler LanesSampler;
 
 typedef struct {
   const LanesSamplerType *type;
-  int depth; /* layers of weights */
-  int width; /* hidden units per site in each hidden layer */
+  int depth;       /* layers of weights */
+  int width;       /* hidden units per site in each hidden layer */
+  int inner_width; /* frontier: the same for all but the first */
   LanesActivation activation;
   bool bias; /* lets the net settle in one ordered phase, and leave the others to `symmetry` */
   bool skip; /* inputs also feed the outputs directly */
@@ -38,6 +39,11 @@ typedef struct {
 typedef struct {
   size_t first, rows;
 } LanesMatrix;
+
+/* Each sample's factor in a gradient. */
+typedef struct {
+  LanesRow log_q, control;
+} LanesCoefficients;
 
 /* `work` is one thread's scratch memory: work_bytes() of zeros at first, aligned as a LanesRow. */
 typedef struct {
@@ -61,9 +67,10 @@ typedef struct {
                     const bool *held, LanesTile *tile, void *work);
   /* Fills tile->log_q for the sites given. */
   void (*score)(const LanesSampler *sampler, const LanesRow *weights, LanesTile *tile, void *work);
-  /* Adds sum_l c[l] grad log q(s_l), once, for the tile last drawn or scored with `work`. */
+  /* Adds the gradient of the sum over samples of c->log_q log q + c->control control, once, for the
+   * tile last drawn or scored with `work`. */
   void (*add_gradient)(const LanesSampler *sampler, const LanesRow *weights, const LanesTile *tile,
-                       const LanesRow *c, LanesRow *gradient, void *work);
+                       const LanesCoefficients *c, LanesRow *gradient, void *work);
 } LanesSamplerOps;
 
 /* Holds no weights and never changes, so it is cheap to make and threads share it. */
@@ -82,6 +89,7 @@ struct LanesSamplerType {
   const char *sizes; /* what takes() asks of L, for messages */
   bool (*takes)(const LanesModel *model);
   LanesSampler *(*create)(const LanesModel *model, const LanesSamplerOptions *options);
+  bool has_control; /* it fills tile->control */
 };
 
 /* Every sampler, the preferred first, then NULL. */

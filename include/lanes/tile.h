@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
   LanesRow *sites; /* L * L rows; site (x, y) is at y * L + x */
   double log_q[LANES_TILE];
+  double control[LANES_TILE]; /* from some samplers: follows the energy, with mean 0 under q */
 } LanesTile;
 
 /* Streams with different purposes are independent. Stored runs depend on these values. */
@@ -22,6 +23,7 @@ typedef enum {
   LANES_FOR_TRAINING = 2,
   LANES_FOR_SAMPLING = 3,
   LANES_FOR_NMCMC = 4,
+  LANES_FOR_HOT_STARTS = 5,
 } LanesPurpose;
 
 /* Random numbers belong to a sample, never to a rank or thread: lane l is sample first + l. */

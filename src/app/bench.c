@@ -1,6 +1,9 @@
-/* `lanes bench`: the standard cases, and their figures as a table or as JSON. */
+/* `lanes bench`: times jobs and prints the figures, as a table or as JSON. */
+#include "analysis/analysis.h"
+#include "app/bench_cases.h"
 #include "app/commands.h"
 #include "app/needs.h"
+#include "app/stop.h"
 #include "app/timing.h"
 #include "base/base.h"
 #include "base/version.h"
@@ -10,95 +13,117 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef struct {
-  const char *name, *job;
-} Case;
+static double nanoseconds_a_site(const Job *job, const Timing *all, const Team *team) {
+  return 1e9 * team->workers / (all->draws * lanes_site_count(&job->model));
+}
 
-#define ISING(L) "model: {name: ising, beta: 0.44, L: " #L "}\n"
-/* The net, optimiser and batch of the authors' PyTorch codes */
-#define AS_PUBLISHED(name, symmetry)                                                               \
-  "sampler: {name: " #name                                                                         \
-  ", depth: 2, width: 1, activation: prelu, bias: yes, skip: no, neighbours: no, "                 \
-  "symmetry: " #symmetry "}\ntrain: {optimizer: adam, batch: 1024, learning_rate: 1e-3}"
-
-static const Case cases[] = {
-    {"van-32-published", ISING(32) AS_PUBLISHED(van, z2)},
-    {"han-32-published", ISING(32) AS_PUBLISHED(han, none)},
-    {"han-64-published", ISING(64) AS_PUBLISHED(han, none)},
-    {"van-16", ISING(16) "sampler: {name: van}"},
-    {"van-32", ISING(32) "sampler: {name: van}"},
-    {"han-32", ISING(32) "sampler: {name: han}"},
-    {"han-128", ISING(128) "sampler: {name: han}"},
-};
-
-static json_t *figures_of(const char *name, const Job *job, const Timing *all, const Timing *one) {
-  return json_pack("{s:s?, s:s, s:i, s:i, s:{s:f, s:f}, s:{s:f, s:f, s:f}, s:{s:f, s:f, s:f}}",
-                   "name", name, "sampler", job->sampler.type->name, "L", job->model.L, "batch",
-                   job->train.batch,                                                       //
-                   "peak", "fmas_per_second", all->peak, "speedup", all->peak / one->peak, //
-                   "draw", "samples_per_second", all->draws, "share_of_peak",
-                   all->draws * all->draw_fmas / all->peak, "speedup", all->draws / one->draws, //
-                   "step", "seconds", 1 / all->steps, "share_of_peak",
-                   all->steps * all->step_fmas / all->peak, "speedup", all->steps / one->steps);
+static json_t *figures_of(const char *name, const Job *job, const Timing *all, const Timing *one,
+                          const Team *team) {
+  json_t *draw =
+      json_pack("{s:f, s:f, s:f}", "samples_per_second", all->draws, "core_nanoseconds_per_site",
+                nanoseconds_a_site(job, all, team), "speedup", all->draws / one->draws);
+  json_t *figures = json_pack("{s:s?, s:s, s:i, s:{s:f, s:f}, s:o}", "name", name, "sampler",
+                              job_sampler_name(job), "L", job->model.L, "peak", "fmas_per_second",
+                              all->peak, "speedup", all->peak / one->peak, "draw", draw);
+  if (job->chain)
+    return figures;
+  json_object_set_new(draw, "share_of_peak", json_real(all->draws * all->draw_fmas / all->peak));
+  json_object_set_new(figures, "batch", json_integer(job->train.batch));
+  json_object_set_new(figures, "step",
+                      json_pack("{s:f, s:f, s:f}", "seconds", 1 / all->steps, "share_of_peak",
+                                all->steps * all->step_fmas / all->peak, "speedup",
+                                all->steps / one->steps));
+  return figures;
 }
 
 static void print_heading(const Team *team) {
   printf("%d rank(s) x %d thread(s), %s kernels. 'gain' is over one core; 'peak' is the share of "
          "the FMA peak.\n\n",
          team->ranks, team->threads, simd_path_names[simd_path]);
-  printf("%-22s %8s %5s | %10s %5s %5s | %5s %10s %5s %5s\n", "case", "GFMA/s", "gain", "draws/s",
-         "peak", "gain", "batch", "step, ms", "peak", "gain");
+  printf("%-22s %8s %5s | %10s %8s %5s %5s | %5s %10s %5s %5s\n", "case", "GFMA/s", "gain",
+         "draws/s", "ns/site", "gain", "peak", "batch", "step, ms", "gain", "peak");
 }
 
-static void print_row(const char *name, const Job *job, const Timing *all, const Timing *one) {
-  printf("%-22s %8.1f %5.2f | %10.0f %4.0f%% %5.2f | %5d %10.3f %4.0f%% %5.2f\n", name,
-         all->peak / 1e9, all->peak / one->peak, all->draws,
-         100 * all->draws * all->draw_fmas / all->peak, all->draws / one->draws, job->train.batch,
-         1e3 / all->steps, 100 * all->steps * all->step_fmas / all->peak, all->steps / one->steps);
+static void print_row(const char *name, const Job *job, const Timing *all, const Timing *one,
+                      const Team *team) {
+  printf("%-22s %8.1f %5.2f | %10.0f %8.1f %5.2f", name, all->peak / 1e9, all->peak / one->peak,
+         all->draws, nanoseconds_a_site(job, all, team), all->draws / one->draws);
+  if (!job->chain)
+    printf(" %4.0f%% | %5d %10.3f %5.2f %4.0f%%", 100 * all->draws * all->draw_fmas / all->peak,
+           job->train.batch, 1e3 / all->steps, all->steps / one->steps,
+           100 * all->steps * all->step_fmas / all->peak);
+  putchar('\n');
   fflush(stdout);
 }
 
-static const char *case_name(const Arguments *arguments, int k) {
-  return arguments->operand_count ? arguments->operands[k] : cases[k].name;
-}
-
-static bool load_case(const Arguments *arguments, int k, const Team *team, Job *job,
-                      LanesError *error) {
-  const JobSource source = job_source(arguments, case_name(arguments, k), team);
+static bool load(const JobSource *source, const Team *team, Job *job, LanesError *error) {
   Needs needs;
-  return (arguments->operand_count
-              ? job_load(&source, job, error)
-              : job_parse(&source, cases[k].job, strlen(cases[k].job), job, error)) &&
-         needs_estimate(job, team, &needs, error) && needs_fit_node(&needs, team, error);
+  return job_load(source, job, error) && needs_estimate(job, team, &needs, error) &&
+         needs_fit_node(&needs, team, error);
 }
 
-bool command_bench(const Arguments *arguments, const Team *team, LanesError *error) {
-  const int count = arguments->operand_count ? arguments->operand_count : (int)COUNT_OF(cases);
-  Job *jobs = NEW(Job, count);
-  bool ok = true;
-  for (int k = 0; ok && k < count; k++)
-    ok =
-        team_agree(team, team->rank > 0 || load_case(arguments, k, team, &jobs[k], error), error) &&
-        job_share(&jobs[k], team, error);
-  const bool prints_table = team->rank == 0 && !arguments->json;
-  if (ok && prints_table)
+static bool time_jobs(const JobSource *sources, const Job *jobs, int count, bool json,
+                      const Team *team, LanesError *error) {
+  const bool prints_table = team->rank == 0 && !json;
+  if (prints_table)
     print_heading(team);
   json_t *results = json_array();
+  bool ok = true;
   for (int k = 0; ok && k < count; k++) {
     Timing all, one;
     ok = timing_measure(&jobs[k], team, &all, &one, error);
     if (ok && prints_table)
-      print_row(case_name(arguments, k), &jobs[k], &all, &one);
-    json_array_append_new(results, figures_of(case_name(arguments, k), &jobs[k], &all, &one));
+      print_row(sources[k].name, &jobs[k], &all, &one, team);
+    json_array_append_new(results, figures_of(sources[k].name, &jobs[k], &all, &one, team));
   }
   json_t *document = json_pack("{s:i, s:s, s:s, s:i, s:i, s:o}", "schema", 1, "version",
                                lanes_version, "simd", simd_path_names[simd_path], "ranks",
                                team->ranks, "threads", team->threads, "cases", results);
-  if (ok && team->rank == 0 && arguments->json) {
+  if (ok && team->rank == 0 && json) {
     json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(4));
     putchar('\n');
   }
   json_decref(document);
+  return ok;
+}
+
+static bool run_jobs(const JobSource *sources, Job *jobs, int count, bool json, const Team *team,
+                     LanesError *error) {
+  stop_watch();
+  char **folders = NEW(char *, count);
+  bool ok = true;
+  for (int k = 0; ok && k < count; k++) {
+    ok = run_job(&sources[k], team, error);
+    folders[k] = jobs[k].output;
+  }
+  if (ok && team->rank == 0 &&
+      analysis_print(folders, count, &(AnalysisOptions){.json = json, .force = true}) != LANES_OK)
+    ok = LANES_FAIL(error, LANES_FAILED, "the runs could not all be analysed");
+  free((void *)folders);
+  return ok;
+}
+
+/* An operand is a standard case's name or else a job file; none means every standard case. */
+bool command_bench(const Arguments *arguments, const Team *team, LanesError *error) {
+  const BenchCase *cases = arguments->trained ? bench_trained_cases : bench_speed_cases;
+  int count = arguments->operand_count;
+  while (arguments->operand_count == 0 && cases[count].name)
+    count++;
+  JobSource *sources = NEW(JobSource, count);
+  Job *jobs = NEW(Job, count);
+  bool ok = true;
+  for (int k = 0; ok && k < count; k++) {
+    const char *name = arguments->operand_count ? arguments->operands[k] : cases[k].name;
+    sources[k] = job_source(arguments, name, team);
+    for (const BenchCase *known = cases; known->name; known++)
+      if (strcmp(known->name, name) == 0)
+        sources[k].text = known->job;
+    ok = team_agree(team, team->rank > 0 || load(&sources[k], team, &jobs[k], error), error) &&
+         job_share(&jobs[k], team, error);
+  }
+  ok = ok && (arguments->trained ? run_jobs(sources, jobs, count, arguments->json, team, error)
+                                 : time_jobs(sources, jobs, count, arguments->json, team, error));
   free(jobs);
+  free(sources);
   return ok;
 }

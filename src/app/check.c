@@ -12,7 +12,10 @@
 static bool check_parent(const Job *job, LanesError *error) {
   LanesSampler *sampler = lanes_sampler_create(&job->model, &job->sampler);
   LanesRow *weights = NEW(LanesRow, sampler->weight_rows);
-  const bool ok = parent_lend_weights(job, sampler, weights, error);
+  Parent parent;
+  const bool ok = parent_read(job, &parent, error) &&
+                  parent_lend_weights(job, &parent, sampler, weights, error);
+  parent_destroy(&parent);
   free(weights);
   lanes_sampler_destroy(sampler);
   return ok;
@@ -25,7 +28,10 @@ static void print(const Job *job, Stage stage, const Needs *needs, const Team *t
   fputs(text, stdout);
   free(text);
   printf("# folder: %s\n", stages[stage]);
-  printf("# weights: %.0f\n", needs->weights);
+  if (job->ignores_train)
+    printf("# %s does not use the keys under train\n", job->chain->name);
+  if (!job->chain)
+    printf("# weights: %.0f\n", needs->weights);
   printf("# memory: about %s for each rank of %d thread%s\n", bytes_text(needs->memory).text,
          team->threads, team->threads == 1 ? "" : "s");
   printf("# disk: about %s for the checkpoint, and ", bytes_text(needs->checkpoint).text);

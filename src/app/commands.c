@@ -5,7 +5,7 @@
 #include <string.h>
 
 JobSource job_source(const Arguments *arguments, const char *name, const Team *team) {
-  return (JobSource){name, arguments->overrides, arguments->override_count, team->workers};
+  return (JobSource){name, arguments->overrides, arguments->override_count, .cores = team->workers};
 }
 
 /* As text, because a job holds pointers. */

@@ -10,12 +10,15 @@ typedef struct {
   int operand_count;
   const char **overrides;
   int override_count;
-  bool json;
+  bool json, trained;
 } Arguments;
 
 JobSource job_source(const Arguments *arguments, const char *name, const Team *team);
 /* Collective. Gives every rank the job that rank 0 has read. */
 bool job_share(Job *job, const Team *team, LanesError *error);
+
+/* What `lanes run` does. */
+bool run_job(const JobSource *source, const Team *team, LanesError *error);
 
 bool command_run(const Arguments *arguments, const Team *team, LanesError *error);
 bool command_train(const Arguments *arguments, const Team *team, LanesError *error);

@@ -19,10 +19,11 @@ static const char USAGE[] =
     "  sample JOB.yaml      only sample, once training has finished\n"
     "  check JOB.yaml       print the job with its defaults, memory and disk; write nothing\n"
     "  status RUN...        say where each run stands\n"
-    "  bench [JOB.yaml]...  time draws and training steps, of the standard cases or these jobs\n"
+    "  bench [CASE]...      time draws and training steps; CASE is a standard one or a job file\n"
     "\n"
     "  --set KEY=VALUE      replace a key of the job, as in --set model.L=64; may be repeated\n"
     "  --json               bench: print JSON\n"
+    "  --trained            bench: run the cases in full, under runs/, and analyse them\n"
     "  --help, --version\n"
     "\n"
     "Exit status: 0 done, 1 failed, 2 bad job or arguments, 75 stopped and can be continued.\n";
@@ -32,7 +33,7 @@ typedef struct {
   bool (*function)(const Arguments *arguments, const Team *team, LanesError *error);
   const char *operands;
   int fewest, most;
-  bool takes_set, takes_json;
+  bool takes_set, takes_bench_options;
   bool stops_cleanly; /* on a signal */
 } Command;
 
@@ -42,7 +43,8 @@ static const Command commands[] = {
     {"sample", command_sample, "one job file", 1, 1, .takes_set = true, .stops_cleanly = true},
     {"check", command_check, "one job file", 1, 1, .takes_set = true},
     {"status", command_status, "one or more runs' folders", 1, INT_MAX, .takes_set = false},
-    {"bench", command_bench, "job files", 0, INT_MAX, .takes_set = true, .takes_json = true},
+    {"bench", command_bench, "job files", 0, INT_MAX, .takes_set = true,
+     .takes_bench_options = true},
 };
 
 static bool print_help(const Arguments *arguments, const Team *team, LanesError *error) {
@@ -74,17 +76,16 @@ static bool find_command(const char *name, const Arguments *arguments, Command *
     return MISUSE(error, "%s takes %s", name, command->operands);
   if (arguments->override_count > 0 && !command->takes_set)
     return MISUSE(error, "%s does not take --set", name);
-  return !arguments->json || command->takes_json || MISUSE(error, "%s does not take --json", name);
+  return !(arguments->json || arguments->trained) || command->takes_bench_options ||
+         MISUSE(error, "%s does not take --%s", name, arguments->json ? "json" : "trained");
 }
 
 static bool parse(int argc, char **argv, Arguments *arguments, Command *command,
                   LanesError *error) {
   static const struct option options[] = {
-      {"set", required_argument, NULL, 's'},
-      {"json", no_argument, NULL, 'j'},
-      {"help", no_argument, NULL, 'h'},
-      {"version", no_argument, NULL, 'v'},
-      {0},
+      {"set", required_argument, NULL, 's'}, {"json", no_argument, NULL, 'j'},
+      {"trained", no_argument, NULL, 't'},   {"help", no_argument, NULL, 'h'},
+      {"version", no_argument, NULL, 'v'},   {0},
   };
   bool only_prints = false;
   for (int option = 0; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
@@ -92,6 +93,8 @@ static bool parse(int argc, char **argv, Arguments *arguments, Command *command,
       arguments->overrides[arguments->override_count++] = optarg;
     else if (option == 'j')
       arguments->json = true;
+    else if (option == 't')
+      arguments->trained = true;
     else if (option == 'h' || option == 'v')
       command->function = option == 'h' ? print_help : print_version;
     else

@@ -3,6 +3,7 @@
 #include "app/progress.h"
 #include "base/base.h"
 #include "sample/drawer.h"
+#include "sample/ensemble.h"
 #include "train/trainer.h"
 
 #include <math.h>
@@ -19,19 +20,14 @@ int64_t needs_table_rows(const Job *job, const Team *team) {
   return LANES_TILE * MAX(MIN(fit, wanted), CEIL_DIV(team->workers, team->ranks));
 }
 
-bool needs_estimate(const Job *job, const Team *team, Needs *needs, LanesError *error) {
+static bool estimate_net(const Job *job, const Team *team, Needs *needs, LanesError *error) {
   LanesSampler *sampler = lanes_sampler_create(&job->model, &job->sampler);
-  *needs = (Needs){.weights = (double)sampler->weight_rows * LANES_TILE};
+  needs->weights = (double)sampler->weight_rows * LANES_TILE;
   if (needs->weights <= MAX_WEIGHTS) {
-    const double row = (double)sample_bytes(job);
     const size_t state = optimizer_state_rows(sampler, job->train.optimizer);
-    needs->memory = PROGRAM_BYTES + trainer_bytes(sampler, &job->train, team->threads) +
-                    drawer_bytes(sampler, team->threads) +
-                    row * (double)needs_table_rows(job, team);
-    needs->checkpoint =
-        FILE_HEADER_BYTES + (double)(sampler->weight_rows + state) * sizeof(LanesRow);
-    needs->samples =
-        job->sample.count == NO_LIMIT ? NAN : FILE_HEADER_BYTES + row * (double)job->sample.count;
+    needs->memory +=
+        trainer_bytes(sampler, &job->train, team->threads) + drawer_bytes(sampler, team->threads);
+    needs->checkpoint += (double)(sampler->weight_rows + state) * sizeof(LanesRow);
   }
   lanes_sampler_destroy(sampler);
   return needs->weights <= MAX_WEIGHTS ||
@@ -39,6 +35,20 @@ bool needs_estimate(const Job *job, const Team *team, Needs *needs, LanesError *
                     "this %s net would have %.2g weights, and the limit is %.2g. Lower model.L, "
                     "sampler.width or sampler.depth, or choose another sampler",
                     job->sampler.type->name, needs->weights, (double)MAX_WEIGHTS);
+}
+
+bool needs_estimate(const Job *job, const Team *team, Needs *needs, LanesError *error) {
+  const double row = (double)sample_bytes(job), table = row * (double)needs_table_rows(job, team);
+  const double header =
+      FILE_HEADER_BYTES + (double)job->sample.chains * lanes_site_count(&job->model);
+  *needs = (Needs){
+      .memory = PROGRAM_BYTES + table,
+      .checkpoint = header,
+      .samples = job->sample.count == NO_LIMIT ? NAN : header + row * (double)job->sample.count,
+  };
+  if (job->chain) /* whose samples pass through two more tables on the way to their rank */
+    needs->memory += ensemble_bytes(job, team->threads) + 2 * table;
+  return job->chain || estimate_net(job, team, needs, error);
 }
 
 bool needs_fit_node(const Needs *needs, const Team *team, LanesError *error) {

@@ -3,29 +3,50 @@
 #include "base/base.h"
 #include "store/checkpoint.h"
 #include "store/folder.h"
+#include "train/growth.h"
 
-static bool lend(const Job *job, RunRecord *record, const LanesSampler *sampler, LanesRow *weights,
-                 LanesError *error) {
+static bool blame(const Job *job, LanesError *error) {
+  return LANES_FAIL(error, LANES_BAD_INPUT, "train.from %s: %s", job->from, error->message);
+}
+
+static bool read_weights(const Job *job, RunRecord *record, Parent *parent, LanesError *error) {
   if (!folder_has(job->from, CHECKPOINT_FILE))
     return LANES_FAIL(error, LANES_BAD_INPUT, "not a run's folder: it has no " CHECKPOINT_FILE);
   if (!checkpoint_read(job->from, record, NULL, error) ||
       !job_matches_parent(job, &record->job, error))
     return false;
-  const Job *lender = &record->job;
-  LanesSampler *parent = lender->sampler.type->create(&lender->model, &lender->sampler);
-  const CheckpointArrays arrays = {.weights = NEW(LanesRow, parent->weight_rows),
-                                   .weight_rows = parent->weight_rows};
-  const bool ok = checkpoint_read(job->from, record, &arrays, error) &&
-                  sampler->ops->inherit(sampler, weights, parent, arrays.weights, error);
-  free(arrays.weights);
-  lanes_sampler_destroy(parent);
-  return ok;
+  Job *lender = &record->job;
+  lender->sampler.symmetry = 0;
+  parent->sampler = growth_sampler(&lender->model, &lender->sampler, record->training.halvings);
+  parent->weights = NEW(LanesRow, parent->sampler->weight_rows);
+  const CheckpointArrays arrays = {.weights = parent->weights,
+                                   .weight_rows = parent->sampler->weight_rows};
+  return checkpoint_read(job->from, record, &arrays, error);
 }
 
-bool parent_lend_weights(const Job *job, const LanesSampler *sampler, LanesRow *weights,
-                         LanesError *error) {
+bool parent_read(const Job *job, Parent *parent, LanesError *error) {
+  *parent = (Parent){0};
+  if (!*job->from)
+    return true;
   RunRecord *record = NEW(RunRecord, 1);
-  const bool ok = lend(job, record, sampler, weights, error);
+  const bool ok = read_weights(job, record, parent, error);
   free(record);
-  return ok || LANES_FAIL(error, LANES_BAD_INPUT, "train.from %s: %s", job->from, error->message);
+  return ok || blame(job, error);
+}
+
+void parent_destroy(Parent *parent) {
+  lanes_sampler_destroy(parent->sampler);
+  free(parent->weights);
+}
+
+int parent_first_halvings(const Job *job, const Parent *parent) {
+  return growth_first_halvings(&job->train, job->model.L,
+                               parent->sampler ? parent->sampler->model.L : 0);
+}
+
+bool parent_lend_weights(const Job *job, const Parent *parent, const LanesSampler *sampler,
+                         LanesRow *weights, LanesError *error) {
+  return !parent->sampler ||
+         sampler->ops->inherit(sampler, weights, parent->sampler, parent->weights, error) ||
+         blame(job, error);
 }

@@ -1,11 +1,22 @@
-/* train.from: starting from another run's weights. */
+/* train.from: starting from another run's weights. These fail with LANES_BAD_INPUT. */
 #ifndef LANES_APP_PARENT_H
 #define LANES_APP_PARENT_H
 
 #include "job/job.h"
 
-/* Overwrites those `weights` of the job's sampler that carry over. Fails with LANES_BAD_INPUT. */
-bool parent_lend_weights(const Job *job, const LanesSampler *sampler, LanesRow *weights,
-                         LanesError *error);
+/* Weights as a run has them now, with their sampler, which leaves out any averaging. */
+typedef struct {
+  LanesSampler *sampler; /* NULL if the job names no parent */
+  LanesRow *weights;
+} Parent;
+
+/* Release with parent_destroy, also after a failure. */
+bool parent_read(const Job *job, Parent *parent, LanesError *error);
+void parent_destroy(Parent *parent);
+/* The stage of growth that the job starts in. */
+int parent_first_halvings(const Job *job, const Parent *parent);
+/* Overwrites those `weights` of the job's sampler that carry over. */
+bool parent_lend_weights(const Job *job, const Parent *parent, const LanesSampler *sampler,
+                         LanesRow *weights, LanesError *error);
 
 #endif

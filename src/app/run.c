@@ -9,6 +9,7 @@
 #include "base/base.h"
 #include "kernel/simd.h"
 #include "store/checkpoint.h"
+#include "train/growth.h"
 
 /* The stages that a command covers. */
 typedef struct {
@@ -32,48 +33,88 @@ static bool plan(const JobSource *source, Span span, Job *job, Standing *standin
                     "training in %s has not finished; use lanes train or lanes run", job->output);
 }
 
-static CheckpointArrays arrays_of(const Trainer *trainer) {
-  return (CheckpointArrays){trainer->weights, trainer->optimizer.state,
-                            trainer->sampler->weight_rows, trainer->optimizer.state_rows};
+static CheckpointArrays arrays_of(const Run *run) {
+  const Trainer *trainer = run->trainer;
+  if (run->chains)
+    return (CheckpointArrays){.chains = &run->chains->states};
+  return (CheckpointArrays){trainer->weights, trainer->optimizer.state, run->sampler->weight_rows,
+                            .optimizer_rows = trainer->optimizer.state_rows};
+}
+
+static void start_stage(Run *run) {
+  const Job *job = &run->job;
+  run->sampler = growth_sampler(&job->model, &job->sampler, run->training->halvings);
+  run->trainer = trainer_create(run->sampler, &job->train, run->training, job->seed, run->team);
+}
+
+void run_grow(Run *run) {
+  LanesSampler *sampler = run->sampler;
+  Trainer *trainer = run->trainer;
+  LanesError unused;
+  train_state_grow(run->training);
+  start_stage(run);
+  run->sampler->ops->inherit(run->sampler, run->trainer->weights, sampler, trainer->weights,
+                             &unused);
+  trainer_destroy(trainer);
+  lanes_sampler_destroy(sampler);
 }
 
 /* On rank 0. */
-static bool load_weights(Run *run, Standing *standing, LanesError *error) {
-  Trainer *trainer = run->trainer;
+static bool load(Run *run, Standing *standing, const Parent *parent, LanesError *error) {
+  const CheckpointArrays arrays = arrays_of(run);
   if (standing->stage == STAGE_NEW)
-    return !*run->job.from || parent_lend_weights(&run->job, run->sampler, trainer->weights, error);
-  const CheckpointArrays arrays = arrays_of(trainer);
-  trainer->state = standing->record.training;
+    return parent_lend_weights(&run->job, parent, run->sampler, arrays.weights, error);
   run->samples = standing->samples;
+  if (run->chains && run->samples.count > 0)
+    return samples_read_chains(run->job.output, arrays.chains, error);
   return checkpoint_read(run->job.output, &standing->record, &arrays, error);
+}
+
+static bool start(Run *run, Standing *standing, const Parent *parent, LanesError *error) {
+  const Team *team = run->team;
+  team_broadcast(team, run->training, sizeof *run->training);
+  if (run->job.chain) {
+    run->chains = ensemble_create(&run->job, team);
+    ensemble_gather(run->chains);
+  } else {
+    start_stage(run);
+  }
+  if (!team_agree(team, team->rank > 0 || load(run, standing, parent, error), error))
+    return false;
+  const CheckpointArrays arrays = arrays_of(run);
+  team_broadcast(team, arrays.weights, arrays.weight_rows * sizeof(LanesRow));
+  team_broadcast(team, arrays.optimizer, arrays.optimizer_rows * sizeof(LanesRow));
+  if (run->chains)
+    ensemble_scatter(run->chains);
+  return true;
 }
 
 static bool restore(Run *run, Standing *standing, LanesError *error) {
   const Team *team = run->team;
   Needs needs;
-  if (!team_agree(team,
-                  needs_estimate(&run->job, team, &needs, error) &&
-                      needs_fit_node(&needs, team, error),
-                  error))
-    return false;
-  run->sampler = lanes_sampler_create(&run->job.model, &run->job.sampler);
-  run->trainer = trainer_create(run->sampler, &run->job.train, run->job.seed, team);
-  if (!team_agree(team, team->rank > 0 || load_weights(run, standing, error), error))
-    return false;
-  const CheckpointArrays arrays = arrays_of(run->trainer);
-  team_broadcast(team, arrays.weights, arrays.weight_rows * sizeof(LanesRow));
-  team_broadcast(team, arrays.optimizer, arrays.optimizer_rows * sizeof(LanesRow));
-  team_broadcast(team, &run->trainer->state, sizeof run->trainer->state);
-  return true;
+  Parent parent = {0};
+  bool ok = needs_estimate(&run->job, team, &needs, error) && needs_fit_node(&needs, team, error);
+  if (ok && team->rank == 0 && standing->stage == STAGE_NEW) {
+    ok = parent_read(&run->job, &parent, error);
+    train_state_start(run->training);
+    run->training->halvings = parent_first_halvings(&run->job, &parent);
+  } else {
+    *run->training = standing->record.training;
+  }
+  ok = team_agree(team, ok, error) && start(run, standing, &parent, error);
+  parent_destroy(&parent);
+  return ok;
 }
 
 static bool write_checkpoint(const Run *run, LanesError *error) {
-  const CheckpointArrays arrays = arrays_of(run->trainer);
-  return checkpoint_write(&run->job, &run->trainer->state, &arrays, run->team, error);
+  const CheckpointArrays arrays = arrays_of(run);
+  return checkpoint_write(&run->job, run->training, &arrays, run->team, error);
 }
 
 bool run_checkpoint(Run *run, LanesError *error) {
-  return trainer_collect(run->trainer, error) &&
+  if (run->chains)
+    ensemble_gather(run->chains);
+  return (run->chains || trainer_collect(run->trainer, error)) &&
          team_agree(run->team, run->team->rank > 0 || write_checkpoint(run, error), error);
 }
 
@@ -90,7 +131,7 @@ static bool take_over_folder(Run *run, const Standing *standing, LanesError *err
     return false;
   if (standing->stage == STAGE_TRAINING && run->samples.count > 0) {
     Path aside;
-    if (!folder_set_samples_aside(folder, run->trainer->state.step, &aside, error))
+    if (!folder_set_samples_aside(folder, run->training->step, &aside, error))
       return false;
     progress_note(&run->progress, "training goes on; the earlier samples are now in %s",
                   aside.text);
@@ -108,9 +149,11 @@ static void announce(Run *run) {
   const Team *team = run->team;
   progress_note(&run->progress,
                 "%s: %s, L = %d, beta = %.10g, by %s on %d rank%s x %d thread%s (%s)", job->output,
-                job->model.type->name, job->model.L, job->model.beta, job->sampler.type->name,
+                job->model.type->name, job->model.L, job->model.beta, job_sampler_name(job),
                 team->ranks, team->ranks == 1 ? "" : "s", team->threads,
                 team->threads == 1 ? "" : "s", simd_path_names[simd_path]);
+  if (job->ignores_train)
+    progress_note(&run->progress, "note: %s does not use the keys under train", job->chain->name);
   if (*team->advice)
     progress_note(&run->progress, "note: %s", team->advice);
 }
@@ -126,12 +169,12 @@ static bool work(Run *run, Standing *standing, Span span, LanesError *error) {
   return run_train(run, error) && (span.last < STAGE_SAMPLING || run_sample(run, error));
 }
 
-static bool run_stages(const Arguments *arguments, const Team *team, Span span, LanesError *error) {
-  Run run = {.team = team, .progress = progress_start(team)};
+static bool run_stages(const JobSource *source, const Team *team, Span span, LanesError *error) {
+  Run run = {.team = team, .training = NEW(TrainState, 1), .progress = progress_start(team)};
   Standing *standing = NEW(Standing, 1); /* only rank 0's is filled */
-  const JobSource source = job_source(arguments, arguments->operands[0], team);
+
   bool ok =
-      team_agree(team, team->rank > 0 || plan(&source, span, &run.job, standing, error), error);
+      team_agree(team, team->rank > 0 || plan(source, span, &run.job, standing, error), error);
   bool needed = has_work(standing, span);
   team_broadcast(team, &needed, sizeof needed);
   if (ok && needed)
@@ -140,20 +183,32 @@ static bool run_stages(const Arguments *arguments, const Team *team, Span span, 
     progress_note(&run.progress, "%s: %s has already finished", run.job.output,
                   standing->stage == STAGE_FINISHED ? "this run" : "training");
   progress_clear(&run.progress);
+  ensemble_destroy(run.chains);
   trainer_destroy(run.trainer);
   lanes_sampler_destroy(run.sampler);
+  free(run.training);
   free(standing);
   return ok;
 }
 
+bool run_job(const JobSource *source, const Team *team, LanesError *error) {
+  return run_stages(source, team, (Span){STAGE_NEW, STAGE_SAMPLING}, error);
+}
+
+static bool run_operand(const Arguments *arguments, const Team *team, Span span,
+                        LanesError *error) {
+  const JobSource source = job_source(arguments, arguments->operands[0], team);
+  return run_stages(&source, team, span, error);
+}
+
 bool command_run(const Arguments *arguments, const Team *team, LanesError *error) {
-  return run_stages(arguments, team, (Span){STAGE_NEW, STAGE_SAMPLING}, error);
+  return run_operand(arguments, team, (Span){STAGE_NEW, STAGE_SAMPLING}, error);
 }
 
 bool command_train(const Arguments *arguments, const Team *team, LanesError *error) {
-  return run_stages(arguments, team, (Span){STAGE_NEW, STAGE_TRAINING}, error);
+  return run_operand(arguments, team, (Span){STAGE_NEW, STAGE_TRAINING}, error);
 }
 
 bool command_sample(const Arguments *arguments, const Team *team, LanesError *error) {
-  return run_stages(arguments, team, (Span){STAGE_SAMPLING, STAGE_SAMPLING}, error);
+  return run_operand(arguments, team, (Span){STAGE_SAMPLING, STAGE_SAMPLING}, error);
 }

@@ -3,18 +3,23 @@
 #define LANES_APP_RUN_H
 
 #include "app/progress.h"
+#include "sample/ensemble.h"
 #include "store/samples.h"
 #include "train/trainer.h"
 
 typedef struct {
   Job job;
   const Team *team;
-  LanesSampler *sampler;
+  TrainState *training;
+  LanesSampler *sampler; /* of this stage of growth */
   Trainer *trainer;
+  Ensemble *chains;     /* in place of those two */
   SampleTotals samples; /* committed */
   Progress progress;
 } Run;
 
+/* Moves the weights on to the next stage's lattice. */
+void run_grow(Run *run);
 bool run_checkpoint(Run *run, LanesError *error);
 /* Each returns at once if its stage is over, and fails with LANES_STOPPED when asked to stop. */
 bool run_train(Run *run, LanesError *error);

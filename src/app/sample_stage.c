@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
   Run *run;
-  Drawer *drawer;
+  Drawer *drawer; /* NULL for chains */
   SampleTable table;
   SampleTotals drawn;
   int64_t rows_taken; /* of every rank's table */
@@ -52,15 +52,27 @@ static bool draw_round(Sampling *sampling, int64_t tiles, LanesError *error) {
   sampling->pieces[sampling->rounds++] = piece;
   sampling->rows_taken += tiles * LANES_TILE;
   sampling->drawn.count += count;
+  if (!sampling->drawer) {
+    ensemble_fill(sampling->run->chains, sampling->drawn.count - count, count, &sampling->table,
+                  piece.row);
+    return true;
+  }
   const bool ok =
       drawer_fill(sampling->drawer, piece.first, piece.count, &sampling->table, piece.row) ||
       LANES_FAIL(error, LANES_FAILED, "the net gave a log q that is not finite");
   return team_agree(team, ok, error);
 }
 
+static SamplePart part_of(const Run *run, int64_t first, SampleTotals totals) {
+  return (SamplePart){&run->job, run->training, run->chains ? &run->chains->states : NULL, first,
+                      totals};
+}
+
 static bool commit(Sampling *sampling, LanesError *error) {
   Run *run = sampling->run;
-  const SamplePart part = {&run->job, &run->trainer->state, run->samples.count, sampling->drawn};
+  if (run->chains)
+    ensemble_gather(run->chains);
+  const SamplePart part = part_of(run, run->samples.count, sampling->drawn);
   StoreFile file;
   if (!samples_begin(&file, &part, run->team, error))
     return false;
@@ -72,7 +84,7 @@ static bool commit(Sampling *sampling, LanesError *error) {
   return samples_commit(&file, &part, run->team, error);
 }
 
-static void show_progress(Sampling *sampling) {
+static double glimpse_ess(Sampling *sampling) {
   enum { GLIMPSE = 4096 };
   const Job *job = &sampling->run->job;
   const Piece *piece = &sampling->pieces[sampling->rounds - 1];
@@ -83,14 +95,22 @@ static void show_progress(Sampling *sampling) {
     log_w[i] = -job->model.beta * energy[i] - log_q[i];
   const WeightSums latest = weights_of(log_w, MIN(piece->count, GLIMPSE));
   weights_merge(&sampling->glimpse, &latest);
+  return weights_ess(&sampling->glimpse);
+}
+
+static void show_progress(Sampling *sampling) {
+  const Job *job = &sampling->run->job;
+  char ess[32] = "";
+  if (!job->chain)
+    append(ess, sizeof ess, "ESS %.3f, ", glimpse_ess(sampling));
 
   const SampleTotals *drawn = &sampling->drawn;
   const double rate = (double)drawn->count / drawn->seconds;
   const double left =
       fmin(job->sample.count == NO_LIMIT ? NAN : (double)(job->sample.count - drawn->count) / rate,
            job->sample.time == NO_LIMIT ? NAN : job->sample.time - drawn->seconds);
-  progress_update(&sampling->run->progress, "sample: %" PRId64 ", %.3g a second, ESS %.3f, %s left",
-                  drawn->count, rate, weights_ess(&sampling->glimpse), duration_text(left).text);
+  progress_update(&sampling->run->progress, "sample: %" PRId64 ", %.3g a second, %s%s left",
+                  drawn->count, rate, ess, duration_text(left).text);
 }
 
 static bool draw_all(Sampling *sampling, LanesError *error) {
@@ -132,7 +152,9 @@ bool run_sample(Run *run, LanesError *error) {
   if (!samples_complete(&job->sample, &run->samples)) {
     Sampling sampling = {
         .run = run,
-        .drawer = drawer_create(run->sampler, run->trainer->weights, job->seed, run->team->threads),
+        .drawer = run->chains ? NULL
+                              : drawer_create(run->sampler, run->trainer->weights, job->seed,
+                                              run->team->threads),
         .table = table_create(job, needs_table_rows(job, run->team)),
         .drawn = run->samples,
     };
@@ -140,7 +162,8 @@ bool run_sample(Run *run, LanesError *error) {
     table_destroy(&sampling.table);
     drawer_destroy(sampling.drawer);
   }
-  if (!ok || !samples_join(job, &run->trainer->state, run->team, error))
+  const SamplePart whole = part_of(run, 0, run->samples);
+  if (!ok || !samples_join(&whole, run->team, error))
     return false;
   progress_note(&run->progress, "sampled: %" PRId64 " in %s; for the results, run: analyze %s",
                 run->samples.count, duration_text(run->samples.seconds).text, job->output);

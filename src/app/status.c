@@ -16,10 +16,10 @@ static void print(const char *folder, const Standing *standing) {
     state = trained ? "running, sampling" : "running, training";
   printf("%s: %s; %s L = %d by %s; %" PRId64, folder,
          standing->stage == STAGE_FINISHED ? "finished" : state, job->model.type->name,
-         job->model.L, job->sampler.type->name, training->step);
+         job->model.L, job_sampler_name(job), training->step);
   if (job->train.steps != NO_LIMIT)
     printf(" of %" PRId64, job->train.steps);
-  printf(" steps in %s", duration_text(training->seconds).text);
+  printf(" %s in %s", job->chain ? "sweeps" : "steps", duration_text(training->seconds).text);
   if (training->ess > 0)
     printf(", ESS %.3f", training->ess);
   printf("; %" PRId64, standing->samples.count);

@@ -3,18 +3,21 @@
 #include "base/base.h"
 #include "kernel/dense.h"
 #include "sample/drawer.h"
+#include "sample/ensemble.h"
 #include "train/trainer.h"
 
 #include <math.h>
 
 /* Other work on the machine only ever slows a trial down, so the fastest counts. */
 enum { TRIALS = 5 };
-static const double TRIAL_SECONDS = 0.15;
+static const double TRIAL_SECONDS = 0.15, LONGEST_CASE = 8;
 
 typedef struct {
   const Team *team;
   Trainer *trainer;
   Drawer *drawer;
+  Ensemble *chains; /* in place of those two */
+  int64_t drawn;
   SampleTable table;
   bool ok;
   LanesError *error;
@@ -32,10 +35,13 @@ static double spin(Subject *subject) {
 }
 
 static double draw(Subject *subject) {
-  drawer_fill(subject->drawer, 0, subject->table.capacity, &subject->table, 0);
-  double count = (double)subject->table.capacity;
-  team_sum(subject->team, &count, 1);
-  return count;
+  const int64_t count = subject->table.capacity * subject->team->ranks;
+  if (subject->chains)
+    ensemble_fill(subject->chains, subject->drawn, count, &subject->table, 0);
+  else
+    drawer_fill(subject->drawer, 0, subject->table.capacity, &subject->table, 0);
+  subject->drawn += count;
+  return (double)count;
 }
 
 static double step(Subject *subject) {
@@ -57,44 +63,60 @@ static double rate_of(Work *work, Subject *subject) {
 
 static Subject subject_create(const Job *job, const LanesSampler *sampler, const Team *team,
                               LanesError *error) {
-  Trainer *trainer = trainer_create(sampler, &job->train, job->seed, team);
-  /* A few milliseconds of work for each thread */
-  const int64_t tiles = (int64_t)ceil(1e4 / lanes_site_count(&job->model)) * 4 * team->threads;
-  return (Subject){team,
-                   trainer,
-                   drawer_create(sampler, trainer->weights, job->seed, team->threads),
-                   table_create(job, tiles * LANES_TILE),
-                   true,
-                   error};
+  /* At least some milliseconds of work for each thread */
+  const int64_t tiles =
+      (int64_t)ceil(6e4 / lanes_site_count(&job->model)) * CEIL_DIV(team->workers, team->ranks);
+  Subject subject = {team, .table = table_create(job, tiles * LANES_TILE), true, error};
+  if (job->chain) {
+    subject.chains = ensemble_create(job, team);
+    for (int sweep = 0; sweep < job->train.steps; sweep++)
+      ensemble_thermalize(subject.chains, sweep);
+  } else {
+    TrainState *state = NEW(TrainState, 1);
+    train_state_start(state);
+    subject.trainer = trainer_create(sampler, &job->train, state, job->seed, team);
+    subject.drawer = drawer_create(sampler, subject.trainer->weights, job->seed, team->threads);
+  }
+  return subject;
 }
 
 static void subject_destroy(Subject *subject) {
   table_destroy(&subject->table);
+  ensemble_destroy(subject->chains);
   drawer_destroy(subject->drawer);
+  free(subject->trainer ? subject->trainer->state : NULL);
   trainer_destroy(subject->trainer);
 }
 
 static void run_trial(Subject *subject, Timing *best) {
   best->peak = fmax(best->peak, rate_of(spin, subject));
   best->draws = fmax(best->draws, rate_of(draw, subject));
-  best->steps = fmax(best->steps, rate_of(step, subject));
+  if (subject->trainer)
+    best->steps = fmax(best->steps, rate_of(step, subject));
 }
 
 bool timing_measure(const Job *job, const Team *team, Timing *together, Timing *alone,
                     LanesError *error) {
-  LanesSampler *sampler = lanes_sampler_create(&job->model, &job->sampler);
+  LanesSampler *sampler = job->chain ? NULL : lanes_sampler_create(&job->model, &job->sampler);
   const Team one = team_of_one();
   const bool compares = team->rank == 0 && team->workers > 1;
   Subject all = subject_create(job, sampler, team, error), single = {.ok = true};
   if (compares)
     single = subject_create(job, sampler, &one, error);
-  *together = *alone = (Timing){.draw_fmas = sampler->draw_fmas,
-                                .step_fmas = sampler->train_fmas * job->train.batch};
-  for (int trial = 0; trial < TRIALS; trial++) {
+  *together = *alone = (Timing){0};
+  if (sampler) {
+    together->draw_fmas = sampler->draw_fmas;
+    together->step_fmas = sampler->train_fmas * job->train.batch;
+  }
+  const double start = clock_seconds();
+  double spent = 0;
+  for (int trial = 0; trial < TRIALS && spent < LONGEST_CASE; trial++) {
     run_trial(&all, together);
     if (compares)
       run_trial(&single, alone);
     team_wait_quietly(team);
+    spent = clock_seconds() - start;
+    team_max(team, &spent, 1);
   }
   if (compares)
     subject_destroy(&single);

@@ -1,4 +1,4 @@
-/* The training loop, with its clock, checkpoints and progress. */
+/* The loop that trains a net or thermalises chains, with its clock, checkpoints and progress. */
 #include "app/run.h"
 #include "app/stop.h"
 #include "base/base.h"
@@ -7,45 +7,65 @@
 #include <inttypes.h>
 #include <math.h>
 
-static double latest_ess(const Trainer *trainer) {
-  return trainer->state.ess > 0 ? trainer->state.ess : weights_ess(&trainer->batch);
+static double latest_ess(const Run *run) {
+  return run->training->ess > 0 ? run->training->ess : weights_ess(&run->trainer->batch);
 }
 
 static void show_progress(Run *run) {
-  const Trainer *trainer = run->trainer;
-  const double left = schedule_seconds_left(&trainer->options, &trainer->state);
+  const TrainState *state = run->training;
+  const double left = schedule_seconds_left(&run->job.train, state);
+  if (run->chains) {
+    progress_update(&run->progress, "thermalize: sweep %" PRId64 ", %s left", state->step,
+                    duration_text(left).text);
+    return;
+  }
+  char stage[32] = "";
+  if (state->halvings > 0 || state->stage_step > 0)
+    append(stage, sizeof stage, "L = %d of %d, ", run->sampler->model.L, run->job.model.L);
+  /* With no end in sight yet, the decay still to come takes as long as the stage has so far. */
   const bool known = !isnan(left);
-  /* With no end in sight yet, the decay still to come takes as long as all steps so far. */
-  progress_update(&run->progress, "train: step %" PRId64 ", var(log w) %.3g, ESS %.3f, %s%s left",
-                  trainer->state.step, weights_variance(&trainer->batch), latest_ess(trainer),
-                  known || trainer->options.target_ess != NO_LIMIT ? "" : "at least ",
-                  duration_text(known ? left : trainer->state.seconds).text);
+  progress_update(&run->progress, "train: %sstep %" PRId64 ", var(log w) %.3g, ESS %.3f, %s%s left",
+                  stage, state->step, weights_variance(&run->trainer->batch), latest_ess(run),
+                  known || run->job.train.target_ess != NO_LIMIT ? "" : "at least ",
+                  duration_text(known ? left : state->seconds - state->stage_seconds).text);
 }
 
 static void show_end(Run *run) {
-  const Trainer *trainer = run->trainer;
-  progress_note(&run->progress, "trained: %" PRId64 " steps in %s, ESS %.3f", trainer->state.step,
-                duration_text(trainer->state.seconds).text, latest_ess(trainer));
-  if (trainer->options.target_ess != NO_LIMIT &&
-      !schedule_reached_ess(&trainer->options, &trainer->state))
+  const TrainState *state = run->training;
+  if (run->chains)
+    progress_note(&run->progress, "thermalized: %" PRId64 " sweeps of %d chains in %s", state->step,
+                  run->job.sample.chains, duration_text(state->seconds).text);
+  else
+    progress_note(&run->progress, "trained: %" PRId64 " steps in %s, ESS %.3f", state->step,
+                  duration_text(state->seconds).text, latest_ess(run));
+  if (run->job.train.target_ess != NO_LIMIT && !schedule_reached_ess(&run->job.train, state))
     progress_note(&run->progress, "note: training ended below train.target_ess");
 }
 
+static void advance(Run *run) {
+  if (run->chains)
+    ensemble_thermalize(run->chains, run->training->step++);
+  else if (schedule_wants_growth(&run->job.train, run->training))
+    run_grow(run);
+  else
+    trainer_update(run->trainer);
+}
+
 bool run_train(Run *run, LanesError *error) {
-  Trainer *trainer = run->trainer;
-  TrainState *state = &trainer->state;
-  if (schedule_finished(&trainer->options, state))
+  const TrainOptions *options = &run->job.train;
+  TrainState *state = run->training;
+  if (schedule_finished(options, state))
     return true;
   const int64_t first_step = state->step;
   Pulse last = stop_pulse(&run->job, run->team);
   double saved_at = last.now;
-  while (trainer_evaluate(trainer, error)) {
+  while (run->chains || trainer_evaluate(run->trainer, error)) {
     const Pulse pulse = stop_pulse(&run->job, run->team);
     state->seconds += pulse.now - last.now;
     state->core_seconds += (pulse.now - last.now) * run->team->workers;
     last = pulse;
 
-    const bool finished = schedule_finished(&trainer->options, state);
+    const bool finished = schedule_finished(options, state);
     const bool advanced = state->step > first_step; /* every invocation gets somewhere */
     const bool stopping = pulse.signal || (pulse.overdue && advanced);
     if (finished || stopping || (advanced && pulse.now - saved_at >= run->job.checkpoint_every)) {
@@ -58,10 +78,15 @@ bool run_train(Run *run, LanesError *error) {
       return true;
     }
     if (stopping)
-      return stop_report(&pulse, path_of("at training step %" PRId64, state->step).text, error);
+      return stop_report(&pulse,
+                         path_of("at %s %" PRId64,
+                                 run->chains ? "thermalization sweep" : "training step",
+                                 state->step)
+                             .text,
+                         error);
     if (progress_due(&run->progress, pulse.now))
       show_progress(run);
-    trainer_update(trainer);
+    advance(run);
   }
   return false;
 }

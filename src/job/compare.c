@@ -24,7 +24,7 @@ static bool has_training_limit(const Job *job) {
  * may follow that, and it follows none. */
 static bool is_raised(const JobKey *key, const Job *before, const Job *after,
                       const Difference *found) {
-  const bool of_training = strncmp(key->name, "train.", strlen("train.")) == 0;
+  const bool of_training = key_is_in(key, "train");
   if (strcmp(found->before, "none") == 0)
     return of_training && !has_training_limit(before);
   if (strcmp(found->after, "none") == 0)

@@ -45,12 +45,18 @@ static bool resolve_key(const Settings *settings, int k, const JobSource *source
                         LanesError *error) {
   const JobKey *key = &job_keys[k];
   Setting setting = settings->keys[k];
-  if (!key_applies(key, job)) {
+  /* One file may serve a net and a chain, so a chain checks the train keys and then drops them. */
+  Job dropped = *job;
+  if (job->chain && key_is_in(key, "train") && setting.line != NOT_GIVEN) {
+    job->ignores_train = true;
+    job = &dropped;
+  } else if (!key_applies(key, job)) {
     char owners[128] = "";
     for (const KeyDefault *entry = key->owners; entry->owner; entry++)
       append(owners, sizeof owners, "%s%s", *owners ? ", " : "", entry->owner);
     return setting.line == NOT_GIVEN ||
-           REFUSE(settings, setting.line, error, "%s belongs only to %s", key->name, owners);
+           REFUSE(settings, setting.line, error, "%s belongs only to %s", key->name,
+                  *owners ? owners : "neural samplers");
   }
   if (setting.line != NOT_GIVEN)
     job->given |= UINT64_C(1) << k;
@@ -91,11 +97,14 @@ static bool resolve(const Settings *settings, const JobSource *source, Job *job,
       return false;
   if (job->sample.count == NO_LIMIT && job->sample.time == NO_LIMIT)
     job->sample.count = DEFAULT_SAMPLES;
-  if (line_of(settings, "train.batch") == NOT_GIVEN) { /* whole tiles for every core */
-    const int round = LANES_TILE * MAX(source->cores, 1);
-    job->train.batch = CEIL_DIV(job->train.batch, round) * round;
-  }
-  return check_combinations(settings, job, error);
+  const int cores = MAX(source->cores, 1);
+  if (line_of(settings, "train.batch") == NOT_GIVEN) /* whole tiles for every core */
+    job->train.batch = CEIL_DIV(job->train.batch, LANES_TILE * cores) * LANES_TILE * cores;
+  if (line_of(settings, "sample.chains") == NOT_GIVEN)
+    job->sample.chains = CEIL_DIV(job->sample.chains, cores) * cores;
+  if (job->chain)
+    job->train.time = job->train.target_ess = NO_LIMIT;
+  return job->chain || check_combinations(settings, job, error);
 }
 
 bool job_parse(const JobSource *source, const char *text, size_t length, Job *job,
@@ -123,6 +132,8 @@ static bool can_be_stored(const Job *job, LanesError *error) {
 }
 
 bool job_load(const JobSource *source, Job *job, LanesError *error) {
+  if (source->text)
+    return job_parse(source, source->text, strlen(source->text), job, error);
   FILE *file = fopen(source->name, "rb");
   char *text = NEW(char, JOB_MAX_BYTES + 1);
   const size_t length = file ? fread(text, 1, JOB_MAX_BYTES + 1, file) : 0;

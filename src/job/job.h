@@ -2,6 +2,7 @@
 #ifndef LANES_JOB_JOB_H
 #define LANES_JOB_JOB_H
 
+#include "lanes/chain.h"
 #include "lanes/sampler.h"
 #include "train/options.h"
 
@@ -11,25 +12,33 @@ typedef struct {
   int64_t count;
   double time;
   bool configurations;
+  int chains;
 } SampleOptions;
 
 typedef struct {
   LanesModel model;
-  LanesSamplerOptions sampler;
-  TrainOptions train;
+  LanesSamplerOptions sampler; /* its type is NULL if `chain` is not */
+  const LanesChainType *chain;
+  TrainOptions train;        /* for a chain, only `steps`: the sweeps of its thermalisation */
   char from[JOB_PATH_BYTES]; /* empty if training starts afresh */
   SampleOptions sample;
   double checkpoint_every, wall_time;
   int64_t seed;
   char output[JOB_PATH_BYTES];
-  uint64_t given; /* bit k: the user wrote key k of the table */
+  bool ignores_train; /* it has train keys, and a chain has no use for them */
+  uint64_t given;     /* bit k: the user wrote key k of the table */
 } Job;
+
+static inline const char *job_sampler_name(const Job *job) {
+  return job->chain ? job->chain->name : job->sampler.type->name;
+}
 
 typedef struct {
   const char *name;             /* of the file: for messages, and for the default output folder */
   const char *const *overrides; /* KEY=VALUE */
   int override_count;
-  int cores; /* for the defaults that depend on them */
+  int cores;        /* for the defaults that depend on them */
+  const char *text; /* if given, job_load takes it in place of the file */
 } JobSource;
 
 /* These fail with LANES_BAD_INPUT, naming the place and the cause. */

@@ -21,12 +21,15 @@ const JobKey job_keys[] = {
 
     {"sampler.name", KEY_SAMPLER, AT(sampler.type), .shapes_net = true},
     {"sampler.depth", KEY_INT, AT(sampler.depth), .min = 1, .max = 16,
-     .owners = {{"van", "2"}, {"han", "2"}}, .shapes_net = true},
-    {"sampler.width", KEY_INT, AT(sampler.width), .min = 1, .max = 64,
-     .owners = {{"van", "1"}, {"han", "2"}}, .shapes_net = true},
+     .owners = {{"frontier", "3"}, {"van", "2"}, {"han", "2"}}, .shapes_net = true},
+    {"sampler.width", KEY_INT, AT(sampler.width), .min = 1, .max = 256,
+     .owners = {{"frontier", "16"}, {"van", "1"}, {"han", "2"}}, .shapes_net = true},
+    {"sampler.inner_width", KEY_INT, AT(sampler.inner_width), .min = 1, .max = 256,
+     .owners = {{"frontier", "8"}}, .shapes_net = true},
     {"sampler.activation", KEY_CHOICE, AT(sampler.activation), .choices = NAMES("tanh", "prelu"),
      .owners = {{"van", "tanh"}, {"han", "tanh"}}, .shapes_net = true},
-    {"sampler.bias", KEY_BOOL, AT(sampler.bias), .owners = {{"van", NULL}, {"han", NULL}}},
+    {"sampler.bias", KEY_BOOL, AT(sampler.bias),
+     .owners = {{"frontier", NULL}, {"van", NULL}, {"han", NULL}}},
     {"sampler.skip", KEY_BOOL, AT(sampler.skip), .owners = {{"van", "true"}, {"han", "true"}},
      .shapes_net = true},
     {"sampler.neighbours", KEY_BOOL, AT(sampler.neighbours),
@@ -45,23 +48,28 @@ const JobKey job_keys[] = {
     {"train.target_ess", KEY_REAL, AT(train.target_ess), .min = 0.01, .max = 1, .fallback = "none",
      .change = CHANGE_UPWARDS},
     {"train.batch", KEY_INT, AT(train.batch), .min = 2, .max = 1 << 22,
-     .owners = {{"van", "256"}, {"han", "128"}}, .change = CHANGE_KEEP_FIRST},
+     .owners = {{"frontier", "64"}, {"van", "256"}, {"han", "128"}}, .change = CHANGE_KEEP_FIRST},
     {"train.optimizer", KEY_CHOICE, AT(train.optimizer), .choices = NAMES("soap", "adam"),
      .fallback = "soap"},
     {"train.learning_rate", KEY_REAL, AT(train.learning_rate), .min = 1e-12, .max = 1e12,
-     .owners = {{"van", "0.003"}, {"han", "0.005"}}},
+     .owners = {{"frontier", "0.012"}, {"van", "0.003"}, {"han", "0.005"}}},
     {"train.schedule", KEY_CHOICE, AT(train.schedule),
      .choices = NAMES("linear", "cosine", "constant"), .fallback = "linear"},
     {"train.warmup_steps", KEY_COUNT, AT(train.warmup_steps), .min = 0, .max = 1e12,
      .fallback = "50"},
     {"train.anneal_steps", KEY_COUNT, AT(train.anneal_steps), .min = 0, .max = 1e12,
      .fallback = "0"},
+    {"train.grow", KEY_BOOL, AT(train.grow), .owners = {{"frontier", "true"}}},
     {"train.from", KEY_PATH, AT(from), .fallback = "none"},
 
     {"sample.count", KEY_COUNT, AT(sample.count), .min = 1, .max = 1e15, .fallback = "none",
      .change = CHANGE_UPWARDS},
     {"sample.time", KEY_DURATION, AT(sample.time), .min = 1e-3, .max = 1e9, .fallback = "none",
      .change = CHANGE_UPWARDS},
+    {"sample.chains", KEY_INT, AT(sample.chains), .min = 1, .max = 1 << 16,
+     .owners = {{"wolff", "8"}, {"swendsen-wang", "8"}}, .change = CHANGE_KEEP_FIRST},
+    {"sample.thermalization", KEY_COUNT, AT(train.steps), .min = 1, .max = 1e12,
+     .owners = {{"wolff", "1000"}, {"swendsen-wang", "1000"}}},
     {"sample.configurations", KEY_BOOL, AT(sample.configurations), .fallback = "false"},
 
     {"checkpoint.every", KEY_DURATION, AT(checkpoint_every), .min = 0, .max = 1e9, .fallback = "5m",
@@ -137,13 +145,20 @@ void key_nearest(const char *name, bool section, char nearest[KEY_TEXT_BYTES]) {
 static const KeyDefault *owner_in(const JobKey *key, const Job *job) {
   for (const KeyDefault *entry = key->owners; entry->owner; entry++)
     if (strcmp(entry->owner, job->model.type->name) == 0 ||
-        (job->sampler.type && strcmp(entry->owner, job->sampler.type->name) == 0))
+        ((job->sampler.type || job->chain) && strcmp(entry->owner, job_sampler_name(job)) == 0))
       return entry;
   return NULL;
 }
 
+bool key_is_in(const JobKey *key, const char *section) {
+  return strncmp(key->name, section, strlen(section)) == 0 && key->name[strlen(section)] == '.';
+}
+
 bool key_applies(const JobKey *key, const Job *job) {
-  return !key->owners[0].owner || owner_in(key, job);
+  if (key->owners[0].owner)
+    return owner_in(key, job);
+  return !job->chain || key->kind == KEY_SAMPLER ||
+         !(key_is_in(key, "sampler") || key_is_in(key, "train"));
 }
 
 const char *key_default(const JobKey *key, const Job *job) {

@@ -7,7 +7,7 @@
 
 typedef enum {
   KEY_MODEL,    /* const LanesModelType * */
-  KEY_SAMPLER,  /* const LanesSamplerType * */
+  KEY_SAMPLER,  /* a sampler's type, or a chain's */
   KEY_INT,      /* int */
   KEY_COUNT,    /* int64_t */
   KEY_REAL,     /* double */
@@ -58,6 +58,7 @@ int key_find_section(const char *name);
 /* The key, or the section, whose name is most like `name`. */
 void key_nearest(const char *name, bool section, char nearest[KEY_TEXT_BYTES]);
 
+bool key_is_in(const JobKey *key, const char *section);
 bool key_applies(const JobKey *key, const Job *job);
 const char *key_default(const JobKey *key, const Job *job);
 

@@ -98,12 +98,21 @@ static bool parse_duration(const JobKey *key, const char *text, double *value, L
 }
 
 /* NULL after the last. */
+static int net_count(void) {
+  int count = 0;
+  while (lanes_sampler_types[count])
+    count++;
+  return count;
+}
+
 static const char *choice_name(const JobKey *key, int k) {
   static const char *const booleans[] = {"false", "true", "no", "yes", "off", "on", NULL};
   if (key->kind == KEY_MODEL)
     return lanes_model_types[k] ? lanes_model_types[k]->name : NULL;
+  if (key->kind == KEY_SAMPLER && k < net_count())
+    return lanes_sampler_types[k]->name;
   if (key->kind == KEY_SAMPLER)
-    return lanes_sampler_types[k] ? lanes_sampler_types[k]->name : NULL;
+    return lanes_chain_types[k - net_count()] ? lanes_chain_types[k - net_count()]->name : NULL;
   return key->kind == KEY_BOOL ? booleans[k] : key->choices[k];
 }
 
@@ -157,7 +166,8 @@ bool key_parse(const JobKey *key, const char *text, Job *job, LanesError *error)
     return ok;
   case KEY_SAMPLER:
     ok = parse_choice(key, text, &index, error);
-    job->sampler.type = lanes_sampler_types[index];
+    job->sampler.type = index < net_count() ? lanes_sampler_types[index] : NULL;
+    job->chain = index < net_count() ? NULL : lanes_chain_types[index - net_count()];
     return ok;
   case KEY_INT:
     ok = parse_count(key, text, &count, error);
@@ -228,7 +238,7 @@ void key_format(const JobKey *key, const Job *job, char text[KEY_TEXT_BYTES]) {
     word = job->model.type->name;
     break;
   case KEY_SAMPLER:
-    word = job->sampler.type->name;
+    word = job_sampler_name(job);
     break;
   case KEY_BOOL:
     word = choice_name(key, *(const bool *)field);

@@ -4,8 +4,12 @@
 
 #include "kernel/simd.h"
 
-typedef struct {
+enum { RANDOM_WORDS = 4 * LANES_TILE };
+
+typedef union {
   _Alignas(64) uint32_t word[4][LANES_TILE];
+  uint32_t flat[RANDOM_WORDS];
+  int16_t halves[2 * RANDOM_WORDS];
 } RandomBlock;
 
 /* A sample's sites take blocks 0, 1, 2, ...; its choice of symmetry takes this one. */
@@ -17,6 +21,11 @@ SIMD_DECLARE(void, random_block, (const LanesStream *stream, uint32_t block, Ran
 /* Strictly between 0 and 1. */
 static inline double random_uniform(uint32_t word) {
   return (word + 0.5) * 0x1p-32;
+}
+
+/* Uniform in [0, count), to count / 2^32. */
+static inline uint32_t random_below(uint32_t word, uint32_t count) {
+  return (uint32_t)((uint64_t)word * count >> 32);
 }
 
 /* Mean 0 and variance 1, fixed by the seed and by `index` alone. */

@@ -14,7 +14,7 @@ static void lowest_excitation(const LanesModel *model, double *energy, double *m
   *magnetization = -2.0 / lanes_site_count(model);
 }
 
-static int symmetry_count(const LanesModel *model) {
+static int two(const LanesModel *model) {
   (void)model;
   return 2;
 }
@@ -22,6 +22,21 @@ static int symmetry_count(const LanesModel *model) {
 static void apply_symmetry(const LanesModel *model, int element, LanesRow *sites) {
   if (element)
     SIMD(ising_flip)(lanes_site_count(model), sites);
+}
+
+static double bond_strength(const LanesModel *model) {
+  return 2 * model->beta;
+}
+
+static int colour_value(int colour) {
+  return 1 - 2 * colour;
+}
+
+static void measure_census(const LanesModel *model, const LanesCensus *census, double *energy,
+                           double *magnetization) {
+  const double sites = lanes_site_count(model);
+  *energy = 2 * (sites - census->equal_bonds);
+  *magnetization = (census->sites[0] - census->sites[1]) / sites;
 }
 
 static bool exact(const LanesModel *model, LanesExact *result) {
@@ -34,7 +49,11 @@ const LanesModelType ising_type = {
     .critical_beta = critical_beta,
     .measure = measure,
     .lowest_excitation = lowest_excitation,
-    .symmetry_count = symmetry_count,
+    .symmetry_count = two,
     .apply_symmetry = apply_symmetry,
+    .colour_count = two,
+    .bond_strength = bond_strength,
+    .colour_value = colour_value,
+    .measure_census = measure_census,
     .exact = exact,
 };

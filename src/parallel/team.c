@@ -123,6 +123,50 @@ void team_wait_quietly(const Team *team) {
     usleep(1000);
 }
 
+static MPI_Datatype item_type(size_t bytes) {
+  MPI_Datatype type;
+  MPI_Type_contiguous((int)bytes, MPI_BYTE, &type);
+  MPI_Type_commit(&type);
+  return type;
+}
+
+/* Where each rank's items start. Release with free(). */
+static int *starts_of(const Team *team, const int *counts) {
+  int *starts = NEW(int, team->ranks);
+  for (int r = 1; r < team->ranks; r++)
+    starts[r] = starts[r - 1] + counts[r - 1];
+  return starts;
+}
+
+void team_move_shares(const Team *team, TeamDirection direction, void *items, size_t item_bytes,
+                      int count) {
+  if (team->ranks == 1)
+    return;
+  int *counts = NEW(int, team->ranks);
+  for (int r = 0; r < team->ranks; r++)
+    counts[r] = (int)(team_share(team, r + 1, count) - team_share(team, r, count));
+  int *starts = starts_of(team, counts);
+  MPI_Datatype item = item_type(item_bytes);
+  void *own = team->rank == 0 ? MPI_IN_PLACE : items;
+  if (direction == TEAM_TO_RANK_0)
+    MPI_Gatherv(own, counts[team->rank], item, items, counts, starts, item, 0, team->comm);
+  else
+    MPI_Scatterv(items, counts, starts, item, own, counts[team->rank], item, 0, team->comm);
+  MPI_Type_free(&item);
+  free(starts);
+  free(counts);
+}
+
+void team_deal(const Team *team, size_t item_bytes, const void *out, const int *sent, void *in,
+               const int *received) {
+  int *out_starts = starts_of(team, sent), *in_starts = starts_of(team, received);
+  MPI_Datatype item = item_type(item_bytes);
+  MPI_Alltoallv(out, sent, out_starts, item, in, received, in_starts, item, team->comm);
+  MPI_Type_free(&item);
+  free(in_starts);
+  free(out_starts);
+}
+
 /* A ring: each share visits every rank, gaining its values, and ends at its owner. Open MPI's
  * MPI_Reduce_scatter does the same, but allocates and copies the whole array on every call. */
 void team_sum_shares(const Team *team, double *values, const size_t *bounds) {
@@ -155,9 +199,7 @@ void team_exchange_shares(const Team *team, LanesRow *rows, const size_t *bounds
     starts[r] = (int)bounds[r];
     counts[r] = (int)(bounds[r + 1] - bounds[r]);
   }
-  MPI_Datatype row;
-  MPI_Type_contiguous(LANES_TILE, MPI_FLOAT, &row);
-  MPI_Type_commit(&row);
+  MPI_Datatype row = item_type(sizeof *rows);
   MPI_Allgatherv(MPI_IN_PLACE, 0, row, rows, counts, starts, row, team->comm);
   MPI_Type_free(&row);
   free(starts);

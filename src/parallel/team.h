@@ -41,6 +41,15 @@ static inline int64_t team_share(const Team *team, int r, int64_t count) {
   return count / team->ranks * r + count % team->ranks * r / team->ranks;
 }
 
+typedef enum { TEAM_TO_RANK_0, TEAM_FROM_RANK_0 } TeamDirection;
+
+/* Collective. `items` holds a rank's own share of `count`, and on rank 0 has room for all. */
+void team_move_shares(const Team *team, TeamDirection direction, void *items, size_t item_bytes,
+                      int count);
+/* Collective. Sends sent[r] consecutive items to each rank r in turn, and takes received[r]. */
+void team_deal(const Team *team, size_t item_bytes, const void *out, const int *sent, void *in,
+               const int *received);
+
 /* In the next two, rank r owns the rows from bounds[r] to bounds[r + 1]. */
 
 /* Collective. Sums `values`, 32 to a row, over ranks; only a rank's own rows are valid after. */

@@ -38,6 +38,8 @@ Drawer *drawer_create(const LanesSampler *sampler, const LanesRow *weights, uint
 }
 
 void drawer_destroy(Drawer *drawer) {
+  if (!drawer)
+    return;
   for (int k = 0; k < drawer->thread_count; k++) {
     free(drawer->threads[k].tile.sites);
     free(drawer->threads[k].work);
@@ -67,6 +69,8 @@ static bool fill_tile(const Drawer *drawer, DrawerThread *thread, int64_t first,
   memcpy(table_at(table, COLUMN_LOG_Q, row), tile->log_q, bytes);
   memcpy(table_at(table, COLUMN_ENERGY, row), measured.energy, bytes);
   memcpy(table_at(table, COLUMN_MAGNETIZATION, row), measured.magnetization, bytes);
+  if (table->data[COLUMN_CONTROL])
+    memcpy(table_at(table, COLUMN_CONTROL, row), tile->control, bytes);
   if (table->data[COLUMN_CONFIGURATIONS])
     store_configurations(tile, lanes_site_count(&sampler->model), count,
                          table_at(table, COLUMN_CONFIGURATIONS, row));

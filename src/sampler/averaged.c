@@ -68,6 +68,8 @@ static void initialize(const LanesSampler *sampler, uint64_t seed, LanesRow *wei
 static bool inherit(const LanesSampler *sampler, LanesRow *weights, const LanesSampler *parent,
                     const LanesRow *parent_weights, LanesError *error) {
   const LanesSampler *inner = inner_of(sampler);
+  if (parent->ops == sampler->ops)
+    parent = inner_of(parent);
   return inner->ops->inherit(inner, weights, parent, parent_weights, error);
 }
 
@@ -109,7 +111,8 @@ static void average(const Averaged *group, AveragedWork *work, LanesTile *tile) 
   }
 }
 
-/* All images of a configuration have the same q, so the inner draw serves as one of the terms. */
+/* All images of a configuration have the same q, so the inner draw serves as one of the terms. The
+ * control variate stays that of the inner draw. */
 static void draw(const LanesSampler *sampler, const LanesRow *weights, const LanesStream *stream,
                  LanesTile *tile, void *memory) {
   const Averaged *group = (const Averaged *)sampler;
@@ -143,26 +146,31 @@ static void score(const LanesSampler *sampler, const LanesRow *weights, LanesTil
   const Averaged *group = (const Averaged *)sampler;
   AveragedWork *work = memory;
   memcpy(work->source, tile->sites, lanes_site_count(&sampler->model) * sizeof(LanesRow));
-  for (int g = 0; g < group->order; g++)
+  for (int g = 0; g < group->order; g++) {
     score_image(group, weights, g, work);
+    if (g == 0)
+      memcpy(tile->control, work->image.control, sizeof tile->control);
+  }
   average(group, work, tile);
 }
 
 static void add_gradient(const LanesSampler *sampler, const LanesRow *weights,
-                         const LanesTile *tile, const LanesRow *c, LanesRow *gradient,
+                         const LanesTile *tile, const LanesCoefficients *c, LanesRow *gradient,
                          void *memory) {
   const Averaged *group = (const Averaged *)sampler;
   AveragedWork *work = memory;
   (void)tile;
   for (int g = group->order - 1; g >= 0; g--) {
-    LanesRow shared;
+    LanesCoefficients shared = {0};
+    if (g == 0)
+      shared.control = c->control;
     double largest = 0;
     for (int l = 0; l < LANES_TILE; l++) {
       const double share = exp(work->log_q[g][l] - work->log_total[l]);
-      shared.lane[l] = share < NEGLIGIBLE_SHARE ? 0 : (float)(c->lane[l] * share);
+      shared.log_q.lane[l] = share < NEGLIGIBLE_SHARE ? 0 : (float)(c->log_q.lane[l] * share);
       largest = fmax(largest, share);
     }
-    if (largest < NEGLIGIBLE_SHARE)
+    if (largest < NEGLIGIBLE_SHARE && g > 0)
       continue;
     if (g < group->order - 1) /* the inner sampler remembers only its last tile */
       score_image(group, weights, g, work);

@@ -72,9 +72,10 @@ static void score(const LanesSampler *sampler, const LanesRow *weights, LanesTil
 }
 
 static void add_gradient(const LanesSampler *sampler, const LanesRow *weights,
-                         const LanesTile *tile, const LanesRow *c, LanesRow *gradient, void *work) {
+                         const LanesTile *tile, const LanesCoefficients *c, LanesRow *gradient,
+                         void *work) {
   (void)tile;
-  SIMD(cascade_backward)((const Cascade *)sampler, weights, c, gradient, work);
+  SIMD(cascade_backward)((const Cascade *)sampler, weights, &c->log_q, gradient, work);
 }
 
 static const LanesSamplerOps cascade_ops = {

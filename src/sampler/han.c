@@ -61,4 +61,4 @@ static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *
   return cascade_finish(cascade);
 }
 
-const LanesSamplerType han_type = {"han", "a power of two from 4 up", takes, create};
+const LanesSamplerType han_type = {"han", "a power of two from 4 up", takes, .create = create};

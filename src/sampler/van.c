@@ -18,4 +18,4 @@ static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *
   return cascade_finish(cascade);
 }
 
-const LanesSamplerType van_type = {"van", "any size", takes, create};
+const LanesSamplerType van_type = {"van", "any size", takes, .create = create};

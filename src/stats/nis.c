@@ -7,6 +7,9 @@ enum { MAX_BLOCKS = 1024 };
 typedef struct {
   WeightSums weights;
   Moments moments; /* weighted sums, on the scale of weights.sum */
+  /* Of the control variate g: plain sums of g and g^2, then weighted ones of g and g x moments */
+  double control, control2, weighted_control;
+  Moments with_control;
 } Block;
 
 struct Nis {
@@ -24,13 +27,22 @@ Nis *nis_create(const MomentBasis *basis, int64_t count) {
   return nis;
 }
 
+static void add_block(Block *sum, const Block *term) {
+  if (term->weights.count == 0)
+    return;
+  const double factor = exp(term->weights.largest - sum->weights.largest);
+  moments_add(&sum->moments, factor, &term->moments);
+  moments_add(&sum->with_control, factor, &term->with_control);
+  sum->weighted_control += factor * term->weighted_control;
+  sum->control += term->control;
+  sum->control2 += term->control2;
+}
+
 static Block merged(const Block *a, const Block *b) {
   Block sum = {.weights = a->weights};
   weights_merge(&sum.weights, &b->weights);
-  if (a->weights.count > 0)
-    moments_add(&sum.moments, exp(a->weights.largest - sum.weights.largest), &a->moments);
-  if (b->weights.count > 0)
-    moments_add(&sum.moments, exp(b->weights.largest - sum.weights.largest), &b->moments);
+  add_block(&sum, a);
+  add_block(&sum, b);
   return sum;
 }
 
@@ -45,6 +57,13 @@ void nis_add(Nis *nis, const SampleView *samples) {
       const Moments moments =
           moments_of(&nis->basis, samples->energy[first + i], samples->magnetization[first + i]);
       moments_add(&piece.moments, w[i], &moments);
+      if (samples->control) {
+        const double g = samples->control[first + i];
+        moments_add(&piece.with_control, w[i] * g, &moments);
+        piece.weighted_control += w[i] * g;
+        piece.control += g;
+        piece.control2 += g * g;
+      }
     }
     nis->blocks[nis->current] = merged(&nis->blocks[nis->current], &piece);
     first += count;
@@ -60,9 +79,16 @@ typedef struct {
   double of[QUANTITY_COUNT];
 } Quantities;
 
+/* The mean of g is pure noise, so each weighted mean sheds the part of its own noise that follows
+ * g, by regression. That cannot add variance, however poor the control variate is. */
 static Moments means_of(const Block *block) {
-  Moments means = {0};
+  Moments means = {0}, covariance = {0};
   moments_add(&means, 1 / block->weights.sum, &block->moments);
+  if (block->control2 > 0) {
+    moments_add(&covariance, 1 / block->weights.sum, &block->with_control);
+    moments_add(&covariance, -block->weighted_control / block->weights.sum, &means);
+    moments_add(&means, -block->control / block->control2, &covariance);
+  }
   return means;
 }
 

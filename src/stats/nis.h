@@ -14,6 +14,7 @@ typedef struct {
 /* Consecutive samples. */
 typedef struct {
   const double *log_w, *energy, *magnetization;
+  const double *control; /* with mean 0 under q; NULL if there is none */
   int64_t count;
 } SampleView;
 

@@ -1,21 +1,19 @@
 #include "stats/nmcmc.h"
 
-enum { WORDS = 4 * LANES_TILE }; /* in a block of random numbers */
-
-Nmcmc nmcmc_start(const MomentBasis *basis, int64_t count, uint64_t seed) {
-  return (Nmcmc){
-      .basis = *basis, .log_w = -INFINITY, .seed = seed, .series = series_create(basis, count, 1)};
+Nmcmc nmcmc_start(const MomentBasis *basis, uint64_t seed, Series *series) {
+  return (Nmcmc){.basis = *basis, .log_w = -INFINITY, .seed = seed, .series = series};
 }
 
 void nmcmc_add(Nmcmc *chain, const SampleView *proposals) {
   for (int64_t i = 0; i < proposals->count; i++, chain->count++) {
-    const int64_t word = chain->count % WORDS;
+    const int64_t word = chain->count % RANDOM_WORDS;
     if (word == 0) {
-      const LanesStream stream = {chain->seed, LANES_FOR_NMCMC, chain->count / WORDS * LANES_TILE};
+      const LanesStream stream = {chain->seed, LANES_FOR_NMCMC,
+                                  chain->count / RANDOM_WORDS * LANES_TILE};
       SIMD(random_block)(&stream, 0, &chain->random);
     }
     const double gain = proposals->log_w[i] - chain->log_w;
-    const double u = random_uniform(chain->random.word[word / LANES_TILE][word % LANES_TILE]);
+    const double u = random_uniform(chain->random.flat[word]);
     if (u <= 1 + gain || u < exp(gain)) { /* the first implies the second, and is cheaper */
       chain->log_w = proposals->log_w[i];
       chain->current = moments_of(&chain->basis, proposals->energy[i], proposals->magnetization[i]);

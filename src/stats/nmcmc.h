@@ -16,8 +16,8 @@ typedef struct {
   Series *series;
 } Nmcmc;
 
-/* For `count` samples in all. Its series is the caller's to read and destroy. */
-Nmcmc nmcmc_start(const MomentBasis *basis, int64_t count, uint64_t seed);
+/* The chain's measurements go to `series`. */
+Nmcmc nmcmc_start(const MomentBasis *basis, uint64_t seed, Series *series);
 void nmcmc_add(Nmcmc *chain, const SampleView *proposals);
 double nmcmc_acceptance(const Nmcmc *chain);
 

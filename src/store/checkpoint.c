@@ -4,12 +4,13 @@
 
 static const char FORMAT[] = "LANES checkpoint";
 
-static void transfer_arrays(StoreFile *file, const CheckpointArrays *arrays) {
+static void transfer_arrays(StoreFile *file, const Job *job, const CheckpointArrays *arrays) {
   const RowShape row = {STORE_FLOAT, .width = LANES_TILE};
   if (arrays && arrays->weights)
     file_array(file, "weights", row, arrays->weight_rows, arrays->weights);
   if (arrays && arrays->optimizer)
     file_array(file, "optimizer", row, arrays->optimizer_rows, arrays->optimizer);
+  chains_transfer(file, job, arrays ? arrays->chains : NULL);
 }
 
 bool checkpoint_write(const Job *job, const TrainState *training, const CheckpointArrays *arrays,
@@ -18,7 +19,7 @@ bool checkpoint_write(const Job *job, const TrainState *training, const Checkpoi
   StoreFile file;
   file_create(&file, path_while_written(path.text).text);
   record_write(&file, FORMAT, job, training, team);
-  transfer_arrays(&file, arrays);
+  transfer_arrays(&file, job, arrays);
   return folder_commit(path.text, file_close(&file, error), error);
 }
 
@@ -27,6 +28,6 @@ bool checkpoint_read(const char *folder, RunRecord *record, const CheckpointArra
   StoreFile file;
   file_open(&file, path_of("%s/" CHECKPOINT_FILE, folder).text);
   record_read(&file, FORMAT, record);
-  transfer_arrays(&file, arrays);
+  transfer_arrays(&file, &record->job, arrays);
   return file_close(&file, error);
 }

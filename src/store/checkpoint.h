@@ -3,12 +3,14 @@
 #ifndef LANES_STORE_CHECKPOINT_H
 #define LANES_STORE_CHECKPOINT_H
 
+#include "store/chains.h"
 #include "store/record.h"
 
 /* When reading, an array that is NULL is skipped. */
 typedef struct {
   LanesRow *weights, *optimizer;
   size_t weight_rows, optimizer_rows;
+  const ChainStates *chains;
 } CheckpointArrays;
 
 bool checkpoint_write(const Job *job, const TrainState *training, const CheckpointArrays *arrays,

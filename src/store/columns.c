@@ -3,13 +3,15 @@
 #include "base/base.h"
 
 const char *const column_names[COLUMN_COUNT] = {
-    "samples/log_q",
-    "samples/energy",
-    "samples/magnetization",
-    "samples/configurations",
+    "samples/log_q",   "samples/energy",         "samples/magnetization",
+    "samples/control", "samples/configurations",
 };
 
 bool column_present(const Job *job, Column column) {
+  if (column == COLUMN_CONTROL)
+    return !job->chain && job->sampler.type->has_control;
+  if (column == COLUMN_LOG_Q)
+    return !job->chain;
   return column != COLUMN_CONFIGURATIONS || job->sample.configurations;
 }
 

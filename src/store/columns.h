@@ -9,6 +9,7 @@ typedef enum {
   COLUMN_LOG_Q,
   COLUMN_ENERGY,
   COLUMN_MAGNETIZATION,
+  COLUMN_CONTROL,
   COLUMN_CONFIGURATIONS,
   COLUMN_COUNT
 } Column;
@@ -30,8 +31,10 @@ size_t sample_bytes(const Job *job);
 SampleTable table_create(const Job *job, int64_t capacity);
 void table_destroy(SampleTable *table);
 
+/* NULL for a column that the table does not have. */
 static inline void *table_at(const SampleTable *table, Column column, int64_t row) {
-  return table->data[column] + (size_t)row * row_bytes(table->shape[column]);
+  char *data = table->data[column];
+  return data ? data + (size_t)row * row_bytes(table->shape[column]) : NULL;
 }
 
 #endif

@@ -28,12 +28,15 @@ static void write_provenance(StoreFile *file, const Team *team) {
 }
 
 /* Writes or reads. These names and the order of the structs' members are the file format. */
-static void transfer_training(StoreFile *file, TrainState *state) {
+static void transfer_training(StoreFile *file, const Job *job, TrainState *state) {
   const RowShape sums = {STORE_DOUBLE, .width = sizeof(WeightSums) / sizeof(double)};
   const RowShape history = {STORE_DOUBLE, .width = sizeof(HistoryRow) / sizeof(double)};
   file_number(file, "train_steps", STORE_INT64, &state->step);
   file_number(file, "train_seconds", STORE_DOUBLE, &state->seconds);
   file_number(file, "train_core_seconds", STORE_DOUBLE, &state->core_seconds);
+  file_number(file, "train_halvings", STORE_INT64, &state->halvings);
+  file_number(file, "train_stage_step", STORE_INT64, &state->stage_step);
+  file_number(file, "train_stage_seconds", STORE_DOUBLE, &state->stage_seconds);
   file_number(file, "train_decay_start", STORE_INT64, &state->decay_start);
   file_number(file, "train_ess", STORE_DOUBLE, &state->ess);
   file_number(file, "train_previous_ess", STORE_DOUBLE, &state->previous_ess);
@@ -41,7 +44,8 @@ static void transfer_training(StoreFile *file, TrainState *state) {
   file_number(file, "history_stride", STORE_INT64, &state->stride);
   file_number(file, "history_rows", STORE_INT64, &state->rows);
   if (state->rows < 0 || state->rows > HISTORY_ROWS || state->stride < 1 || state->step < 0 ||
-      CEIL_DIV(state->step, state->stride) != state->rows)
+      state->halvings < 0 || state->halvings > MAX_HALVINGS ||
+      state->rows != (job->chain ? 0 : CEIL_DIV(state->step, state->stride)))
     file_fail(file, "its training history is damaged");
   file_array(file, "state/window", sums, 1, &state->window);
   file_array(file, "state/history", history, state->rows, state->history);
@@ -88,8 +92,9 @@ void record_write(StoreFile *file, const char *format, const Job *job, const Tra
   file_put_text(file, "job", text);
   free(text);
   write_provenance(file, team);
-  transfer_training(file, (TrainState *)training);
-  write_curves(file, job, training);
+  transfer_training(file, job, (TrainState *)training);
+  if (!job->chain)
+    write_curves(file, job, training);
 }
 
 static void check_format(StoreFile *file, const char *format) {
@@ -112,5 +117,5 @@ void record_read(StoreFile *file, const char *format, RunRecord *record) {
     file_fail(file, "%s", error.message);
   free(text);
   train_state_start(&record->training);
-  transfer_training(file, &record->training);
+  transfer_training(file, &record->job, &record->training);
 }

@@ -31,6 +31,7 @@ static bool lay_out(const char *path, SamplePart part, const Team *team, LanesEr
   file_create(&file, path);
   record_write(&file, FORMAT, part.job, part.training, team);
   transfer_range(&file, &part.first, &part.totals);
+  chains_transfer(&file, part.job, part.chains);
   for (Column column = 0; column < COLUMN_COUNT; column++)
     if (column_present(part.job, column))
       file_reserve(&file, column_names[column], column_shape(part.job, column),
@@ -111,6 +112,22 @@ void samples_close(SampleSet *set) {
   free(set);
 }
 
+static Path part_path(const SampleSet *set, int k) {
+  return k == 0 && set->has_joined ? joined_path(set)
+                                   : segment_path(set->path.text, k ? set->ends[k - 1] : 0);
+}
+
+bool samples_read_chains(const char *folder, const ChainStates *chains, LanesError *error) {
+  SampleSet *set = samples_open(folder, error);
+  if (!set)
+    return false;
+  StoreFile file;
+  file_open(&file, part_path(set, set->part_count - 1).text);
+  chains_transfer(&file, &set->record.job, chains);
+  samples_close(set);
+  return file_close(&file, error);
+}
+
 bool samples_read(const SampleSet *set, int64_t first, int64_t count, const SampleTable *table,
                   LanesError *error) {
   for (int k = 0; k < set->part_count; k++) {
@@ -118,10 +135,8 @@ bool samples_read(const SampleSet *set, int64_t first, int64_t count, const Samp
     const int64_t from = MAX(first, start), to = MIN(first + count, set->ends[k]);
     if (from >= to)
       continue;
-    const Path path =
-        k == 0 && set->has_joined ? joined_path(set) : segment_path(set->path.text, start);
     StoreFile file;
-    file_open(&file, path.text);
+    file_open(&file, part_path(set, k).text);
     for (Column column = 0; column < COLUMN_COUNT; column++)
       if (table->data[column])
         file_read_rows(&file, column_names[column], table->shape[column], from - start, to - from,
@@ -152,11 +167,12 @@ static bool copy_parts(const SampleSet *set, const SamplePart *whole, const Team
   return commit_at(path.text, &file, team, error);
 }
 
-bool samples_join(const Job *job, const TrainState *training, const Team *team, LanesError *error) {
+bool samples_join(const SamplePart *whole, const Team *team, LanesError *error) {
+  const Job *job = whole->job;
   SampleSet *set = samples_open(job->output, error);
   bool ok = team_agree(team, set != NULL, error) && set;
   if (ok && set->part_count > set->has_joined)
-    ok = copy_parts(set, &(SamplePart){job, training, 0, set->totals}, team, error);
+    ok = copy_parts(set, whole, team, error);
   if (ok && team->rank == 0)
     folder_remove_segments(job->output);
   samples_close(set);

@@ -4,6 +4,7 @@
 #ifndef LANES_STORE_SAMPLES_H
 #define LANES_STORE_SAMPLES_H
 
+#include "store/chains.h"
 #include "store/columns.h"
 #include "store/folder.h"
 #include "store/record.h"
@@ -18,6 +19,7 @@ typedef struct {
 typedef struct {
   const Job *job;
   const TrainState *training;
+  const ChainStates *chains; /* at its end, on rank 0; NULL for a net */
   int64_t first;
   SampleTotals totals;
 } SamplePart;
@@ -29,7 +31,7 @@ void samples_put(StoreFile *file, const SamplePart *part, const SampleTable *tab
                  int64_t first, int64_t count);
 bool samples_commit(StoreFile *file, const SamplePart *part, const Team *team, LanesError *error);
 /* Collective. Leaves all samples in samples.h5, and no segments. */
-bool samples_join(const Job *job, const TrainState *training, const Team *team, LanesError *error);
+bool samples_join(const SamplePart *whole, const Team *team, LanesError *error);
 
 /* The committed samples of a run, for reading. */
 typedef struct {
@@ -46,6 +48,8 @@ SampleSet *samples_open(const char *path, LanesError *error);
 /* Into the first rows of `table`, for the columns that it has. */
 bool samples_read(const SampleSet *set, int64_t first, int64_t count, const SampleTable *table,
                   LanesError *error);
+/* Where the chains stood after the last sample. */
+bool samples_read_chains(const char *folder, const ChainStates *chains, LanesError *error);
 void samples_close(SampleSet *set);
 
 /* Whether sampling has reached one of the job's limits. */

@@ -2,6 +2,7 @@
 #ifndef LANES_TRAIN_OPTIONS_H
 #define LANES_TRAIN_OPTIONS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum { OPTIMIZER_SOAP, OPTIMIZER_ADAM } OptimizerKind;
@@ -19,6 +20,7 @@ typedef struct {
   double learning_rate;
   ScheduleShape schedule;
   int64_t warmup_steps, anneal_steps;
+  bool grow; /* through smaller lattices first */
 } TrainOptions;
 
 #endif

@@ -1,30 +1,50 @@
 #include "train/schedule.h"
 
+#include "base/base.h"
+
 #include <math.h>
 
 /* With no horizon the rate holds for this many steps and then falls as 1 / sqrt(step). Progress is
  * reviewed from then on. */
 enum { HOLD_STEPS = 1024, REVIEW_EVERY = 256 };
 
+/* A stage of growth takes this many times as long as the one before; its steps cost 4 times more.
+ */
+static const double TIME_RATIO = 2, STEP_RATIO = 2.0 / 4;
+
 static bool has_horizon(const TrainOptions *options) {
   return options->steps != NO_LIMIT || options->time != NO_LIMIT;
 }
 
-/* How much of the decay is done, from 0 to 1. A found horizon doubles the steps taken so far. */
+/* This stage and those still to come, in units of this one. */
+static double stages_ahead(const TrainState *state, double ratio) {
+  return (pow(ratio, (double)state->halvings + 1) - 1) / (ratio - 1);
+}
+
+/* The stage's share of what was left of `limit` at its `start`, and how much of that is used. */
+static double share_used(double now, double start, double limit, double stages) {
+  return now < limit ? (now - start) * stages / (limit - start) : 1;
+}
+
+/* How much of the stage's decay is done, from 0 to 1. With no horizon, small stages have a set
+ * length, and the last doubles the steps that it had taken when it stalled. */
 static double decay_done(const TrainOptions *options, const TrainState *state) {
-  const double step = (double)state->step;
+  const double step = (double)state->step, start = (double)state->stage_step;
   double done = 0;
   if (options->steps != NO_LIMIT)
-    done = options->steps > 0 ? step / (double)options->steps : 1;
+    done = share_used(step, start, (double)options->steps, stages_ahead(state, STEP_RATIO));
   if (options->time != NO_LIMIT)
-    done = fmax(done, state->seconds / options->time);
-  if (!has_horizon(options) && state->decay_start > 0)
-    done = step / (double)state->decay_start - 1;
+    done = fmax(done, share_used(state->seconds, state->stage_seconds, options->time,
+                                 stages_ahead(state, TIME_RATIO)));
+  if (!has_horizon(options) && state->halvings > 0)
+    done = (step - start) * pow(STEP_RATIO, (double)state->halvings) / (2 * HOLD_STEPS);
+  else if (!has_horizon(options) && state->decay_start > 0)
+    done = (step - start) / ((double)state->decay_start - start) - 1;
   return fmin(done, 1);
 }
 
 double schedule_rate(const TrainOptions *options, const TrainState *state) {
-  const double step = (double)state->step, done = decay_done(options, state);
+  const double step = (double)(state->step - state->stage_step), done = decay_done(options, state);
   const double rate =
       options->learning_rate * fmin(1, (step + 1) / fmax(1, (double)options->warmup_steps));
   if (options->schedule == SCHEDULE_CONSTANT)
@@ -37,10 +57,11 @@ double schedule_beta_fraction(const TrainOptions *options, const TrainState *sta
   return fmin(1, (double)(state->step + 1) / fmax(1, (double)options->anneal_steps));
 }
 
-/* The mean variance of log w over the steps after `from`, up to `to`. */
+/* The mean variance of log w over the stage's steps after `from`, up to `to`. */
 static double mean_variance(const TrainState *state, int64_t from, int64_t to) {
   double total = 0;
-  const int64_t first = from / state->stride, end = to / state->stride;
+  const int64_t first = (state->stage_step + from) / state->stride;
+  const int64_t end = MAX((state->stage_step + to) / state->stride, first + 1);
   for (int64_t row = first; row < end; row++)
     total += weights_variance(&state->history[row].weights);
   return total / (double)(end - first);
@@ -49,7 +70,7 @@ static double mean_variance(const TrainState *state, int64_t from, int64_t to) {
 /* ESS is about exp(-variance). Training no longer pays once doubling it has raised the ESS by under
  * 2%, or has cut the variance by under a tenth. */
 static bool has_stalled(const TrainOptions *options, const TrainState *state) {
-  const int64_t t = state->step;
+  const int64_t t = state->step - state->stage_step;
   const double before = mean_variance(state, 3 * t / 8, t / 2);
   const double now = mean_variance(state, 3 * t / 4, t);
   const double worthwhile = options->target_ess == NO_LIMIT ? 0.02 : 0;
@@ -58,8 +79,10 @@ static bool has_stalled(const TrainOptions *options, const TrainState *state) {
 
 void schedule_review(const TrainOptions *options, TrainState *state) {
   const int64_t settled = 4 * (options->anneal_steps + options->warmup_steps);
-  if (!has_horizon(options) && state->decay_start == 0 && state->step >= HOLD_STEPS &&
-      state->step >= settled && state->step % REVIEW_EVERY == 0 && has_stalled(options, state))
+  const int64_t in_stage = state->step - state->stage_step;
+  if (!has_horizon(options) && state->halvings == 0 && state->decay_start == 0 &&
+      in_stage >= HOLD_STEPS && state->step >= settled && in_stage % REVIEW_EVERY == 0 &&
+      has_stalled(options, state))
     state->decay_start = state->step;
 }
 
@@ -68,13 +91,19 @@ bool schedule_reached_ess(const TrainOptions *options, const TrainState *state) 
          fmin(state->ess, state->previous_ess) >= options->target_ess;
 }
 
+bool schedule_wants_growth(const TrainOptions *options, const TrainState *state) {
+  return state->halvings > 0 && decay_done(options, state) >= 1;
+}
+
 bool schedule_finished(const TrainOptions *options, const TrainState *state) {
-  return decay_done(options, state) >= 1 || schedule_reached_ess(options, state);
+  return state->halvings == 0 &&
+         (decay_done(options, state) >= 1 || schedule_reached_ess(options, state));
 }
 
 double schedule_seconds_left(const TrainOptions *options, const TrainState *state) {
-  const double per_step = state->step ? state->seconds / (double)state->step : NAN;
-  const int64_t last = has_horizon(options) ? options->steps : 2 * state->decay_start;
-  const double by_steps = last > 0 ? per_step * (double)(last - state->step) : NAN;
-  return fmin(by_steps, options->time == NO_LIMIT ? NAN : options->time - state->seconds);
+  const double spent = state->seconds - state->stage_seconds, done = decay_done(options, state);
+  if (!has_horizon(options) && state->halvings == 0)
+    return state->decay_start > 0 ? spent * (1 - done) / (1 + done) : NAN;
+  const double by_pace = done > 0 ? spent * (stages_ahead(state, TIME_RATIO) / done - 1) : NAN;
+  return fmin(by_pace, options->time == NO_LIMIT ? NAN : options->time - state->seconds);
 }

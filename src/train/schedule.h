@@ -15,6 +15,8 @@ double schedule_beta_fraction(const TrainOptions *options, const TrainState *sta
 void schedule_review(const TrainOptions *options, TrainState *state);
 
 bool schedule_reached_ess(const TrainOptions *options, const TrainState *state);
+/* Whether a small stage of growth is over. */
+bool schedule_wants_growth(const TrainOptions *options, const TrainState *state);
 bool schedule_finished(const TrainOptions *options, const TrainState *state);
 /* NaN while the end is not known. */
 double schedule_seconds_left(const TrainOptions *options, const TrainState *state);

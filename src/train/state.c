@@ -12,6 +12,15 @@ void train_state_start(TrainState *state) {
   state->stride = 1;
 }
 
+void train_state_grow(TrainState *state) {
+  state->halvings--;
+  state->stage_step = state->step;
+  state->stage_seconds = state->seconds;
+  state->window = (WeightSums){0};
+  state->ess = state->previous_ess = 0;
+  state->best_loss = INFINITY;
+}
+
 static HistoryRow merged(HistoryRow earlier, HistoryRow later) {
   if (earlier.L == later.L) {
     weights_merge(&earlier.weights, &later.weights);

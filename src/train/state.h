@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-enum { HISTORY_ROWS = 2048 };
+enum { HISTORY_ROWS = 2048, MAX_HALVINGS = 16 };
 
 /* Pools the batches of `stride` consecutive steps. */
 typedef struct {
@@ -19,6 +19,9 @@ typedef struct {
 typedef struct {
   int64_t step;
   double seconds, core_seconds;
+  int64_t halvings;   /* of the job's lattice, in this stage of growth */
+  int64_t stage_step; /* when the stage began */
+  double stage_seconds;
   int64_t decay_start; /* with no limit in steps or time: the step at which progress stalled */
   WeightSums window;   /* the batches since `ess` was last measured */
   double ess, previous_ess;
@@ -28,6 +31,8 @@ typedef struct {
 } TrainState;
 
 void train_state_start(TrainState *state);
+/* Begins the next stage of growth. */
+void train_state_grow(TrainState *state);
 /* Counts one step, whose batch and settings are in `latest`. */
 void train_state_record(TrainState *state, HistoryRow latest);
 

@@ -13,6 +13,9 @@ static const double BLOW_UP = 0.1;
 /* Sound weights are of order 1. Bounded logits can hide huge ones from the loss. */
 static const float LARGEST_WEIGHT = 1e3F;
 
+/* The size of the control variate's coefficients, beside those of log q. */
+static const double CONTROL_SHARE = 0.005;
+
 struct TrainerThread {
   _Alignas(64) LanesTile tile;
   void *work;
@@ -29,8 +32,8 @@ double trainer_bytes(const LanesSampler *sampler, const TrainOptions *options, i
   return threads * thread + shared * sizeof(LanesRow) + 2.0 * options->batch * sizeof(double);
 }
 
-Trainer *trainer_create(const LanesSampler *sampler, const TrainOptions *options, uint64_t seed,
-                        const Team *team) {
+Trainer *trainer_create(const LanesSampler *sampler, const TrainOptions *options, TrainState *state,
+                        uint64_t seed, const Team *team) {
   Trainer *trainer = NEW(Trainer, 1);
   trainer->sampler = sampler;
   trainer->team = team;
@@ -40,7 +43,7 @@ Trainer *trainer_create(const LanesSampler *sampler, const TrainOptions *options
   trainer->scales = NEW(LanesRow, sampler->weight_rows);
   sampler->ops->initialize(sampler, seed, trainer->weights, trainer->scales);
   optimizer_create(&trainer->optimizer, sampler, options->optimizer, team);
-  train_state_start(&trainer->state);
+  trainer->state = state;
   trainer->log_w = NEW(double, 2 * options->batch);
   trainer->gradient.parts = NEW(double *, team->threads);
   trainer->threads = NEW(TrainerThread, team->threads);
@@ -75,18 +78,36 @@ void trainer_destroy(Trainer *trainer) {
 }
 
 static double annealed_beta(const Trainer *trainer) {
-  return trainer->sampler->model.beta * schedule_beta_fraction(&trainer->options, &trainer->state);
+  return trainer->sampler->model.beta * schedule_beta_fraction(&trainer->options, trainer->state);
 }
 
 /* A sample's baseline is the mean of the others in its tile. That is unbiased, adds 3% to the
- * gradient's variance, and lets the backward pass follow the draw while its units are in cache. */
-static LanesRow advantages(const double *log_w, int count) {
-  LanesRow c = {0};
-  double total = 0;
+ * gradient's variance, and lets the backward pass follow the draw while its units are in cache.
+ * Returns the sum of their squares. */
+static double advantages(const double *values, int count, LanesRow *c) {
+  double total = 0, squares = 0;
   for (int l = 0; l < count; l++)
-    total += log_w[l];
-  for (int l = 0; l < count && count > 1; l++)
-    c.lane[l] = (float)(log_w[l] - (total - log_w[l]) / (count - 1));
+    total += values[l];
+  for (int l = 0; l < count && count > 1; l++) {
+    c->lane[l] = (float)(values[l] - (total - values[l]) / (count - 1));
+    squares += (double)c->lane[l] * c->lane[l];
+  }
+  return squares;
+}
+
+/* The control variate is fitted to the energy by least squares. Its gradient is kept small beside
+ * that of log q, so that the layers which they share serve q. */
+static LanesCoefficients coefficients(const double *log_w, const double *energy,
+                                      const double *control, int count) {
+  LanesCoefficients c = {0};
+  double residuals[LANES_TILE];
+  for (int l = 0; l < count; l++)
+    residuals[l] = energy[l] - control[l];
+  const double wanted = advantages(log_w, count, &c.log_q);
+  const double found = advantages(residuals, count, &c.control);
+  const float factor = found > 1e-12 ? (float)(CONTROL_SHARE * sqrt(wanted / found)) : 0;
+  for (int l = 0; l < count; l++)
+    c.control.lane[l] *= factor;
   return c;
 }
 
@@ -96,7 +117,7 @@ static void evaluate_tile(Trainer *trainer, int64_t first, TrainerThread *thread
   const LanesModel *model = &sampler->model;
   const int batch = trainer->options.batch, count = (int)MIN(batch - first, LANES_TILE);
   const LanesStream stream = {trainer->seed, LANES_FOR_TRAINING,
-                              (uint64_t)(trainer->state.step * batch + first)};
+                              (uint64_t)(trainer->state->step * batch + first)};
   sampler->ops->draw(sampler, trainer->weights, &stream, &thread->tile, thread->work);
 
   LanesMeasurement measured;
@@ -108,7 +129,7 @@ static void evaluate_tile(Trainer *trainer, int64_t first, TrainerThread *thread
     log_w[batch + l] = -model->beta * measured.energy[l] - thread->tile.log_q[l];
   }
 
-  const LanesRow c = advantages(log_w, count);
+  const LanesCoefficients c = coefficients(log_w, measured.energy, thread->tile.control, count);
   sampler->ops->add_gradient(sampler, trainer->weights, &thread->tile, &c, thread->gradient,
                              thread->work);
   SIMD(exact_sum_absorb)(thread->sum, !thread->has_worked, thread->gradient, sampler->weight_rows);
@@ -119,7 +140,7 @@ static bool diverged(const Trainer *trainer, const char *symptom, LanesError *er
   return LANES_FAIL(error, LANES_FAILED,
                     "training diverged at step %" PRId64 ": %s. Start again in another folder "
                     "with a lower train.learning_rate",
-                    trainer->state.step, symptom);
+                    trainer->state->step, symptom);
 }
 
 /* Five standard errors of the batch's loss. */
@@ -145,7 +166,7 @@ bool trainer_evaluate(Trainer *trainer, LanesError *error) {
   const double allowed = 1 + BLOW_UP * lanes_site_count(&trainer->sampler->model);
   if (!isfinite(loss))
     return diverged(trainer, "log q is not finite", error);
-  if (loss - loss_margin(&trainer->annealed) > trainer->state.best_loss + allowed)
+  if (loss - loss_margin(&trainer->annealed) > trainer->state->best_loss + allowed)
     return diverged(trainer, "F_q has jumped far above its best value", error);
   return true;
 }
@@ -174,12 +195,12 @@ static void reduce_gradient(Trainer *trainer) {
 }
 
 void trainer_update(Trainer *trainer) {
-  TrainState *state = &trainer->state;
+  TrainState *state = trainer->state;
   const WeightSums *batch = &trainer->annealed;
   reduce_gradient(trainer);
   /* Dividing by the spread of log w keeps the gradient's size steady as the net improves. */
   const OptimizerStep step = {
-      .number = state->step + 1,
+      .number = state->step - state->stage_step + 1,
       .rate = schedule_rate(&trainer->options, state),
       .gradient_factor = 1 / (batch->count * (sqrt(weights_variance(batch)) + 1e-4)),
   };

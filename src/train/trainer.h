@@ -18,7 +18,7 @@ typedef struct {
 
   LanesRow *weights, *scales;
   Optimizer optimizer;
-  TrainState state; /* its seconds are the caller's to keep, the same on every rank */
+  TrainState *state; /* borrowed; its seconds are the caller's to keep, the same on every rank */
 
   TrainerThread *threads;
   ExactSum gradient;
@@ -28,8 +28,8 @@ typedef struct {
 
 /* What one rank needs. */
 double trainer_bytes(const LanesSampler *sampler, const TrainOptions *options, int threads);
-Trainer *trainer_create(const LanesSampler *sampler, const TrainOptions *options, uint64_t seed,
-                        const Team *team);
+Trainer *trainer_create(const LanesSampler *sampler, const TrainOptions *options, TrainState *state,
+                        uint64_t seed, const Team *team);
 void trainer_destroy(Trainer *trainer);
 
 /* Collective. Draws and differentiates this step's batch. Fails if training has diverged. */

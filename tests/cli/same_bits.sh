@@ -4,8 +4,9 @@
 source "$(dirname "$0")/../support.sh"
 
 for sampler in $(all_samplers); do
-  write_job job.yaml 8 critical "sampler: {name: $sampler}" "train: {steps: 70, batch: 150}" \
+  write_job job.yaml 16 critical "sampler: {name: $sampler}" "train: {steps: 70, batch: 150}" \
     "sample: {count: 5003, configurations: yes}"
+  [[ $(all_nets) == *"$sampler"* ]] || printf '%s\n' "sample.chains: 5" "sample.thermalization: 70" >>job.yaml
   expect 0 env OMP_NUM_THREADS=1 lanes run job.yaml --set output="$sampler"
   for layout in "1 2" "2 1" "3 1"; do
     read -r ranks threads <<<"$layout"
@@ -22,7 +23,7 @@ for sampler in $(all_samplers); do
     (($? == 75)) || fail "a stop is not status 75"
     ! grep -q 'after [0-9]* samples' "$sampler.log" || break
   done
-  grep -q 'at training step' "$sampler.log" || fail "training was never stopped"
+  grep -qE 'at (training step|thermalization sweep)' "$sampler.log" || fail "training was never stopped"
   expect 0 lanes status "$sampler-stopped"
   said "stopped, trained"
   holds "$sampler-stopped" '.samples > 0 and .samples < 5003'

@@ -1,6 +1,6 @@
 /* Everything that analyze computes for one run, and the forms it is printed in. */
-#ifndef LANES_ANALYZE_RESULTS_H
-#define LANES_ANALYZE_RESULTS_H
+#ifndef LANES_ANALYSIS_RESULTS_H
+#define LANES_ANALYSIS_RESULTS_H
 
 #include "stats/nis.h"
 #include "stats/series.h"
@@ -14,8 +14,8 @@ typedef struct {
   double train_seconds, train_core_seconds;
   SampleTotals samples;
 
-  NisResult nis;
-  ChainEstimate chain[OBSERVABLE_COUNT];
+  NisResult nis;                         /* of a net */
+  ChainEstimate chain[OBSERVABLE_COUNT]; /* a net's NMCMC, or the chains' own */
   double acceptance;
   bool has_exact;
   LanesExact exact;
@@ -25,11 +25,13 @@ typedef struct {
 
 bool results_compute(const char *path, bool force, Results *results, LanesError *error);
 
+Estimate results_best(const Results *results, Observable which);
 /* NaN where there is no closed form. */
 double results_exact(const Results *results, Observable which);
 double results_exact_free_energy(const Results *results);
 
 void print_table(const Results *results);
+void print_comparison(const Results *runs, int count);
 void print_json(const Results *runs, int count);
 
 #endif

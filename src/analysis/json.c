@@ -1,5 +1,5 @@
 /* `analyze --json`. A number that is not defined is null. */
-#include "results.h"
+#include "analysis/comparison.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -14,20 +14,26 @@ static json_t *estimate(Estimate e) {
              : json_null();
 }
 
-static void add_estimates(json_t *run, const Results *results) {
+static json_t *chain_estimates(const Results *results) {
+  json_t *all = json_object();
+  for (Observable k = 0; k < OBSERVABLE_COUNT; k++) {
+    json_t *one = estimate(results->chain[k].estimate);
+    json_object_set_new(one, "tau_int", number(results->chain[k].tau_int));
+    json_object_set_new(all, observable_names[k], one);
+  }
+  return all;
+}
+
+static void add_net_estimates(json_t *run, const Results *results) {
   const NisResult *nis = &results->nis;
   json_object_set_new(run, "log_z", estimate(nis->log_z));
   json_object_set_new(run, "free_energy", estimate(nis->free_energy));
   json_object_set_new(run, "entropy", estimate(nis->entropy));
-  json_t *observables = json_object(), *nmcmc = json_object();
-  for (Observable k = 0; k < OBSERVABLE_COUNT; k++) {
-    json_t *by_chain = estimate(results->chain[k].estimate);
-    json_object_set_new(by_chain, "tau_int", number(results->chain[k].tau_int));
-    json_object_set_new(nmcmc, observable_names[k], by_chain);
+  json_t *observables = json_object();
+  for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
     json_object_set_new(observables, observable_names[k], estimate(nis->observables[k]));
-  }
   json_object_set_new(run, "observables", observables);
-  json_object_set_new(run, "nmcmc", nmcmc);
+  json_object_set_new(run, "nmcmc", chain_estimates(results));
 }
 
 static void add_diagnostics(json_t *run, const Results *results) {
@@ -60,24 +66,47 @@ static json_t *run_of(const Results *results) {
       json_pack("{s:o?, s:{s:s, s:i, s:f}, s:s, s:s, s:o, s:I, s:I, s:o, s:o}", "path",
                 json_string(results->path),                                                  //
                 "model", "name", model->type->name, "L", model->L, "beta", model->beta,      //
-                "sampler", results->job.sampler.type->name,                                  //
+                "sampler", job_sampler_name(&results->job),                                  //
                 "verdict", results->verdict.count ? "unreliable" : "ok", "reasons", reasons, //
                 "samples", (json_int_t)results->samples.count,                               //
                 "train_steps", (json_int_t)results->train_steps,                             //
                 "seconds", stages(results->train_seconds, results->samples.seconds),         //
                 "core_seconds", stages(results->train_core_seconds, results->samples.core_seconds));
-  add_diagnostics(run, results);
-  if (results->shows_estimates)
-    add_estimates(run, results);
+  if (results->job.chain)
+    json_object_set_new(run, "chains", json_integer(results->job.sample.chains));
+  else
+    add_diagnostics(run, results);
+  if (results->shows_estimates && results->job.chain)
+    json_object_set_new(run, "observables", chain_estimates(results));
+  else if (results->shows_estimates)
+    add_net_estimates(run, results);
   if (results->has_exact)
     json_object_set_new(run, "exact", exact_of(results));
   return run;
 }
 
+static json_t *compared(const Results *results, const Results *reference) {
+  json_t *all = json_pack("{s:o?}", "reference", json_string(reference->path));
+  for (int k = 0; k < COMPARED_COUNT; k++) {
+    const Comparison c = comparison_of(results, reference, compared_observables[k]);
+    json_object_set_new(all, observable_names[compared_observables[k]],
+                        json_pack("{s:o, s:o, s:o, s:o}", "cost", number(c.cost), "ratio",
+                                  number(c.ratio), "ratio_with_training",
+                                  number(c.ratio_with_training), "samples_to_repay",
+                                  number(c.samples_to_repay)));
+  }
+  return all;
+}
+
 void print_json(const Results *runs, int count) {
   json_t *list = json_array();
-  for (int i = 0; i < count; i++)
-    json_array_append_new(list, run_of(&runs[i]));
+  for (int i = 0; i < count; i++) {
+    json_t *run = run_of(&runs[i]);
+    const Results *reference = comparison_reference(runs, count, i);
+    if (reference)
+      json_object_set_new(run, "comparison", compared(&runs[i], reference));
+    json_array_append_new(list, run);
+  }
   json_t *document = json_pack("{s:i, s:o}", "schema", 1, "runs", list);
   json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(17));
   putchar('\n');

@@ -1,0 +1,15 @@
+/* Analyses runs and prints their results. */
+#ifndef LANES_ANALYSIS_ANALYSIS_H
+#define LANES_ANALYSIS_ANALYSIS_H
+
+#include "lanes/error.h"
+
+typedef struct {
+  bool json;
+  bool force; /* shows the estimates of an unreliable run */
+} AnalysisOptions;
+
+/* Reports its own failures on standard error, and returns the exit status. */
+LanesStatus analysis_print(char *const *paths, int count, const AnalysisOptions *options);
+
+#endif

@@ -1,0 +1,22 @@
+/* Runs of the same model side by side: what an error of a given size costs in each. */
+#ifndef LANES_ANALYSIS_COMPARISON_H
+#define LANES_ANALYSIS_COMPARISON_H
+
+#include "analysis/results.h"
+
+enum { COMPARED_COUNT = 2 };
+extern const Observable compared_observables[COMPARED_COUNT];
+
+typedef struct {
+  double cost;                /* error^2 x core-seconds of sampling */
+  double ratio;               /* to the reference's cost; the square of the errors' ratio */
+  double ratio_with_training; /* the same with both stages counted */
+  double samples_to_repay;    /* after which training has paid off; NaN if it never does */
+} Comparison;
+
+/* Among the runs of run i's model that show estimates: the chain with the cheapest energy, or with
+ * no chain the first run. NULL unless there are two, and run i is one of them. */
+const Results *comparison_reference(const Results *runs, int count, int i);
+Comparison comparison_of(const Results *run, const Results *reference, Observable which);
+
+#endif

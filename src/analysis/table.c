@@ -1,0 +1,134 @@
+/* The table that people read. */
+#include "analysis/comparison.h"
+
+#include "base/base.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char *const labels[OBSERVABLE_COUNT] = {"energy", "|m|", "specific heat",
+                                                     "susceptibility", "Binder cumulant"};
+
+typedef struct {
+  char text[64];
+} Cell;
+
+/* Enough to show two digits of the error. */
+static int decimals_for(double error) {
+  return error > 0 && isfinite(error) ? (int)fmin(fmax(1 - floor(log10(error * 1.005)), 0), 15) : 8;
+}
+
+/* -1.43366(41), or 53.2(1.4) */
+static Cell estimate_cell(Estimate e) {
+  Cell cell = {"-"};
+  const int decimals = decimals_for(e.error);
+  const bool with_point = decimals == 1 || !isfinite(e.error);
+  if (isfinite(e.value))
+    snprintf(cell.text, sizeof cell.text, "%.*f(%.*f)", decimals, e.value, with_point,
+             with_point ? e.error : e.error * pow(10, decimals));
+  return cell;
+}
+
+static Cell number_cell(int decimals, double value) {
+  Cell cell = {""};
+  if (isfinite(value))
+    snprintf(cell.text, sizeof cell.text, "%.*f", decimals, value);
+  return cell;
+}
+
+/* Only a net has a second estimate. */
+static void print_cells(const char *name, const char *best, const char *second, const char *tau,
+                        const char *exact, const char *pull) {
+  char line[512] = "";
+  append(line, sizeof line, "  %-18s %-19s ", name, best);
+  if (second)
+    append(line, sizeof line, "%-17s ", second);
+  append(line, sizeof line, "%7s  %-16s %5s", tau, exact, pull);
+  size_t length = strlen(line);
+  while (line[length - 1] == ' ')
+    length--;
+  printf("%.*s\n", (int)length, line);
+}
+
+/* `chain` may be NULL, and `exact` NaN. */
+static void print_row(const Results *results, const char *name, Estimate best,
+                      const ChainEstimate *chain, double exact) {
+  const Cell second = chain ? estimate_cell(chain->estimate) : (Cell){""};
+  print_cells(name, estimate_cell(best).text, results->job.chain ? NULL : second.text,
+              number_cell(2, chain ? chain->tau_int : NAN).text,
+              number_cell(decimals_for(best.error) + 1, exact).text,
+              number_cell(1, (best.value - exact) / best.error).text);
+}
+
+static void print_estimates(const Results *results) {
+
+  const NisResult *nis = &results->nis;
+  const bool exact = results->has_exact, net = !results->job.chain;
+  putchar('\n');
+  print_cells("", net ? "NIS" : "mean", net ? "NMCMC" : NULL, "tau_int", exact ? "exact" : "",
+              exact ? "pull" : "");
+  if (net) {
+    print_row(results, "ln Z", nis->log_z, NULL, exact ? results->exact.log_z : NAN);
+    print_row(results, "free energy", nis->free_energy, NULL, results_exact_free_energy(results));
+    print_row(results, "entropy", nis->entropy, NULL, exact ? results->exact.entropy : NAN);
+  }
+  for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
+    print_row(results, labels[k], results_best(results, k), &results->chain[k],
+              results_exact(results, k));
+}
+
+static void print_diagnostics(const Results *results) {
+  const WeightSums *weights = &results->nis.weights;
+  const Estimate bound = results->nis.variational_free_energy;
+  const double exact = results_exact_free_energy(results);
+  printf("  ESS %.3g, var(log w) %.3g, acceptance %.3g, slowest mode %.3g\n", weights_ess(weights),
+         weights_variance(weights), results->acceptance, weights_slowest_mode(weights));
+  if (isfinite(bound.value) && isfinite(exact))
+    printf("  F_q %s, relative error %.2g\n", estimate_cell(bound).text,
+           (bound.value - exact) / fabs(exact));
+  else if (isfinite(bound.value))
+    printf("  F_q %s\n", estimate_cell(bound).text);
+}
+
+void print_table(const Results *results) {
+  const LanesModel *model = &results->job.model;
+  printf("%s: %s, L = %d, beta = %.10g, by %s\n", results->path, model->type->name, model->L,
+         model->beta, job_sampler_name(&results->job));
+  printf("  %" PRId64 " samples in %.1f s, after %" PRId64 " %s in %.1f s\n",
+         results->samples.count, results->samples.seconds, results->train_steps,
+         results->job.chain ? "thermalization sweeps" : "training steps", results->train_seconds);
+  if (results->job.chain)
+    printf("  %d chains\n", results->job.sample.chains);
+  else
+    print_diagnostics(results);
+  printf("  verdict: %s\n", results->verdict.count ? "UNRELIABLE" : "ok");
+  for (int i = 0; i < results->verdict.count; i++)
+    printf("  - %s\n", results->verdict.reasons[i]);
+  if (results->shows_estimates)
+    print_estimates(results);
+  else
+    puts("  No estimates are shown; --force shows them all the same.");
+}
+
+static void print_against(const Results *runs, int count, const Results *reference) {
+  printf("\nAgainst %s. Cost is error^2 x core-seconds of sampling.\n", reference->path);
+  printf("  %-8s %9s %10s %14s %19s %17s  %s\n", "", "cost", "cost ratio", "with training",
+         "error at equal time", "samples to repay", "run");
+  for (int k = 0; k < COMPARED_COUNT; k++) {
+    for (int i = 0; i < count; i++) {
+      if (comparison_reference(runs, count, i) != reference)
+        continue;
+      const Comparison c = comparison_of(&runs[i], reference, compared_observables[k]);
+      printf("  %-8s %9.2e %10.3g %14.3g %17.3g x %17s  %s\n", labels[compared_observables[k]],
+             c.cost, c.ratio, c.ratio_with_training, sqrt(c.ratio),
+             number_cell(0, c.samples_to_repay).text, runs[i].path);
+    }
+  }
+}
+
+void print_comparison(const Results *runs, int count) {
+  for (int i = 0; i < count; i++)
+    if (comparison_reference(runs, count, i) == &runs[i])
+      print_against(runs, count, &runs[i]);
+}

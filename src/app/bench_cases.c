@@ -1,0 +1,43 @@
+#include "app/bench_cases.h"
+
+#define ISING(L) "model: {name: ising, beta: 0.44, L: " #L "}\n"
+#define CRITICAL(L) "model: {name: ising, beta: critical, L: " #L "}\n"
+#define BY(name) "sampler: {name: " name "}\n"
+#define TIMES(train, sample) "train: {time: " train "}\nsample: {time: " sample "}\n"
+/* The net, optimiser and batch of the authors' PyTorch codes */
+#define AS_PUBLISHED(name, symmetry)                                                               \
+  BY(name ", depth: 2, width: 1, activation: prelu, bias: yes, skip: no, neighbours: no, "         \
+          "symmetry: " symmetry)                                                                   \
+  "train: {optimizer: adam, batch: 1024, learning_rate: 1e-3}"
+#define WIDE BY("frontier, width: 32, inner_width: 16")
+
+const BenchCase bench_speed_cases[] = {
+    {"van-32-published", ISING(32) AS_PUBLISHED("van", "z2")},
+    {"han-32-published", ISING(32) AS_PUBLISHED("han", "none")},
+    {"han-64-published", ISING(64) AS_PUBLISHED("han", "none")},
+    {"van-16", ISING(16) BY("van")},
+    {"van-32", ISING(32) BY("van")},
+    {"han-32", ISING(32) BY("han")},
+    {"han-128", ISING(128) BY("han")},
+    {"frontier-32", CRITICAL(32)},
+    {"frontier-128", CRITICAL(128)},
+    {"frontier-32-wide", CRITICAL(32) WIDE},
+    {"frontier-128-wide", CRITICAL(128) WIDE},
+    {"frontier-1024-wide", CRITICAL(1024) WIDE},
+    {"wolff-128", CRITICAL(128) BY("wolff")},
+    {"swendsen-wang-128", CRITICAL(128) BY("swendsen-wang")},
+    {0},
+};
+
+const BenchCase bench_trained_cases[] = {
+    {"van-16", ISING(16) BY("van") TIMES("1m", "5s")},
+    {"van-32", ISING(32) BY("van") TIMES("3m", "20s")},
+    {"han-32", ISING(32) BY("han") TIMES("1m", "5s")},
+    {"han-128", ISING(128) BY("han") TIMES("3m", "15s")},
+    {"frontier-32", CRITICAL(32) TIMES("1m", "10s")},
+    {"frontier-64", CRITICAL(64) TIMES("90s", "10s")},
+    {"frontier-128", CRITICAL(128) TIMES("4m", "20s")},
+    {"frontier-256", CRITICAL(256) TIMES("10m", "30s")},
+    {"wolff-128", CRITICAL(128) BY("wolff") "sample: {time: 20s}"},
+    {0},
+};
