@@ -53,6 +53,8 @@ const JobKey job_keys[] = {
      .fallback = "soap"},
     {"train.learning_rate", KEY_REAL, AT(train.learning_rate), .min = 1e-12, .max = 1e12,
      .owners = {{"frontier", "0.012"}, {"van", "0.003"}, {"han", "0.005"}}},
+    {"train.tempering", KEY_REAL, AT(train.tempering), .min = 0, .max = 1,
+     .owners = {{"frontier", "0.5"}, {"van", "0"}, {"han", "0"}}},
     {"train.schedule", KEY_CHOICE, AT(train.schedule),
      .choices = NAMES("linear", "cosine", "constant"), .fallback = "linear"},
     {"train.warmup_steps", KEY_COUNT, AT(train.warmup_steps), .min = 0, .max = 1e12,

@@ -35,11 +35,11 @@ typedef struct {
   float value, slope;
 } Squashed;
 
-/* Exactly odd: x up to `knee`, then a hyperbola that bends smoothly towards knee + 1. */
+/* Exactly odd: x up to `knee`, then a hyperbola that bends smoothly towards knee + 1/4. */
 ALWAYS_INLINE Squashed squash(float x, float knee) {
   const float size = fabsf(x), straight = size > knee ? knee : size; /* a NaN passes through */
-  const float fall = 1 / (1 + (size - straight));
-  return (Squashed){copysignf(straight + (1 - fall), x), fall * fall};
+  const float fall = 1 / (1 + 4 * (size - straight));
+  return (Squashed){copysignf(straight + (1 - fall) / 4, x), fall * fall};
 }
 
 #endif

@@ -71,8 +71,8 @@ ALWAYS_INLINE void spin_head_step(SpinHead *restrict head, LanesRow *restrict lo
 
 /* One site whose drawn neighbours add up to `field`, with coupling = 2 beta. The net's `output`
  * stands for the `undrawn` others. In the true logit they cannot count for more than coupling each,
- * and staying within 1 of that stops training from suppressing a rare flip until it is never drawn
- * again. Replaces the output by d log q / d output. */
+ * and staying within 1/4 of that stops training from suppressing a rare flip until it is never
+ * drawn again. Replaces the output by d log q / d output. */
 ALWAYS_INLINE void spin_head_step_among(SpinHead *restrict head, float coupling,
                                         const LanesRow *restrict field, int undrawn,
                                         LanesRow *restrict output, LanesRow *restrict spin) {

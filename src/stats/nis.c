@@ -80,11 +80,11 @@ typedef struct {
 } Quantities;
 
 /* The mean of g is pure noise, so each weighted mean sheds the part of its own noise that follows
- * g, by regression. That cannot add variance, however poor the control variate is. */
-static Moments means_of(const Block *block) {
+ * g, by regression. */
+static Moments means_of(const Block *block, bool controlled) {
   Moments means = {0}, covariance = {0};
   moments_add(&means, 1 / block->weights.sum, &block->moments);
-  if (block->control2 > 0) {
+  if (controlled && block->control2 > 0) {
     moments_add(&covariance, 1 / block->weights.sum, &block->with_control);
     moments_add(&covariance, -block->weighted_control / block->weights.sum, &means);
     moments_add(&means, -block->control / block->control2, &covariance);
@@ -92,8 +92,8 @@ static Moments means_of(const Block *block) {
   return means;
 }
 
-static Quantities quantities_of(const MomentBasis *basis, const Block *block) {
-  const Moments means = means_of(block);
+static Quantities quantities_of(const MomentBasis *basis, const Block *block, bool controlled) {
+  const Moments means = means_of(block, controlled);
   Quantities result;
   for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
     result.of[k] = observable_value(k, basis, &means, NULL);
@@ -105,16 +105,16 @@ static Quantities quantities_of(const MomentBasis *basis, const Block *block) {
 
 /* Each block is left out by merging those before and after it. Subtracting it from the total would
  * lose every digit when it holds nearly all the weight. */
-static Quantities jackknife_errors(const Nis *nis, const Block *from_here_on,
-                                   const Quantities *central) {
+static Quantities jackknife_errors(const Nis *nis, const Block *from_here_on, bool controlled) {
   const int n = nis->block_count;
+  const Quantities central = quantities_of(&nis->basis, from_here_on, controlled);
   Quantities sum = {0}, squares = {0}, errors;
   Block before = {0};
   for (int b = 0; b < n; b++) {
     const Block rest = merged(&before, &from_here_on[b + 1]);
-    const Quantities without = quantities_of(&nis->basis, &rest);
+    const Quantities without = quantities_of(&nis->basis, &rest, controlled);
     for (int k = 0; k < QUANTITY_COUNT; k++) {
-      const double shift = without.of[k] - central->of[k];
+      const double shift = without.of[k] - central.of[k];
       sum.of[k] += shift;
       squares.of[k] += shift * shift;
     }
@@ -136,11 +136,15 @@ NisResult nis_result(const Nis *nis) {
   for (int b = nis->block_count - 1; b >= 0; b--)
     from_here_on[b] = merged(&nis->blocks[b], &from_here_on[b + 1]);
   const Block all = from_here_on[0];
-  const Quantities values = quantities_of(&nis->basis, &all);
-  const Quantities errors = jackknife_errors(nis, from_here_on, &values);
+  /* Where g hangs on a few rare samples, its regression does more harm than good. */
+  const Quantities plain = jackknife_errors(nis, from_here_on, false);
+  const Quantities reduced = jackknife_errors(nis, from_here_on, true);
+  const bool controlled = reduced.of[OBSERVABLE_ENERGY] < 0.8 * plain.of[OBSERVABLE_ENERGY];
+  const Quantities values = quantities_of(&nis->basis, &all, controlled),
+                   errors = controlled ? reduced : plain;
   free(from_here_on);
 
-  const Moments means = means_of(&all);
+  const Moments means = means_of(&all, controlled);
   const double n = all.weights.count, unseen = UNSEEN_SAMPLES / n;
   double resolution[QUANTITY_COUNT];
   for (Observable k = 0; k < OBSERVABLE_COUNT; k++)

@@ -40,6 +40,7 @@ static void transfer_training(StoreFile *file, const Job *job, TrainState *state
   file_number(file, "train_decay_start", STORE_INT64, &state->decay_start);
   file_number(file, "train_ess", STORE_DOUBLE, &state->ess);
   file_number(file, "train_previous_ess", STORE_DOUBLE, &state->previous_ess);
+  file_number(file, "train_variance", STORE_DOUBLE, &state->variance);
   file_number(file, "train_best_loss", STORE_DOUBLE, &state->best_loss);
   file_number(file, "history_stride", STORE_INT64, &state->stride);
   file_number(file, "history_rows", STORE_INT64, &state->rows);

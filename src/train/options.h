@@ -18,6 +18,7 @@ typedef struct {
   int batch;
   OptimizerKind optimizer;
   double learning_rate;
+  double tempering; /* the power of w in the gradient; 0 is log w */
   ScheduleShape schedule;
   int64_t warmup_steps, anneal_steps;
   bool grow; /* through smaller lattices first */

@@ -17,7 +17,7 @@ void train_state_grow(TrainState *state) {
   state->stage_step = state->step;
   state->stage_seconds = state->seconds;
   state->window = (WeightSums){0};
-  state->ess = state->previous_ess = 0;
+  state->ess = state->previous_ess = state->variance = 0;
   state->best_loss = INFINITY;
 }
 

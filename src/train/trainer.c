@@ -95,15 +95,31 @@ static double advantages(const double *values, int count, LanesRow *c) {
   return squares;
 }
 
+/* Turns log w into w^power / power, relative to its mean. Both vanish at q = p and agree near it,
+ * but this pushes harder on what is drawn too rarely. While the weights are far apart the power is
+ * lowered, or one sample would be all that counts. Returns the sum of squares. */
+static double tempered_advantages(const double *log_w, int count, double power, LanesRow *c) {
+  const double squares = advantages(log_w, count, c);
+  if (power == 0)
+    return squares;
+  power /= fmax(1, sqrt(squares / count));
+  double values[LANES_TILE], total = 0;
+  for (int l = 0; l < count; l++)
+    total += values[l] = exp(power * (log_w[l] - log_w[0]));
+  for (int l = 0; l < count; l++)
+    values[l] *= count / (total * power);
+  return advantages(values, count, c);
+}
+
 /* The control variate is fitted to the energy by least squares. Its gradient is kept small beside
  * that of log q, so that the layers which they share serve q. */
 static LanesCoefficients coefficients(const double *log_w, const double *energy,
-                                      const double *control, int count) {
+                                      const double *control, int count, double tempering) {
   LanesCoefficients c = {0};
   double residuals[LANES_TILE];
   for (int l = 0; l < count; l++)
     residuals[l] = energy[l] - control[l];
-  const double wanted = advantages(log_w, count, &c.log_q);
+  const double wanted = tempered_advantages(log_w, count, tempering, &c.log_q);
   const double found = advantages(residuals, count, &c.control);
   const float factor = found > 1e-12 ? (float)(CONTROL_SHARE * sqrt(wanted / found)) : 0;
   for (int l = 0; l < count; l++)
@@ -129,7 +145,8 @@ static void evaluate_tile(Trainer *trainer, int64_t first, TrainerThread *thread
     log_w[batch + l] = -model->beta * measured.energy[l] - thread->tile.log_q[l];
   }
 
-  const LanesCoefficients c = coefficients(log_w, measured.energy, thread->tile.control, count);
+  const LanesCoefficients c =
+      coefficients(log_w, measured.energy, thread->tile.control, count, trainer->options.tempering);
   sampler->ops->add_gradient(sampler, trainer->weights, &thread->tile, &c, thread->gradient,
                              thread->work);
   SIMD(exact_sum_absorb)(thread->sum, !thread->has_worked, thread->gradient, sampler->weight_rows);
@@ -198,11 +215,14 @@ void trainer_update(Trainer *trainer) {
   TrainState *state = trainer->state;
   const WeightSums *batch = &trainer->annealed;
   reduce_gradient(trainer);
-  /* Dividing by the spread of log w keeps the gradient's size steady as the net improves. */
+  /* Dividing by the spread of log w keeps the gradient's size steady as the net improves. The
+   * batch's own spread would mute just those batches that found a rare, heavy sample. */
+  const double variance = weights_variance(batch);
+  state->variance += (state->variance > 0 ? 0.02 : 1) * (variance - state->variance);
   const OptimizerStep step = {
       .number = state->step - state->stage_step + 1,
       .rate = schedule_rate(&trainer->options, state),
-      .gradient_factor = 1 / (batch->count * (sqrt(weights_variance(batch)) + 1e-4)),
+      .gradient_factor = 1 / (batch->count * (sqrt(state->variance) + 1e-4)),
   };
   optimizer_step(&trainer->optimizer, &step, &trainer->gradient, trainer->scales, trainer->weights);
 

@@ -13,9 +13,10 @@ for sampler in $(all_nets); do
   holds "$sampler-rough" '.ess < 0.97 and pull(.variational_free_energy; .exact.free_energy) > 20'
   holds "$sampler-rough" '.observables.energy.error < 0.002 and .nmcmc.energy.tau_int > 0.55'
 
-  for optimizer in soap adam; do
+  for choice in soap:2000 adam:6000; do
+    optimizer=${choice%:*}
     run=$sampler-$optimizer
-    expect 0 lanes run job.yaml --set train.steps=2000 --set train.optimizer=$optimizer \
+    expect 0 lanes run job.yaml --set train.steps="${choice#*:}" --set train.optimizer=$optimizer \
       --set model.L=16 --set sample.count=1e5 --set output="$run"
     matches_exact "$run"
     holds "$run" '.ess > 0.5'
