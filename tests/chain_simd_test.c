@@ -26,13 +26,14 @@ static void bonds_are_made_at_the_right_rate(void **state) {
 static void the_census_gives_what_the_model_measures(void **state) {
   (void)state;
   for (int trial = 0; trial < 50; trial++) {
-    const Job job = job_of("model: {name: ising, L: %d, beta: 1}", integer_in(3, 70));
+    const Job job = trial % 2 ? job_of("model: {name: ising, L: %d, beta: 1}", integer_in(3, 70)) : job_of("model: {name: potts, states: %d, L: %d, beta: 1}", integer_in(2, 64), integer_in(3, 70));
     const LanesModel *model = &job.model;
     uint8_t *colours = NEW(uint8_t, lanes_site_count(model));
     LanesRow *sites = NEW(LanesRow, lanes_site_count(model));
     for (int site = 0; site < lanes_site_count(model); site++) {
       colours[site] = integer_in(0, model->type->colour_count(model) - 1);
-      sites[site].lane[0] = (float)model->type->colour_value(colours[site]);
+      for (int l = 0; l < LANES_TILE; l++)
+ sites[site].lane[l] = (float)model->type->colour_value(colours[site]);
     }
     LanesMeasurement measured;
     LanesCensus census;
@@ -89,11 +90,6 @@ static void check_distribution(const LanesChainType *chain, const LanesModel *mo
   free(seen);
 }
 
-static int three(const LanesModel *model) {
-  (void)model;
-  return 3;
-}
-
 static void chains_follow_the_boltzmann_distribution(void **state) {
   (void)state;
   for (const LanesChainType *const *chain = lanes_chain_types; *chain; chain++) {
@@ -101,11 +97,8 @@ static void chains_follow_the_boltzmann_distribution(void **state) {
       const Job job = job_of("model: {name: ising, L: %d, beta: 0.3}", L);
       check_distribution(*chain, &job.model);
     }
-    Job job = job_of("model: {name: ising, L: 3, beta: 0.45}");
-    LanesModelType three_colours = *job.model.type;
-    three_colours.colour_count = three;
-    job.model.type = &three_colours;
-    check_distribution(*chain, &job.model);
+    const Job job = job_of("model: {name: potts, states: 3, L: 3, beta: 0.9}");
+check_distribution(*chain, &job.model);
   }
 }
 

@@ -30,13 +30,13 @@ static void kaufman_matches_independent_values(void **state) {
 static void kaufman_matches_enumeration(void **state) {
   (void)state;
   for (int trial = 0; trial < 24; trial++) {
-    const LanesModel model = {&ising_type, 3 + trial % 2, trial < 2 ? 0 : 2 * pow(uniform(), 2)};
+    const LanesModel model = {&ising_type, 3 + trial % 2, .beta = trial < 2 ? 0 : 2 * pow(uniform(), 2)};
     const int N = lanes_site_count(&model);
     double z = 0, e = 0, e2 = 0;
     for (int first = 0; first < 1 << N; first += LANES_TILE) {
       LanesRow spins[16];
       LanesMeasurement measured;
-      enumerate_spins(N, first, spins);
+      enumerate_sites(&model, first, spins);
       ising_type.measure(&model, spins, &measured);
       for (int l = 0; l < LANES_TILE; l++) {
         const double excess = measured.energy[l] + 2 * N, w = exp(-model.beta * excess);

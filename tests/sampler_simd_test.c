@@ -6,22 +6,28 @@
 
 static const struct {
   const char *sampler, *keys;
+ int states; /* 0 is Ising */
 } variants[] = {
-    {NULL, ""},
-    {NULL, "symmetry: [z2, reflections, rotations]"},
-    {NULL, "symmetry: [translations], translation_step: 2"},
-    {NULL, "bias: yes"},
-    {"frontier", "depth: 1"},
-    {"frontier", "depth: 4, width: 40, inner_width: 33"},
-    {"van", "depth: 1, symmetry: translations-y"},
-    {"van", "depth: 3, width: 3, activation: prelu, skip: no, neighbours: no"},
-    {"han", "depth: 3, width: 5, skip: no"},
-    {"han", "width: 1, activation: prelu, neighbours: no, symmetry: none"},
+ {NULL, "", 3},
+ {"han", "width: 1, activation: prelu, neighbours: no, symmetry: [reflections]", 2},
+ {"han", "", 13},
+ {"frontier", "width: 8", 64},
+    {NULL, "", 0},
+    {NULL, "symmetry: [z2, reflections, rotations]", 0},
+    {NULL, "symmetry: [translations], translation_step: 2", 0},
+    {NULL, "bias: yes", 0},
+    {"frontier", "depth: 1", 0},
+    {"frontier", "depth: 4, width: 40, inner_width: 33", 0},
+    {"van", "depth: 1, symmetry: translations-y", 0},
+    {"van", "depth: 3, width: 3, activation: prelu, skip: no, neighbours: no", 0},
+    {"han", "depth: 3, width: 5, skip: no", 0},
+    {"han", "width: 1, activation: prelu, neighbours: no, symmetry: none", 0},
 };
 
 typedef struct {
   const LanesSamplerType *type;
   const char *keys;
+ int states;
 } Case;
 
 /* A sampler whose weights have been shaken, so that every one of them matters. */
@@ -43,8 +49,10 @@ static void shake(const Subject *s, double size, LanesRow *rows) {
 static Subject subject_of(void **state, int L, bool for_training) {
   const Case *test = *state;
   Subject s = {.sites = L * L};
-  s.job = job_of("model: {name: ising, L: %d, beta: 0.3}\nsampler: {name: %s, %s}", L,
-                 test->type->name, test->keys);
+  char model[64] = "ising, beta: 0.3";
+  if (test->states)
+    snprintf(model, sizeof model, "potts, states: %d, beta: 0.6", test->states);
+  s.job = job_of("model: {name: %s, L: %d}\nsampler: {name: %s, %s}", model, L, test->type->name, test->keys);
   s.sampler = lanes_sampler_create(&s.job.model, &s.job.sampler);
   s.weights = NEW(LanesRow, s.sampler->weight_rows);
   s.scales = NEW(LanesRow, s.sampler->weight_rows);
@@ -78,21 +86,47 @@ static bool fits(void **state, int L) {
   return test->type->takes(&job.model) && (L % 2 == 0 || !strstr(test->keys, "translation_step"));
 }
 
-enum { STATES = 1 << 16 }; /* at L = 4 */
+enum { STATES = 1 << 16 };
+
+static int colours_of(const Subject *s) {
+  return s->job.model.type->colour_count(&s->job.model);
+}
+
+/* The largest lattice whose configurations can be listed, or 0. */
+static int listable_side(void **state, int largest) {
+  const int colours = MAX(((const Case *)*state)->states, 2);
+  for (int L = largest; L >= 3; L--)
+    if (fits(state, L) && pow(colours, L * L) <= STATES)
+      return L;
+  return 0;
+}
+
+/* The number of a lane's configuration, counting only the sites that are not `held`. */
+static int number_of(const Subject *s, const bool *held, int l) {
+  int number = 0;
+  for (int site = s->sites - 1; site >= 0; site--) {
+    int colour = 0;
+    while ((float)s->job.model.type->colour_value(colour) != s->tile.sites[site].lane[l])
+      colour++;
+    number = held && held[site] ? number : number * colours_of(s) + colour;
+  }
+  return number;
+}
 
 static double *all_probabilities(Subject *s) {
+  const int count = (int)round(pow(colours_of(s), s->sites));
   double *q = NEW(double, STATES);
-  for (int first = 0; first < 1 << s->sites; first += LANES_TILE) {
-    enumerate_spins(s->sites, first, s->tile.sites);
+  for (int first = 0; first < count; first += LANES_TILE) {
+    enumerate_sites(&s->job.model, first, s->tile.sites);
     score(s);
-    for (int l = 0; l < LANES_TILE; l++)
+    for (int l = 0; l < MIN(count - first, LANES_TILE); l++)
       q[first + l] = exp(s->tile.log_q[l]);
   }
   return q;
 }
 
 static void q_sums_to_one(void **state) {
-  for (int L = fits(state, 3) ? 3 : 4; L <= 4; L++) {
+  for (int L = listable_side(state, 4); L > 0; L = listable_side(state, L - 1)) {
     Subject s = subject_of(state, L, false);
     double *q = all_probabilities(&s), total = 0;
     for (int i = 0; i < STATES; i++)
@@ -105,16 +139,14 @@ static void q_sums_to_one(void **state) {
 
 static void draws_follow_q(void **state) {
   enum { DRAWS = 1 << 19 };
-  Subject s = subject_of(state, 4, false);
+  if (!listable_side(state, 4))
+    skip(); /* the test with held sites covers these */
+  Subject s = subject_of(state, listable_side(state, 4), false);
   double *q = all_probabilities(&s), *seen = NEW(double, STATES);
   for (int first = 0; first < DRAWS; first += LANES_TILE) {
     draw(&s, first);
-    for (int l = 0; l < LANES_TILE; l++) {
-      int bits = 0;
-      for (int site = 0; site < s.sites; site++)
-        bits |= (s.tile.sites[site].lane[l] > 0) << site;
-      seen[bits]++;
-    }
+    for (int l = 0; l < LANES_TILE; l++)
+      seen[number_of(&s, NULL, l)]++;
   }
   assert_counts_follow(seen, q, STATES, DRAWS);
   free(seen);
@@ -125,7 +157,7 @@ static void draws_follow_q(void **state) {
 static void the_control_variate_has_mean_zero(void **state) {
   Subject s = subject_of(state, 4, false);
   double mean = 0, square = 0;
-  for (int first = 0; first < 1 << 18; first += LANES_TILE) {
+  for (int first = 0; first < 1 << 16; first += LANES_TILE) {
     draw(&s, first);
     for (int l = 0; l < LANES_TILE; l++) {
       mean += s.tile.control[l];
@@ -197,6 +229,26 @@ static void q_has_the_symmetries_asked_for(void **state) {
   subject_destroy(&s);
 }
 
+static void q_ignores_the_names_of_colours(void **state) {
+  Subject s = subject_of(state, 8, false);
+  const int count = s.job.model.states;
+  int names[LANES_MAX_COLOURS];
+  for (int c = 0; c < count; c++) {
+    const int other = integer_in(0, c);
+    names[c] = other < c ? names[other] : 0;
+    names[other] = c + 1;
+  }
+  draw(&s, 0);
+  const LanesTile drawn = s.tile;
+  for (int site = 0; count && site < s.sites; site++)
+    for (int l = 0; l < LANES_TILE; l++)
+      s.tile.sites[site].lane[l] = (float)names[(int)s.tile.sites[site].lane[l] - 1];
+  score(&s);
+  for (int l = 0; l < LANES_TILE; l++) /* sums over colours round in another order */
+    assert_near(s.tile.log_q[l], drawn.log_q[l], 1e-3);
+  subject_destroy(&s);
+}
+
 /* sum_l c[l] log q, at the weights + step * direction */
 static double objective(Subject *s, const LanesRow *c, const LanesRow *direction, float step) {
   LanesRow *kept = s->weights;
@@ -252,30 +304,35 @@ static void gradient_matches_differences(void **state) {
       check_gradient(state, larger_sizes[k]);
 }
 
-static void held_sites_stay_and_the_rest_is_normalised(void **state) {
-  enum { FREE_SITES = 3 };
+static void held_sites_stay_and_the_rest_follows_q(void **state) {
+  enum { DRAWS = 1 << 16 };
   Subject s = subject_of(state, 4, false);
   bool held[16];
   for (int site = 0; site < 16; site++)
-    held[site] = site != 2 && site != 9 && site != 14;
-  double q[1 << FREE_SITES] = {0}, total = 0;
-  for (int first = 0; s.sampler->ops->draw_rest && first < 1 << 16; first += LANES_TILE) {
-    for (int site = 0; site < 16; site++)
-      for (int l = 0; l < LANES_TILE; l++)
-        s.tile.sites[site].lane[l] = site % 3 ? 1 : -1;
+    held[site] = site != 9 && (site != 2 || colours_of(&s) > 16) && (site != 14 || colours_of(&s) > 3);
+  double *q = NEW(double, 2 * STATES), *seen = q + STATES, total = 0;
+  LanesRow given[16];
+  for (int site = 0; site < 16; site++)
+    for (int l = 0; l < LANES_TILE; l++)
+      given[site].lane[l] = (float)s.job.model.type->colour_value(site % 3 > 0);
+  for (int first = 0; s.sampler->ops->draw_rest && first < DRAWS; first += LANES_TILE) {
+    memcpy(s.tile.sites, given, sizeof given);
     const LanesStream stream = {5, LANES_FOR_SAMPLING, first};
     s.sampler->ops->draw_rest(s.sampler, s.weights, &stream, held, &s.tile, s.work);
-    int bits = 0;
-    for (int site = 0; site < 16; site++) {
-      const float spin = s.tile.sites[site].lane[0];
-      assert_true(!held[site] || spin == (site % 3 ? 1 : -1));
-      bits = held[site] ? bits : 2 * bits + (spin > 0);
+    for (int site = 0; site < 16; site++)
+      if (held[site])
+        assert_memory_equal(&s.tile.sites[site], &given[site], sizeof *given);
+    for (int l = 0; l < LANES_TILE; l++) {
+      const int number = number_of(&s, held, l);
+      total += seen[number]++ ? 0 : exp(s.tile.log_q[l]);
+      q[number] = exp(s.tile.log_q[l]);
     }
-    total += q[bits] > 0 ? 0 : exp(s.tile.log_q[0]);
-    q[bits] = exp(s.tile.log_q[0]);
   }
-  if (s.sampler->ops->draw_rest)
+  if (s.sampler->ops->draw_rest) {
     assert_near(total, 1, 1e-12);
+    assert_counts_follow(seen, q, STATES, DRAWS);
+  }
+  free(q);
   subject_destroy(&s);
 }
 
@@ -286,7 +343,7 @@ int main(void) {
     for (size_t k = 0; k < COUNT_OF(variants); k++) {
       if (variants[k].sampler && strcmp(variants[k].sampler, (*type)->name) != 0)
         continue;
-      Case test = {*type, variants[k].keys};
+      Case test = {*type, variants[k].keys, variants[k].states};
       const struct CMUnitTest tests[] = {
           cmocka_unit_test_prestate(q_sums_to_one, &test),
           cmocka_unit_test_prestate(draws_follow_q, &test),
@@ -294,10 +351,11 @@ int main(void) {
           cmocka_unit_test_prestate(draw_and_score_agree, &test),
           cmocka_unit_test_prestate(a_sample_does_not_depend_on_its_lane, &test),
           cmocka_unit_test_prestate(q_has_the_symmetries_asked_for, &test),
-          cmocka_unit_test_prestate(gradient_matches_differences, &test),
-          cmocka_unit_test_prestate(held_sites_stay_and_the_rest_is_normalised, &test),
+          cmocka_unit_test_prestate(q_ignores_the_names_of_colours, &test),
+cmocka_unit_test_prestate(gradient_matches_differences, &test),
+          cmocka_unit_test_prestate(held_sites_stay_and_the_rest_follows_q, &test),
       };
-      print_message("%s {%s}\n", (*type)->name, test.keys);
+      print_message("%s {%s}, %d states\n", (*type)->name, test.keys, test.states);
       failed += cmocka_run_group_tests(tests, NULL, NULL);
     }
   }

@@ -4,7 +4,7 @@
 #include "stats/nmcmc.h"
 #include "stats/verdict.h"
 
-static const MomentBasis BASIS = {{&ising_type, 4, 0.5}, 0};
+static const MomentBasis BASIS = {{&ising_type, 4, .beta = 0.5}, 0};
 
 static void merged_weights_equal_pooled_weights(void **state) {
   (void)state;
@@ -88,7 +88,7 @@ static void errors_are_calibrated(void **state) {
       const SampleView view = {log_w + first, energy + first, magnetization + first,
                                run % 2 ? control + first : NULL, count};
       nis_add(nis, &view);
-      nmcmc_add(&chain, &view);
+      nmcmc_add(&chain, &view, NULL);
     }
     const NisResult result = nis_result(nis);
     add_pull(&pulls[0], result.log_z, LOG_Z);
@@ -129,7 +129,7 @@ static void a_frozen_run_still_has_errors(void **state) {
   assert_near(result.observables[OBSERVABLE_ENERGY].error, 2 * 8 / 16.0 / 1002, 1e-9);
   assert_near(result.log_z.error, 2e-3, 1e-9);
   Verdict verdict = {0};
-  verdict_on_weights(&verdict, &result.weights);
+  verdict_on_weights(&verdict, &result.weights, NAN);
   assert_int_equal(verdict.count, 0);
 }
 
@@ -139,7 +139,7 @@ static void one_dominant_weight_is_unreliable(void **state) {
   for (size_t k = 0; k < COUNT_OF(log_weights); k++) {
     const NisResult result = nis_of_constant_samples(log_weights[k]);
     Verdict verdict = {0};
-    verdict_on_weights(&verdict, &result.weights);
+    verdict_on_weights(&verdict, &result.weights, NAN);
     assert_int_equal(verdict.count, 1);
     assert_true(isfinite(result.log_z.error) && result.log_z.error > 0.05);
   }

@@ -74,8 +74,11 @@ Job job_of(const char *format, ...) {
   return job;
 }
 
-void enumerate_spins(int sites, uint64_t first, LanesRow *spins) {
-  for (int site = 0; site < sites; site++)
-    for (int l = 0; l < LANES_TILE; l++)
-      spins[site].lane[l] = (first + l) >> site & 1 ? 1 : -1;
+void enumerate_sites(const LanesModel *model, uint64_t first, LanesRow *sites) {
+  const int colours = model->type->colour_count(model);
+  for (int l = 0; l < LANES_TILE; l++) {
+    uint64_t number = first + l;
+    for (int site = 0; site < lanes_site_count(model); site++, number /= colours)
+      sites[site].lane[l] = (float)model->type->colour_value((int)(number % colours));
+  }
 }

@@ -36,6 +36,11 @@ write_job() {
   printf '%s\n' "model: {name: ising, L: $2, beta: $3}" "${@:4}" >"$1"
 }
 
+# write_potts FILE Q L BETA [LINE]...
+write_potts() {
+  printf '%s\n' "model: {name: potts, states: $2, L: $3, beta: $4}" "${@:5}" >"$1"
+}
+
 # The program's own list, so that a new sampler faces these tests by itself.
 all_samplers() {
   write_job list.yaml 8 0.3 "sampler: {name: '?'}"

@@ -12,6 +12,7 @@ typedef struct {
   const LanesModelType *type;
   int L;
   double beta;
+ int states; /* Potts: sites are 1 ... states. 0 where they are spins of +-1. */
 } LanesModel;
 
 typedef struct {
@@ -34,12 +35,14 @@ typedef struct {
 
 struct LanesModelType {
   const char *name;
-  double (*critical_beta)(const LanesModel *model);
+  int energy_step; /* energies are whole numbers, a multiple of this apart */
+ double (*critical_beta)(const LanesModel *model);
+ bool (*is_first_order)(const LanesModel *model); /* NULL if it never is */
   void (*measure)(const LanesModel *model, const LanesRow *sites, LanesMeasurement *result);
   /* What changing one site of a ground state does to the energy and to |magnetization|. */
   void (*lowest_excitation)(const LanesModel *model, double *energy, double *magnetization);
 
-  /* The group that acts on the sites' values and leaves E unchanged. Element 0 is the identity. */
+  /* The group that acts on the sites' values and leaves E unchanged. Element 0 is the identity. NULL where every net has it built in. */
   int (*symmetry_count)(const LanesModel *model);
   void (*apply_symmetry)(const LanesModel *model, int element, LanesRow *sites);
 
@@ -59,8 +62,18 @@ struct LanesModelType {
 extern const LanesModelType *const lanes_model_types[];
 
 static inline bool lanes_same_model(const LanesModel *a, const LanesModel *b) {
-  return a->type == b->type && a->L == b->L && a->beta == b->beta;
+  return a->type == b->type && a->L == b->L && a->beta == b->beta && a->states == b->states;
 }
+
+static inline bool lanes_is_first_order(const LanesModel *model) {
+ return model->type->is_first_order && model->type->is_first_order(model);
+}
+
+/* "potts, Q = 12, L = 32, beta = 1.5" */
+typedef struct {
+ char text[96];
+} LanesModelText;
+LanesModelText lanes_model_text(const LanesModel *model);
 
 static inline int lanes_site_count(const LanesModel *model) {
   return model->L * model->L;

@@ -24,6 +24,9 @@ typedef enum {
   LANES_FOR_SAMPLING = 3,
   LANES_FOR_NMCMC = 4,
   LANES_FOR_HOT_STARTS = 5,
+ LANES_FOR_ANCHORS = 6,
+ LANES_FOR_ANCHOR_SHIFTS = 7,
+ LANES_FOR_PROBES = 8,
 } LanesPurpose;
 
 /* Random numbers belong to a sample, never to a rank or thread: lane l is sample first + l. */

@@ -13,14 +13,14 @@ LanesStatus analysis_print(char *const *paths, int count, const AnalysisOptions 
   int done = 0;
   for (int i = 0; i < count; i++) {
     LanesError error;
-    if (!results_compute(paths[i], options->force, &runs[done], &error)) {
+    if (!results_compute(paths[i], options, &runs[done], &error)) {
       fprintf(stderr, "analyze: %s\n", error.message);
       failure = error.status;
       continue;
     }
     if (!options->json) {
       fputs(done ? "\n" : "", stdout);
-      print_table(&runs[done]);
+      print_table(&runs[done], options);
     }
     withheld |= !runs[done++].shows_estimates;
   }
@@ -28,7 +28,9 @@ LanesStatus analysis_print(char *const *paths, int count, const AnalysisOptions 
     print_comparison(runs, done);
   else if (done > 0)
     print_json(runs, done);
-  free(runs);
+  for (int i = 0; i < done; i++)
+ results_release(&runs[i]);
+ free(runs);
   if (fflush(stdout) != 0 || ferror(stdout)) {
     perror("analyze: cannot write the output");
     return LANES_FAILED;

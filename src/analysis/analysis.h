@@ -7,7 +7,12 @@
 typedef struct {
   bool json;
   bool force; /* shows the estimates of an unreliable run */
+ bool histogram; /* in the table too */
+ double first_beta, last_beta; /* to reweight to */
+ int beta_count;
 } AnalysisOptions;
+
+enum { MAX_BETAS = 10000 };
 
 /* Reports its own failures on standard error, and returns the exit status. */
 LanesStatus analysis_print(char *const *paths, int count, const AnalysisOptions *options);

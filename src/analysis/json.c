@@ -24,15 +24,19 @@ static json_t *chain_estimates(const Results *results) {
   return all;
 }
 
+static json_t *named_estimates(const char *const *names, const Estimate *estimates, int count) {
+  json_t *all = json_object();
+  for (int k = 0; k < count; k++)
+    json_object_set_new(all, names[k], estimate(estimates[k]));
+  return all;
+}
+
 static void add_net_estimates(json_t *run, const Results *results) {
   const NisResult *nis = &results->nis;
   json_object_set_new(run, "log_z", estimate(nis->log_z));
   json_object_set_new(run, "free_energy", estimate(nis->free_energy));
   json_object_set_new(run, "entropy", estimate(nis->entropy));
-  json_t *observables = json_object();
-  for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
-    json_object_set_new(observables, observable_names[k], estimate(nis->observables[k]));
-  json_object_set_new(run, "observables", observables);
+  json_object_set_new(run, "observables", named_estimates(observable_names, nis->observables, OBSERVABLE_COUNT));
   json_object_set_new(run, "nmcmc", chain_estimates(results));
 }
 
@@ -41,9 +45,49 @@ static void add_diagnostics(json_t *run, const Results *results) {
   json_object_set_new(run, "ess", number(weights_ess(weights)));
   json_object_set_new(run, "acceptance", number(results->acceptance));
   json_object_set_new(run, "log_weight_variance", number(weights_variance(weights)));
+  json_object_set_new(run, "effective_samples", number(weights_ess(weights) * weights->count));
+  json_object_set_new(run, "tail_index", number(results->tail_index));
+  const int *out = results->out_of_reach.of;
+  json_object_set_new(run, "out_of_reach", json_pack("{s:i, s:i, s:i}", "cold", out[START_COLD], "hot", out[START_HOT], "mixed", out[START_MIXED]));
   json_object_set_new(run, "tau_weights", number(weights_slowest_mode(weights)));
   json_object_set_new(run, "variational_free_energy",
                       estimate(results->nis.variational_free_energy));
+}
+
+static json_t *histogram_of_run(const Results *results) {
+  static const char *const names[COUNTING_COUNT] = {"raw", "nis", "nmcmc"};
+  const Histogram *histogram = &results->histogram;
+  const double sites = lanes_site_count(&results->job.model);
+  json_t *centres = json_array();
+  for (int bin = 0; bin < histogram->bins.count; bin++)
+    json_array_append_new(centres, json_real(bins_centre(&histogram->bins, bin) / sites));
+  json_t *all = json_pack("{s:o, s:f}", "energy", centres, "width", histogram->bins.width / sites);
+  for (Counting k = 0; k < (results->shows_estimates && !results->job.chain ? COUNTING_COUNT : 1); k++) {
+    json_t *shares = json_array();
+    for (int bin = 0; bin < histogram->bins.count; bin++)
+      json_array_append_new(shares, estimate(histogram->share[k][bin]));
+    json_object_set_new(all, names[k], shares);
+  }
+  if (results->phases.found) {
+    json_t *phases = named_estimates(phases_names, results->phases.of, PHASES_COUNT);
+    json_object_set_new(phases, "cut", json_real(results->phases.cut / sites));
+    json_object_set_new(all, "phases", phases);
+  }
+  return all;
+}
+
+static json_t *reweighted_of(const Results *results) {
+  json_t *all = json_array();
+  for (int i = 0; i < results->reweighted_count; i++) {
+    const Reweighted *point = &results->reweighted[i];
+    json_t *one = json_pack("{s:f, s:o, s:b}", "beta", point->beta, "ess", number(point->ess), "supported", point->supported);
+    if (point->supported && !results->job.chain)
+      json_object_set_new(one, "log_z", estimate(point->log_z));
+    if (point->supported)
+      json_object_set_new(one, "observables", named_estimates(observable_names, point->observables, OBSERVABLE_COUNT));
+    json_array_append_new(all, one);
+  }
+  return all;
 }
 
 static json_t *exact_of(const Results *results) {
@@ -80,6 +124,11 @@ static json_t *run_of(const Results *results) {
     json_object_set_new(run, "observables", chain_estimates(results));
   else if (results->shows_estimates)
     add_net_estimates(run, results);
+  if (model->states)
+    json_object_set_new(json_object_get(run, "model"), "states", json_integer(model->states));
+  json_object_set_new(run, "histogram", histogram_of_run(results));
+  if (results->reweighted_count > 0)
+    json_object_set_new(run, "reweighted", reweighted_of(results));
   if (results->has_exact)
     json_object_set_new(run, "exact", exact_of(results));
   return run;

@@ -3,6 +3,7 @@
 
 #include "base/base.h"
 #include "stats/nmcmc.h"
+#include "stats/tail.h"
 
 #include <inttypes.h>
 
@@ -28,72 +29,115 @@ static bool read_view(const SampleSet *set, int64_t first, const SampleTable *ta
   return true;
 }
 
-/* A net's samples go to `nis` and `nmcmc`, which feeds `series`; chains' go straight there. */
+/* A net's samples go to `nis`, `tail` and `nmcmc`, which feeds `series`; chains' go straight there. */
 typedef struct {
   Nmcmc nmcmc;
   MomentBasis basis;
   Nis *nis;
+  Tail *tail;
+  double *nmcmc_energy;
   Series *series;
+  Spectrum *spectrum;
 } Estimators;
 
-static Estimators estimators_create(const Job *job, int64_t count, double origin) {
-  Estimators all = {.basis = {job->model, origin}};
-  all.series = series_create(&all.basis, count, job->chain ? job->sample.chains : 1);
+static Estimators estimators_create(const Job *job, int64_t count, const SampleView *first) {
+  const int replicas = job->chain ? job->sample.chains : 1;
+  Estimators all = {.basis = {job->model, first->energy[0]}};
+  all.series = series_create(&all.basis, count, replicas);
+  all.spectrum = spectrum_create(&job->model, count, replicas);
   if (!job->chain) {
     all.nis = nis_create(&all.basis, count);
+    all.tail = tail_create(count);
     all.nmcmc = nmcmc_start(&all.basis, job->seed, all.series);
+    all.nmcmc_energy = NEW(double, first->count);
   }
   return all;
 }
 
-static void estimators_add(Estimators *all, const SampleView *view) {
+static void estimators_destroy(Estimators *all) {
+  spectrum_destroy(all->spectrum);
+  series_destroy(all->series);
+  free(all->nmcmc_energy);
+  free(all->tail);
+  free(all->nis);
+}
+
+static bool estimators_add(Estimators *all, const SampleView *view) {
   if (all->nis) {
     nis_add(all->nis, view);
-    nmcmc_add(&all->nmcmc, view);
-    return;
+    tail_add(all->tail, view->log_w, view->count);
+    nmcmc_add(&all->nmcmc, view, all->nmcmc_energy);
   }
-  for (int64_t i = 0; i < view->count; i++) {
+  for (int64_t i = 0; !all->nis && i < view->count; i++) {
     const Moments moments = moments_of(&all->basis, view->energy[i], view->magnetization[i]);
     series_add(all->series, &moments);
   }
+  return spectrum_add(all->spectrum, view, all->nmcmc_energy);
 }
 
-static void conclude(const Estimators *all, Results *results) {
-  double slowest_mode = 0;
-  if (all->nis) {
-    results->nis = nis_result(all->nis);
-    results->acceptance = nmcmc_acceptance(&all->nmcmc);
-    slowest_mode = weights_slowest_mode(&results->nis.weights);
-    verdict_on_weights(&results->verdict, &results->nis.weights);
-  }
+static void conclude_net(const Estimators *all, const Probes *probes, Results *results) {
+  results->nis = nis_result(all->nis);
+  const WeightSums *weights = &results->nis.weights;
+  results->acceptance = nmcmc_acceptance(&all->nmcmc);
+  results->tail_index = tail_index(all->tail);
+  results->out_of_reach = probes_out_of_reach(probes, results->job.model.beta, weights->largest);
   for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
-    results->chain[k] = series_estimate(all->series, k, slowest_mode);
-  if (!all->nis)
-    verdict_on_chains(&results->verdict, results->chain,
-                      results->samples.count / results->job.sample.chains);
+    results->chain[k] = series_estimate(all->series, k, weights_slowest_mode(weights));
+  verdict_on_weights(&results->verdict, weights, results->tail_index);
+  verdict_on_probes(&results->verdict, &results->out_of_reach);
 }
 
-static bool estimate(const SampleSet *set, const SampleTable *table, Results *results,
-                     LanesError *error) {
+static void conclude_chains(const Estimators *all, Results *results) {
+  for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
+    results->chain[k] = series_estimate(all->series, k, 0);
+  verdict_on_starts(&results->verdict, fmax(series_gap(all->series, OBSERVABLE_ENERGY),
+                                            series_gap(all->series, OBSERVABLE_ABS_MAGNETIZATION)));
+  verdict_on_chains(&results->verdict, results->chain, results->samples.count / results->job.sample.chains);
+}
+
+static void conclude_distribution(Spectrum *spectrum, const AnalysisOptions *options, Results *results) {
+  const Levels *levels = spectrum_finish(spectrum);
+  results->histogram = histogram_of(spectrum, levels);
+  if (!results->shows_estimates)
+    return;
+  results->phases = phases_of(spectrum, levels, &results->histogram);
+  const double tau_int = results->job.chain ? fmax(results->chain[OBSERVABLE_ENERGY].tau_int, 0.5) : 0.5;
+  results->reweighted_count = options->beta_count;
+  results->reweighted = NEW(Reweighted, options->beta_count);
+  for (int k = 0; k < options->beta_count; k++) {
+    const double along = k / fmax(options->beta_count - 1, 1);
+    const double beta = (1 - along) * options->first_beta + along * options->last_beta;
+    results->reweighted[k] = reweight(spectrum, levels, beta, tau_int, results->phases.found);
+  }
+}
+
+static bool estimate(const SampleSet *set, const SampleTable *table, const AnalysisOptions *options,
+                     Results *results, LanesError *error) {
   const int64_t count = set->totals.count;
   SampleView view;
   if (!read_view(set, 0, table, &view, error))
     return false;
-  Estimators all = estimators_create(&results->job, count, view.energy[0]);
+  Estimators all = estimators_create(&results->job, count, &view);
   bool ok = true;
   for (int64_t done = 0; ok && done < count;) {
-    estimators_add(&all, &view);
+    ok = estimators_add(&all, &view) ||
+         LANES_FAIL(error, LANES_FAILED, "%s is damaged: it has an impossible energy", set->path.text);
     done += view.count;
-    ok = done == count || read_view(set, done, table, &view, error);
+    ok = ok && (done == count || read_view(set, done, table, &view, error));
   }
-  if (ok)
-    conclude(&all, results);
-  series_destroy(all.series);
-  free(all.nis);
+  if (ok) {
+    if (all.nis)
+      conclude_net(&all, &set->probes, results);
+    else
+      conclude_chains(&all, results);
+    results->shows_estimates = options->force || results->verdict.count == 0;
+    conclude_distribution(all.spectrum, options, results);
+  }
+  estimators_destroy(&all);
   return ok;
 }
 
-static bool analyze_set(const SampleSet *set, Results *results, LanesError *error) {
+static bool analyze_set(const SampleSet *set, const AnalysisOptions *options, Results *results, LanesError *error) {
   const char *path = set->path.text;
   if (set->totals.count == 0)
     return LANES_FAIL(error, LANES_BAD_INPUT, "%s %s", path,
@@ -110,18 +154,21 @@ static bool analyze_set(const SampleSet *set, Results *results, LanesError *erro
 
   results->job.sample.configurations = false; /* leaves that column on disk */
   SampleTable table = table_create(&results->job, MIN(set->totals.count, ROWS_AT_ONCE));
-  const bool ok = estimate(set, &table, results, error);
+  const bool ok = estimate(set, &table, options, results, error);
   table_destroy(&table);
   return ok;
 }
 
-bool results_compute(const char *path, bool force, Results *results, LanesError *error) {
+bool results_compute(const char *path, const AnalysisOptions *options, Results *results, LanesError *error) {
   *results = (Results){.path = path};
   SampleSet *set = samples_open(path, error);
-  const bool ok = set && analyze_set(set, results, error);
+  const bool ok = set && analyze_set(set, options, results, error);
   samples_close(set);
-  results->shows_estimates = force || results->verdict.count == 0;
   return ok;
+}
+
+void results_release(Results *results) {
+ free(results->reweighted);
 }
 
 Estimate results_best(const Results *results, Observable which) {

@@ -2,7 +2,9 @@
 #ifndef LANES_ANALYSIS_RESULTS_H
 #define LANES_ANALYSIS_RESULTS_H
 
-#include "stats/nis.h"
+#include "analysis/analysis.h"
+#include "stats/phases.h"
+#include "stats/reweight.h"
 #include "stats/series.h"
 #include "stats/verdict.h"
 #include "store/samples.h"
@@ -16,21 +18,29 @@ typedef struct {
 
   NisResult nis;                         /* of a net */
   ChainEstimate chain[OBSERVABLE_COUNT]; /* a net's NMCMC, or the chains' own */
-  double acceptance;
+  double acceptance, tail_index;
+ OutOfReach out_of_reach;
+
+ Histogram histogram;
+ Phases phases;
+ Reweighted *reweighted;
+ int reweighted_count;
   bool has_exact;
   LanesExact exact;
   Verdict verdict;
   bool shows_estimates;
 } Results;
 
-bool results_compute(const char *path, bool force, Results *results, LanesError *error);
+bool results_compute(const char *path, const AnalysisOptions *options, Results *results, LanesError *error);
+void results_release(Results *results);
 
 Estimate results_best(const Results *results, Observable which);
 /* NaN where there is no closed form. */
 double results_exact(const Results *results, Observable which);
 double results_exact_free_energy(const Results *results);
 
-void print_table(const Results *results);
+void print_table(const Results *results, const AnalysisOptions *options);
+void print_distribution(const Results *results, const AnalysisOptions *options);
 void print_comparison(const Results *runs, int count);
 void print_json(const Results *runs, int count);
 

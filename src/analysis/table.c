@@ -1,4 +1,5 @@
 /* The table that people read. */
+#include "analysis/cells.h"
 #include "analysis/comparison.h"
 
 #include "base/base.h"
@@ -6,36 +7,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-
-static const char *const labels[OBSERVABLE_COUNT] = {"energy", "|m|", "specific heat",
-                                                     "susceptibility", "Binder cumulant"};
-
-typedef struct {
-  char text[64];
-} Cell;
-
-/* Enough to show two digits of the error. */
-static int decimals_for(double error) {
-  return error > 0 && isfinite(error) ? (int)fmin(fmax(1 - floor(log10(error * 1.005)), 0), 15) : 8;
-}
-
-/* -1.43366(41), or 53.2(1.4) */
-static Cell estimate_cell(Estimate e) {
-  Cell cell = {"-"};
-  const int decimals = decimals_for(e.error);
-  const bool with_point = decimals == 1 || !isfinite(e.error);
-  if (isfinite(e.value))
-    snprintf(cell.text, sizeof cell.text, "%.*f(%.*f)", decimals, e.value, with_point,
-             with_point ? e.error : e.error * pow(10, decimals));
-  return cell;
-}
-
-static Cell number_cell(int decimals, double value) {
-  Cell cell = {""};
-  if (isfinite(value))
-    snprintf(cell.text, sizeof cell.text, "%.*f", decimals, value);
-  return cell;
-}
 
 /* Only a net has a second estimate. */
 static void print_cells(const char *name, const char *best, const char *second, const char *tau,
@@ -74,7 +45,7 @@ static void print_estimates(const Results *results) {
     print_row(results, "entropy", nis->entropy, NULL, exact ? results->exact.entropy : NAN);
   }
   for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
-    print_row(results, labels[k], results_best(results, k), &results->chain[k],
+    print_row(results, observable_labels[k], results_best(results, k), &results->chain[k],
               results_exact(results, k));
 }
 
@@ -82,8 +53,8 @@ static void print_diagnostics(const Results *results) {
   const WeightSums *weights = &results->nis.weights;
   const Estimate bound = results->nis.variational_free_energy;
   const double exact = results_exact_free_energy(results);
-  printf("  ESS %.3g, var(log w) %.3g, acceptance %.3g, slowest mode %.3g\n", weights_ess(weights),
-         weights_variance(weights), results->acceptance, weights_slowest_mode(weights));
+  printf("  ESS %.3g, var(log w) %.3g, acceptance %.3g, slowest mode %.3g, tail index %s\n", weights_ess(weights),
+         weights_variance(weights), results->acceptance, weights_slowest_mode(weights), isfinite(results->tail_index) ? number_cell(2, results->tail_index).text : "-");
   if (isfinite(bound.value) && isfinite(exact))
     printf("  F_q %s, relative error %.2g\n", estimate_cell(bound).text,
            (bound.value - exact) / fabs(exact));
@@ -91,10 +62,9 @@ static void print_diagnostics(const Results *results) {
     printf("  F_q %s\n", estimate_cell(bound).text);
 }
 
-void print_table(const Results *results) {
+void print_table(const Results *results, const AnalysisOptions *options) {
   const LanesModel *model = &results->job.model;
-  printf("%s: %s, L = %d, beta = %.10g, by %s\n", results->path, model->type->name, model->L,
-         model->beta, job_sampler_name(&results->job));
+  printf("%s: %s, by %s\n", results->path, lanes_model_text(model).text, job_sampler_name(&results->job));
   printf("  %" PRId64 " samples in %.1f s, after %" PRId64 " %s in %.1f s\n",
          results->samples.count, results->samples.seconds, results->train_steps,
          results->job.chain ? "thermalization sweeps" : "training steps", results->train_seconds);
@@ -109,6 +79,7 @@ void print_table(const Results *results) {
     print_estimates(results);
   else
     puts("  No estimates are shown; --force shows them all the same.");
+ print_distribution(results, options);
 }
 
 static void print_against(const Results *runs, int count, const Results *reference) {
@@ -120,7 +91,7 @@ static void print_against(const Results *runs, int count, const Results *referen
       if (comparison_reference(runs, count, i) != reference)
         continue;
       const Comparison c = comparison_of(&runs[i], reference, compared_observables[k]);
-      printf("  %-8s %9.2e %10.3g %14.3g %17.3g x %17s  %s\n", labels[compared_observables[k]],
+      printf("  %-8s %9.2e %10.3g %14.3g %17.3g x %17s  %s\n", observable_labels[compared_observables[k]],
              c.cost, c.ratio, c.ratio_with_training, sqrt(c.ratio),
              number_cell(0, c.samples_to_repay).text, runs[i].path);
     }

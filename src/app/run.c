@@ -2,6 +2,7 @@
  * is written until every check has passed. */
 #include "app/run.h"
 
+#include "analysis/results.h"
 #include "app/commands.h"
 #include "app/needs.h"
 #include "app/parent.h"
@@ -10,6 +11,8 @@
 #include "kernel/simd.h"
 #include "store/checkpoint.h"
 #include "train/growth.h"
+
+#include <stdio.h>
 
 /* The stages that a command covers. */
 typedef struct {
@@ -65,6 +68,7 @@ static bool load(Run *run, Standing *standing, const Parent *parent, LanesError 
   if (standing->stage == STAGE_NEW)
     return parent_lend_weights(&run->job, parent, run->sampler, arrays.weights, error);
   run->samples = standing->samples;
+ run->probes = standing->probes;
   if (run->chains && run->samples.count > 0)
     return samples_read_chains(run->job.output, arrays.chains, error);
   return checkpoint_read(run->job.output, &standing->record, &arrays, error);
@@ -148,14 +152,29 @@ static void announce(Run *run) {
   const Job *job = &run->job;
   const Team *team = run->team;
   progress_note(&run->progress,
-                "%s: %s, L = %d, beta = %.10g, by %s on %d rank%s x %d thread%s (%s)", job->output,
-                job->model.type->name, job->model.L, job->model.beta, job_sampler_name(job),
+                "%s: %s, by %s on %d rank%s x %d thread%s (%s)", job->output,
+                lanes_model_text(&job->model).text, job_sampler_name(job),
                 team->ranks, team->ranks == 1 ? "" : "s", team->threads,
                 team->threads == 1 ? "" : "s", simd_path_names[simd_path]);
   if (job->ignores_train)
     progress_note(&run->progress, "note: %s does not use the keys under train", job->chain->name);
   if (*team->advice)
     progress_note(&run->progress, "note: %s", team->advice);
+}
+
+static bool warn_if_unreliable(Run *run, LanesError *error) {
+  Results *results = NEW(Results, 1);
+  const bool ok = results_compute(run->job.output, &(AnalysisOptions){0}, results, error);
+  progress_clear(&run->progress);
+  for (int i = 0; ok && i < results->verdict.count; i++)
+    fprintf(stderr, "warning: %s is unreliable: %s\n", run->job.output, results->verdict.reasons[i]);
+  results_release(results);
+  free(results);
+  return ok;
+}
+
+static bool judge(Run *run, LanesError *error) {
+  return team_agree(run->team, run->team->rank > 0 || warn_if_unreliable(run, error), error);
 }
 
 static bool work(Run *run, Standing *standing, Span span, LanesError *error) {
@@ -166,7 +185,7 @@ static bool work(Run *run, Standing *standing, Span span, LanesError *error) {
   if (!team_agree(team, team->rank > 0 || take_over_folder(run, standing, error), error))
     return false;
   team_broadcast(team, &run->samples, sizeof run->samples);
-  return run_train(run, error) && (span.last < STAGE_SAMPLING || run_sample(run, error));
+  return run_train(run, error) && (span.last < STAGE_SAMPLING || (run_sample(run, error) && judge(run, error)));
 }
 
 static bool run_stages(const JobSource *source, const Team *team, Span span, LanesError *error) {

@@ -15,6 +15,7 @@ typedef struct {
   Trainer *trainer;
   Ensemble *chains;     /* in place of those two */
   SampleTotals samples; /* committed */
+ Probes probes; /* of a net, once it samples; on rank 0 */
   Progress progress;
 } Run;
 
@@ -24,5 +25,7 @@ bool run_checkpoint(Run *run, LanesError *error);
 /* Each returns at once if its stage is over, and fails with LANES_STOPPED when asked to stop. */
 bool run_train(Run *run, LanesError *error);
 bool run_sample(Run *run, LanesError *error);
+/* Fills run->probes, unless a signal stops it. */
+bool run_probes(Run *run, LanesError *error);
 
 #endif

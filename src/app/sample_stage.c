@@ -64,7 +64,7 @@ static bool draw_round(Sampling *sampling, int64_t tiles, LanesError *error) {
 }
 
 static SamplePart part_of(const Run *run, int64_t first, SampleTotals totals) {
-  return (SamplePart){&run->job, run->training, run->chains ? &run->chains->states : NULL, first,
+  return (SamplePart){&run->job, run->training, run->chains ? &run->chains->states : NULL, &run->probes, first,
                       totals};
 }
 
@@ -148,8 +148,8 @@ static bool draw_all(Sampling *sampling, LanesError *error) {
 
 bool run_sample(Run *run, LanesError *error) {
   const Job *job = &run->job;
-  bool ok = true;
-  if (!samples_complete(&job->sample, &run->samples)) {
+  bool ok = run->chains || run->samples.count > 0 || run_probes(run, error);
+ if (ok && !samples_complete(&job->sample, &run->samples)) {
     Sampling sampling = {
         .run = run,
         .drawer = run->chains ? NULL

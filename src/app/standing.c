@@ -21,6 +21,7 @@ static bool read_folder(const char *folder, Standing *standing, bool *joined, La
   if (!set)
     return false;
   standing->samples = set->totals;
+ standing->probes = set->probes;
   *joined = set->has_joined && !folder_has(folder, SEGMENTS_FOLDER);
   Job sampled = set->record.job, trained = standing->record.job;
   const bool belong =

@@ -9,6 +9,7 @@ typedef enum { STAGE_NEW, STAGE_TRAINING, STAGE_SAMPLING, STAGE_FINISHED } Stage
 typedef struct {
   RunRecord record; /* of the checkpoint */
   SampleTotals samples;
+ Probes probes; /* if there are samples */
   Stage stage;
   bool job_changed; /* standing_for_job: the job is not yet what the checkpoint says */
 } Standing;

@@ -14,9 +14,8 @@ static void print(const char *folder, const Standing *standing) {
   const char *state = trained ? "stopped, trained" : "stopped while training";
   if (folder_is_locked(folder))
     state = trained ? "running, sampling" : "running, training";
-  printf("%s: %s; %s L = %d by %s; %" PRId64, folder,
-         standing->stage == STAGE_FINISHED ? "finished" : state, job->model.type->name,
-         job->model.L, job_sampler_name(job), training->step);
+  printf("%s: %s; %s, by %s; %" PRId64, folder,
+         standing->stage == STAGE_FINISHED ? "finished" : state, lanes_model_text(&job->model).text, job_sampler_name(job), training->step);
   if (job->train.steps != NO_LIMIT)
     printf(" of %" PRId64, job->train.steps);
   printf(" %s in %s", job->chain ? "sweeps" : "steps", duration_text(training->seconds).text);

@@ -20,6 +20,10 @@ void stop_watch(void) {
   signal(SIGXFSZ, SIG_IGN); /* past a file size limit, let the write fail and be reported */
 }
 
+bool stop_requested(void) {
+ return received != 0;
+}
+
 Pulse stop_pulse(const Job *job, const Team *team) {
   double values[] = {clock_seconds() - started, received};
   team_max(team, values, COUNT_OF(values));

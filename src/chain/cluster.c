@@ -78,7 +78,7 @@ static void swendsen_wang_sweep(const LanesModel *model, const LanesTally *tunin
 }
 
 static const LanesChainType wolff_type = {"wolff", wolff_work_bytes, wolff_start_work, wolff_sweep};
-static const LanesChainType swendsen_wang_type = {"swendsen-wang", swendsen_wang_work_bytes,
+const LanesChainType swendsen_wang_type = {"swendsen-wang", swendsen_wang_work_bytes,
                                                   swendsen_wang_start_work, swendsen_wang_sweep};
 
 const LanesChainType *const lanes_chain_types[] = {&wolff_type, &swendsen_wang_type, NULL};

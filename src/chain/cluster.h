@@ -5,6 +5,8 @@
 #include "kernel/random.h"
 #include "lanes/chain.h"
 
+extern const LanesChainType swendsen_wang_type;
+
 enum { PATTERNS = 16, PATTERNS_AT_ONCE = 2 * RANDOM_WORDS };
 
 /* The chances of several bonds at once, so that one random word decides them all. */

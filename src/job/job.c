@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { DEFAULT_SAMPLES = 100000 };
+enum { DEFAULT_SAMPLES = 100000, ANCHOR_EVERY = 8 };
 
 static int line_of(const Settings *settings, const char *name) {
   return settings->keys[key_find(name)].line;
@@ -33,7 +33,9 @@ static bool work_out_default(const JobKey *key, const JobSource *source, const J
     snprintf(text, KEY_TEXT_BYTES, "runs/%.*s", (int)(has_suffix ? dot - file : 255), file);
   } else if (key->offset == offsetof(Job, sampler.bias)) {
     snprintf(text, KEY_TEXT_BYTES, "%s", is_ordered(&job->model) ? "true" : "false");
-  } else if (key_default(key, job)) {
+  } else if (key->offset == offsetof(Job, train.anchor_every)) {
+ snprintf(text, KEY_TEXT_BYTES, "%d", lanes_is_first_order(&job->model) ? ANCHOR_EVERY : 0);
+ } else if (key_default(key, job)) {
     snprintf(text, KEY_TEXT_BYTES, "%s", key_default(key, job));
   } else {
     return false;
@@ -53,10 +55,11 @@ static bool resolve_key(const Settings *settings, int k, const JobSource *source
   } else if (!key_applies(key, job)) {
     char owners[128] = "";
     for (const KeyDefault *entry = key->owners; entry->owner; entry++)
-      append(owners, sizeof owners, "%s%s", *owners ? ", " : "", entry->owner);
+ if (!strchr(entry->owner, ' '))
+ append(owners, sizeof owners, "%s%s", *owners ? ", " : "", entry->owner);
     return setting.line == NOT_GIVEN ||
            REFUSE(settings, setting.line, error, "%s belongs only to %s", key->name,
-                  *owners ? owners : "neural samplers");
+                  job->chain && key_is_for_nets(key) ? "neural samplers" : owners);
   }
   if (setting.line != NOT_GIVEN)
     job->given |= UINT64_C(1) << k;

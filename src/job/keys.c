@@ -17,19 +17,20 @@
 const JobKey job_keys[] = {
     {"model.name", KEY_MODEL, AT(model.type), .shapes_net = true},
     {"model.L", KEY_INT, AT(model.L), .min = 3, .max = 4096},
-    {"model.beta", KEY_BETA, AT(model.beta), .min = 0, .max = 100, .owners = {{"ising", NULL}}},
+    {"model.states", KEY_INT, AT(model.states), .min = 2, .max = LANES_MAX_COLOURS, .owners = {{"potts", NULL}}},
+{"model.beta", KEY_BETA, AT(model.beta), .min = 0, .max = 100, .owners = {{"ising", NULL}, {"potts", NULL}}},
 
     {"sampler.name", KEY_SAMPLER, AT(sampler.type), .shapes_net = true},
     {"sampler.depth", KEY_INT, AT(sampler.depth), .min = 1, .max = 16,
      .owners = {{"frontier", "3"}, {"van", "2"}, {"han", "2"}}, .shapes_net = true},
     {"sampler.width", KEY_INT, AT(sampler.width), .min = 1, .max = 256,
-     .owners = {{"frontier", "16"}, {"van", "1"}, {"han", "2"}}, .shapes_net = true},
+     .owners = {{"potts frontier", "32"}, {"frontier", "16"}, {"van", "1"}, {"han", "2"}}, .shapes_net = true},
     {"sampler.inner_width", KEY_INT, AT(sampler.inner_width), .min = 1, .max = 256,
-     .owners = {{"frontier", "8"}}, .shapes_net = true},
+     .owners = {{"potts frontier", "16"}, {"frontier", "8"}}, .shapes_net = true},
     {"sampler.activation", KEY_CHOICE, AT(sampler.activation), .choices = NAMES("tanh", "prelu"),
      .owners = {{"van", "tanh"}, {"han", "tanh"}}, .shapes_net = true},
     {"sampler.bias", KEY_BOOL, AT(sampler.bias),
-     .owners = {{"frontier", NULL}, {"van", NULL}, {"han", NULL}}},
+     .owners = {{"ising", NULL}}},
     {"sampler.skip", KEY_BOOL, AT(sampler.skip), .owners = {{"van", "true"}, {"han", "true"}},
      .shapes_net = true},
     {"sampler.neighbours", KEY_BOOL, AT(sampler.neighbours),
@@ -37,7 +38,7 @@ const JobKey job_keys[] = {
     {"sampler.symmetry", KEY_FLAGS, AT(sampler.symmetry),
      .choices = NAMES("z2", "reflections", "rotations", "translations-x", "translations-y",
                       "translations"),
-     .fallback = "z2"},
+     .owners = {{"ising", "z2"}, {"potts", "[]"}}},
     {"sampler.translation_step", KEY_INT, AT(sampler.translation_step), .min = 1, .max = 4096,
      .fallback = "1"},
 
@@ -61,14 +62,15 @@ const JobKey job_keys[] = {
      .fallback = "50"},
     {"train.anneal_steps", KEY_COUNT, AT(train.anneal_steps), .min = 0, .max = 1e12,
      .fallback = "0"},
-    {"train.grow", KEY_BOOL, AT(train.grow), .owners = {{"frontier", "true"}}},
-    {"train.from", KEY_PATH, AT(from), .fallback = "none"},
+    {"train.grow", KEY_BOOL, AT(train.grow), .owners = {{"frontier", "true"}, {"han", "false"}}},
+    {"train.anchor_every", KEY_INT, AT(train.anchor_every), .min = 0, .max = 1e9},
+{"train.from", KEY_PATH, AT(from), .fallback = "none"},
 
     {"sample.count", KEY_COUNT, AT(sample.count), .min = 1, .max = 1e15, .fallback = "none",
      .change = CHANGE_UPWARDS},
     {"sample.time", KEY_DURATION, AT(sample.time), .min = 1e-3, .max = 1e9, .fallback = "none",
      .change = CHANGE_UPWARDS},
-    {"sample.chains", KEY_INT, AT(sample.chains), .min = 1, .max = 1 << 16,
+    {"sample.chains", KEY_INT, AT(sample.chains), .min = 2, .max = 1 << 16,
      .owners = {{"wolff", "8"}, {"swendsen-wang", "8"}}, .change = CHANGE_KEEP_FIRST},
     {"sample.thermalization", KEY_COUNT, AT(train.steps), .min = 1, .max = 1e12,
      .owners = {{"wolff", "1000"}, {"swendsen-wang", "1000"}}},
@@ -145,9 +147,14 @@ void key_nearest(const char *name, bool section, char nearest[KEY_TEXT_BYTES]) {
 }
 
 static const KeyDefault *owner_in(const JobKey *key, const Job *job) {
+ if (!key->owners[0].owner)
+ return NULL;
+  const char *model = job->model.type->name;
+  const char *sampler = job->sampler.type || job->chain ? job_sampler_name(job) : "";
+  char both[KEY_TEXT_BYTES];
+  snprintf(both, sizeof both, "%s %s", model, sampler);
   for (const KeyDefault *entry = key->owners; entry->owner; entry++)
-    if (strcmp(entry->owner, job->model.type->name) == 0 ||
-        ((job->sampler.type || job->chain) && strcmp(entry->owner, job_sampler_name(job)) == 0))
+    if (!strcmp(entry->owner, model) || !strcmp(entry->owner, sampler) || !strcmp(entry->owner, both))
       return entry;
   return NULL;
 }
@@ -156,11 +163,12 @@ bool key_is_in(const JobKey *key, const char *section) {
   return strncmp(key->name, section, strlen(section)) == 0 && key->name[strlen(section)] == '.';
 }
 
+bool key_is_for_nets(const JobKey *key) {
+  return key->kind != KEY_SAMPLER && (key_is_in(key, "sampler") || key_is_in(key, "train"));
+}
+
 bool key_applies(const JobKey *key, const Job *job) {
-  if (key->owners[0].owner)
-    return owner_in(key, job);
-  return !job->chain || key->kind == KEY_SAMPLER ||
-         !(key_is_in(key, "sampler") || key_is_in(key, "train"));
+  return !(job->chain && key_is_for_nets(key)) && (!key->owners[0].owner || owner_in(key, job));
 }
 
 const char *key_default(const JobKey *key, const Job *job) {

@@ -28,7 +28,7 @@ typedef enum {
 } KeyChange;
 
 typedef struct {
-  const char *owner; /* a model or a sampler */
+  const char *owner; /* a model, a sampler, or "model sampler" */
   const char *text;
 } KeyDefault;
 
@@ -59,6 +59,7 @@ int key_find_section(const char *name);
 void key_nearest(const char *name, bool section, char nearest[KEY_TEXT_BYTES]);
 
 bool key_is_in(const JobKey *key, const char *section);
+bool key_is_for_nets(const JobKey *key);
 bool key_applies(const JobKey *key, const Job *job);
 const char *key_default(const JobKey *key, const Job *job);
 

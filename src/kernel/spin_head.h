@@ -39,6 +39,18 @@ ALWAYS_INLINE void spin_head_normalize(SpinHead *head) {
   }
 }
 
+/* This site's random words. */
+ALWAYS_INLINE const uint32_t *spin_head_words(SpinHead *head) {
+  if (head->sites % 4 == 0)
+    SIMD(random_block)(head->stream, head->sites / 4, &head->random);
+  return head->random.word[head->sites % 4];
+}
+
+ALWAYS_INLINE void spin_head_next_site(SpinHead *head) {
+  if (++head->sites % 32 == 0) /* 32 factors of 2^-31 still fit a double */
+    spin_head_normalize(head);
+}
+
 /* One site, with P(+1) = 1 / (1 + exp(-logit)). Replaces the logit by d log q / d logit. */
 ALWAYS_INLINE void spin_head_step(SpinHead *restrict head, LanesRow *restrict logit,
                                   LanesRow *restrict spin) {
@@ -49,9 +61,7 @@ ALWAYS_INLINE void spin_head_step(SpinHead *restrict head, LanesRow *restrict lo
     threshold[l] = (int32_t)(scaled > 1 ? scaled : 1);
   }
   if (head->stream) {
-    if (head->sites % 4 == 0)
-      SIMD(random_block)(head->stream, head->sites / 4, &head->random);
-    const uint32_t *bits = head->random.word[head->sites % 4];
+    const uint32_t *bits = spin_head_words(head);
     EACH_LANE (l) {
       const float likely = copysignf(1, logit->lane[l]);
       spin->lane[l] = (int32_t)(bits[l] >> 1) < threshold[l] ? -likely : likely;
@@ -64,24 +74,27 @@ ALWAYS_INLINE void spin_head_step(SpinHead *restrict head, LanesRow *restrict lo
     head->mantissa[l] *= 1 - other * 0x1p-31;
     head->poison.lane[l] += 0 * logit->lane[l];
     logit->lane[l] = spin->lane[l] * (float)other * 0x1p-31F;
-  }
-  if (++head->sites % 32 == 0) /* 32 factors of 2^-31 still fit a double */
-    spin_head_normalize(head);
+ }
+ spin_head_next_site(head);
 }
 
-/* One site whose drawn neighbours add up to `field`, with coupling = 2 beta. The net's `output`
- * stands for the `undrawn` others. In the true logit they cannot count for more than coupling each,
+/* One site with `drawn` neighbours and coupling = 2 beta. The net's `output`
+ * stands for the others. In the true logit they cannot count for more than coupling each,
  * and staying within 1/4 of that stops training from suppressing a rare flip until it is never
  * drawn again. Replaces the output by d log q / d output. */
 ALWAYS_INLINE void spin_head_step_among(SpinHead *restrict head, float coupling,
-                                        const LanesRow *restrict field, int undrawn,
+                                        const LanesRow *const *drawn, int drawn_count,
                                         LanesRow *restrict output, LanesRow *restrict spin) {
-  const float range = coupling * (float)undrawn;
+  const float range = coupling * (float)(4 - drawn_count);
   const float gain = range * (coupling < 2 ? coupling : 2) / 4; /* they act at order beta^2 */
-  LanesRow logit, slope;
+  LanesRow field = {0}, logit, slope;
+  for (int k = 0; k < drawn_count; k++) {
+    EACH_LANE (l)
+      field.lane[l] += drawn[k]->lane[l];
+  }
   EACH_LANE (l) {
     const Squashed rest = squash(gain * output->lane[l], range);
-    logit.lane[l] = coupling * field->lane[l] + rest.value;
+    logit.lane[l] = coupling * field.lane[l] + rest.value;
     slope.lane[l] = gain * rest.slope;
   }
   spin_head_step(head, &logit, spin);

@@ -46,7 +46,8 @@ static bool exact(const LanesModel *model, LanesExact *result) {
 
 const LanesModelType ising_type = {
     .name = "ising",
-    .critical_beta = critical_beta,
+    .energy_step = 4,
+.critical_beta = critical_beta,
     .measure = measure,
     .lowest_excitation = lowest_excitation,
     .symmetry_count = two,

@@ -2,7 +2,7 @@
 
 #include "base/base.h"
 #include "chain/census.h"
-#include "kernel/random.h"
+#include "chain/scout.h"
 
 #include <omp.h>
 #include <string.h>
@@ -21,17 +21,6 @@ static LanesStream stream_of(const Job *job, LanesPurpose purpose, int64_t index
   return (LanesStream){job->seed, purpose, (uint64_t)index * LANES_TILE};
 }
 
-static void start_hot(const Job *job, int chain, uint8_t *colours) {
-  const LanesStream stream = stream_of(job, LANES_FOR_HOT_STARTS, chain);
-  const int count = job->model.type->colour_count(&job->model);
-  RandomBlock random;
-  for (int site = 0; site < lanes_site_count(&job->model); site++) {
-    if (site % RANDOM_WORDS == 0)
-      SIMD(random_block)(&stream, site / RANDOM_WORDS, &random);
-    colours[site] = random_below(random.flat[site % RANDOM_WORDS], count);
-  }
-}
-
 Ensemble *ensemble_create(const Job *job, const Team *team) {
   const int chains = job->sample.chains, first = (int)team_share(team, team->rank, chains);
   const int count = (int)team_share(team, team->rank + 1, chains) - first;
@@ -48,9 +37,10 @@ Ensemble *ensemble_create(const Job *job, const Team *team) {
     ensemble->work[k] = allocate(1, job->chain->work_bytes(&job->model));
     job->chain->start_work(&job->model, ensemble->work[k]);
   }
-  for (int own = 0; own < count; own++)
-    if ((first + own) % 2)
-      start_hot(job, first + own, colours_of(ensemble, own));
+  for (int own = 0; own < count; own++) {
+ const LanesStream stream = stream_of(job, LANES_FOR_HOT_STARTS, first + own);
+ chain_start(&job->model, (first + own) % 2 ? START_HOT : START_COLD, &stream, colours_of(ensemble, own));
+}
   return ensemble;
 }
 

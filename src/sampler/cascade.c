@@ -19,7 +19,7 @@ static size_t work_bytes(const LanesSampler *sampler, bool for_training) {
   size_t rows = cascade->largest_record;
   for (int k = 0; for_training && k < cascade->level_count; k++)
     if (cascade->levels[k].net.link_count)
-      rows += cascade->levels[k].uses * cascade->levels[k].net.record_rows;
+      rows += cascade->channels * cascade->levels[k].uses * cascade->levels[k].net.record_rows;
   return sizeof(CascadeWork) + rows * sizeof(LanesRow);
 }
 
@@ -88,8 +88,9 @@ Cascade *cascade_create(const LanesModel *model, const LanesSamplerOptions *opti
       .ops = &cascade_ops,
       .model = *model,
       /* An odd activation and no biases make every logit odd in the spins. */
-      .symmetric_by_construction = options->activation == LANES_TANH && !options->bias,
-  };
+      .symmetric_by_construction = model->states || (options->activation == LANES_TANH && !options->bias),
+};
+ cascade->channels = MAX(model->states, 1);
   return cascade;
 }
 
@@ -103,9 +104,9 @@ void cascade_add_level(Cascade *cascade, const LanesSamplerOptions *options, int
                     sampler->weight_rows);
   sampler->weight_rows += level->net.weight_rows;
   sampler->matrix_count += masked_net_matrices(&level->net, NULL);
-  sampler->draw_fmas += uses * level->net.forward_fmas;
-  sampler->train_fmas += uses * (level->net.forward_fmas + level->net.backward_fmas);
-  cascade->largest_record = MAX(cascade->largest_record, level->net.record_rows);
+  sampler->draw_fmas += cascade->channels * uses * level->net.forward_fmas;
+  sampler->train_fmas += cascade->channels * uses * (level->net.forward_fmas + level->net.backward_fmas);
+  cascade->largest_record = MAX(cascade->largest_record, cascade->channels * level->net.record_rows);
 }
 
 LanesSampler *cascade_finish(Cascade *cascade) {

@@ -1,5 +1,8 @@
 /* A sampler made of masked nets that run in turn, each at one or more places on the lattice.
- * van and han differ only in the levels that they add. */
+ * van and han differ only in the levels that they add.
+ *
+ * For Potts, the same net runs once for each colour, sees only which sites have that colour, and
+ * gives its logit. So q is symmetric under every permutation of the colours. */
 #ifndef LANES_SAMPLER_CASCADE_H
 #define LANES_SAMPLER_CASCADE_H
 
@@ -18,7 +21,8 @@ typedef struct {
   LanesSampler sampler;
   CascadeLevel levels[CASCADE_MAX_LEVELS];
   int level_count;
-  size_t largest_record;
+  int channels; /* passes in one use of a net */
+ size_t largest_record; /* of one use */
 } Cascade;
 
 typedef struct {

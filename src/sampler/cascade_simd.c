@@ -1,10 +1,10 @@
-/* The forward and backward passes of masked nets. A record holds one use's units; after the
+/* The forward and backward passes of masked nets. A record holds one pass's units; after the
  * forward pass its logits' rows hold d log q / d logit. */
 #include "sampler/cascade.h"
 
 #include "base/base.h"
 #include "kernel/dense.h"
-#include "kernel/spin_head.h"
+#include "kernel/colour_head.h"
 
 #include <string.h>
 
@@ -70,33 +70,69 @@ ALWAYS_INLINE void advance(const MaskedNet *net, int site, const LanesRow *weigh
   }
 }
 
-static void net_forward(const MaskedNet *net, const int *lattice_sites, const LanesRow *weights,
-                        const bool *held, SpinHead *head, LanesRow *lattice, LanesRow *record) {
-  LanesRow *spins = record + net->biased, *logits = record + net->layers[net->depth].values;
-  if (net->biased)
+/* One use of a net. Its channels' records follow one another. */
+typedef struct {
+  const MaskedNet *net;
+  const int *lattice_sites;
+  LanesRow *lattice, *records;
+  int channels;
+  ColourLaw law; /* its count is 0 for spins */
+} Use;
+
+/* A colour's input has mean zero, and is +-1 if there are two. */
+ALWAYS_INLINE void show_site(const Use *use, int place) {
+  const LanesRow *site = &use->lattice[use->lattice_sites[place]];
+  LanesRow *input = use->records + use->net->biased + place;
+  const float other = use->law.count ? -2 / (float)use->law.count : 0;
+  if (!use->law.count)
+    *input = *site;
+  for (int c = 0; c < use->law.count; c++, input += use->net->record_rows) {
+    EACH_LANE (l)
+      input->lane[l] = site->lane[l] == (float)(c + 1) ? 2 + other : other;
+  }
+}
+
+ALWAYS_INLINE void decide(const Use *use, int site, SpinHead *head, LanesRow *logit) {
+  const MaskedNet *net = use->net;
+  LanesRow *value = &use->lattice[use->lattice_sites[net->context + site]];
+  const LanesRow *drawn[4];
+  int count = 0;
+  for (; count < 4 && net->drawn_neighbours[site][count] >= 0; count++)
+    drawn[count] = &use->lattice[use->lattice_sites[net->drawn_neighbours[site][count]]];
+  if (use->law.count) {
+    LanesRow logits[LANES_MAX_COLOURS];
+    for (int c = 0; c < use->channels; c++)
+      logits[c] = logit[c * net->record_rows];
+    SIMD(colour_head_step)(head, &use->law, drawn, count, logits, value);
+    for (int c = 0; c < use->channels; c++)
+      logit[c * net->record_rows] = logits[c];
+  } else if (net->uses_neighbours) {
+    spin_head_step_among(head, net->coupling, drawn, count, logit, value);
+  } else {
+    spin_head_step(head, logit, value);
+  }
+}
+
+static void net_forward(const Use *use, const LanesRow *weights, const bool *held, SpinHead *head) {
+  const MaskedNet *net = use->net;
+  const LanesRow *end = use->records + use->channels * net->record_rows;
+  for (int place = 0; net->link_count > 0 && place < net->context; place++)
+    show_site(use, place);
+  for (LanesRow *record = use->records; net->link_count > 0 && record < end; record += net->record_rows) {
     set_constant(net, record);
-  for (int i = 0; i < net->context; i++)
-    spins[i] = lattice[lattice_sites[i]];
-  advance(net, -1, weights, record);
+    advance(net, -1, weights, record);
+  }
   for (int site = 0; site < net->sites; site++) {
-    advance(net, site, weights, record);
-    LanesRow field = {0};
-    const int *neighbours = net->drawn_neighbours[site];
-    int drawn = 0;
-    for (; drawn < 4 && neighbours[drawn] >= 0; drawn++) {
-      EACH_LANE (l)
-        field.lane[l] += record[neighbours[drawn]].lane[l];
+    const size_t logit = net->layers[net->depth].values + site;
+    const bool is_held = held && held[use->lattice_sites[net->context + site]];
+    for (LanesRow *record = use->records; record < end; record += net->record_rows) {
+      advance(net, site, weights, record);
+      if (net->link_count == 0 || is_held)
+        record[logit] = (LanesRow){0};
     }
-    const int here = lattice_sites[net->context + site];
-    if (net->link_count == 0)
-      logits[site] = (LanesRow){0};
-    if (held && held[here])
-      logits[site] = (LanesRow){0};
-    else if (net->uses_neighbours)
-      spin_head_step_among(head, net->coupling, &field, 4 - drawn, &logits[site], &lattice[here]);
-    else
-      spin_head_step(head, &logits[site], &lattice[here]);
-    spins[net->context + site] = lattice[here];
+    if (!is_held)
+      decide(use, site, head, use->records + logit);
+    show_site(use, net->context + site);
   }
 }
 
@@ -110,10 +146,14 @@ void SIMD(cascade_forward)(const Cascade *cascade, const LanesRow *weights,
     const CascadeLevel *level = &cascade->levels[k];
     const MaskedNet *net = &level->net;
     const bool keep = work->keeps_records && net->link_count > 0;
-    for (ptrdiff_t use = 0; use < level->uses; use++) {
-      net_forward(net, level->lattice_sites + use * (net->context + net->sites), weights, held,
-                  &head, tile->sites, keep ? kept : work->rows);
-      kept += keep ? net->record_rows : 0;
+    Use use = {net, level->lattice_sites, tile->sites, work->rows, cascade->channels,
+               colour_law(&cascade->sampler.model, net->uses_neighbours)};
+    for (int i = 0; i < level->uses; i++, use.lattice_sites += net->context + net->sites) {
+      if (keep) {
+        use.records = kept;
+        kept += cascade->channels * net->record_rows;
+      }
+      net_forward(&use, weights, held, &head);
     }
   }
   spin_head_finish(&head, tile->log_q);
@@ -174,7 +214,8 @@ void SIMD(cascade_backward)(const Cascade *cascade, const LanesRow *weights, con
   const LanesRow *record = work->rows + cascade->largest_record;
   for (int k = 0; k < cascade->level_count; k++) {
     const MaskedNet *net = &cascade->levels[k].net;
-    for (int use = 0; net->link_count > 0 && use < cascade->levels[k].uses; use++) {
+    const int passes = net->link_count > 0 ? cascade->channels * cascade->levels[k].uses : 0;
+ for (int pass = 0; pass < passes; pass++) {
       net_backward(net, weights, record, c, work->rows, gradient);
       record += net->record_rows;
     }

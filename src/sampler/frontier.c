@@ -61,10 +61,9 @@ static void initialize(const LanesSampler *sampler, uint64_t seed, LanesRow *wei
                           scales + set * net->weight_rows);
   shared_net_initialize(net, seed, weights);
   /* A distant window is empty on small lattices, and must do no harm when growth opens it. */
-  for (int k = 0; k < frontier->head.window_count; k++)
-    if (frontier->head.windows[k].far > 4 || frontier->head.windows[k].far_spread > 0)
-      for (int p = 0; p * LANES_TILE < net->layers[0].units; p++)
-        weights[p * net->layers[0].sources + FRONTIER_POSITION_INPUTS + k] = (LanesRow){0};
+  for (int k = frontier->head.near_inputs; k < frontier->head.inputs; k++)
+    for (int p = 0; p * LANES_TILE < net->layers[0].units; p++)
+      weights[p * net->layers[0].sources + FRONTIER_POSITION_INPUTS + k] = (LanesRow){0};
 }
 
 /* Knots beyond the parent's last start from that one. */
@@ -114,7 +113,7 @@ static bool takes(const LanesModel *model) {
 
 static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *options) {
   Frontier *frontier = NEW(Frontier, 1);
-  frontier->head = SIMD(frontier_ising_head)(model);
+  frontier->head = model->states ? SIMD(frontier_potts_head)(model) : SIMD(frontier_ising_head)(model);
   frontier->net = shared_net_create(options, FRONTIER_POSITION_INPUTS + frontier->head.inputs,
                                     2 * frontier->head.outputs);
   int knots = 2;
@@ -132,7 +131,7 @@ static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *
       .weight_rows = frontier->set_count * net->weight_rows,
       .matrices = matrices,
       .matrix_count = frontier->set_count * net->matrix_count,
-      .symmetric_by_construction = !options->bias,
+      .symmetric_by_construction = model->states || !options->bias,
       .draw_fmas = lanes_site_count(model) * net->forward_fmas,
       .train_fmas = lanes_site_count(model) * (2 * net->forward_fmas + net->backward_fmas),
   };

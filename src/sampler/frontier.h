@@ -16,6 +16,8 @@ typedef enum {
   WINDOW_RIGHT, /* the other way; 0 is the site above */
   WINDOW_FLOOR_LEFT,
   WINDOW_FLOOR_RIGHT, /* 0 is in the site's own column */
+ WINDOW_WHOLE_FRONTIER,
+ WINDOW_WHOLE_FLOOR,
 } WindowSide;
 
 /* The mean over the sites from `near` up to `far`. With the floor D rows away, each end lies
@@ -25,6 +27,11 @@ typedef struct {
   int near, far;
   float near_spread, far_spread;
 } Window;
+
+#define LEFT(near, far) {WINDOW_LEFT, near, far, 0, 0}
+#define RIGHT(near, far) {WINDOW_RIGHT, near, far, 0, 0}
+#define FLOOR_LEFT(...) {WINDOW_FLOOR_LEFT, __VA_ARGS__}
+#define FLOOR_RIGHT(...) {WINDOW_FLOOR_RIGHT, __VA_ARGS__}
 
 /* A window as rows of the prefix sums: (sums[high] - sums[low]) * scale. */
 typedef struct {
@@ -48,7 +55,8 @@ typedef struct {
   const Window *windows;
   int window_count;
   int inputs;  /* that read() gives */
-  int outputs; /* that decide() takes */
+  int near_inputs; /* the first ones, which even the smallest lattice fills */
+ int outputs; /* that decide() takes */
   int channels;
   size_t state_bytes;
 
@@ -64,6 +72,7 @@ typedef struct {
 } FrontierHead;
 
 SIMD_DECLARE(FrontierHead, frontier_ising_head, (const LanesModel *model));
+SIMD_DECLARE(FrontierHead, frontier_potts_head, (const LanesModel *model));
 
 /* The weights at a site are a sum of sets, each as large as the net: a shared set, one for each
  * column next to the seam at x = 0, and one for row 0 or a blend of two knots in the distance to

@@ -5,60 +5,14 @@
 #include "base/base.h"
 #include "kernel/spin_head.h"
 
-#define LEFT(near, far)                                                                            \
-  { WINDOW_LEFT, near, far, 0, 0 }
-#define RIGHT(near, far)                                                                           \
-  { WINDOW_RIGHT, near, far, 0, 0 }
-#define FLOOR_LEFT(...)                                                                            \
-  { WINDOW_FLOOR_LEFT, __VA_ARGS__ }
-#define FLOOR_RIGHT(...)                                                                           \
-  { WINDOW_FLOOR_RIGHT, __VA_ARGS__ }
+enum { NEAR_WINDOWS = 13 };
 static const Window windows[] = {
-    LEFT(0, 1),
-    LEFT(1, 2),
-    LEFT(2, 3),
-    LEFT(3, 4),
-    LEFT(4, 5),
-    LEFT(5, 6),
-    LEFT(6, 8),
-    LEFT(8, 11),
-    LEFT(11, 16),
-    LEFT(16, 24),
-    LEFT(24, 40),
-    LEFT(40, 72),
-    LEFT(72, 136),
-    LEFT(136, 264),
-    RIGHT(0, 1),
-    RIGHT(1, 2),
-    RIGHT(2, 3),
-    RIGHT(3, 4),
-    RIGHT(4, 5),
-    RIGHT(5, 6),
-    RIGHT(6, 7),
-    RIGHT(7, 9),
-    RIGHT(9, 12),
-    RIGHT(12, 17),
-    RIGHT(17, 25),
-    RIGHT(25, 41),
-    RIGHT(41, 73),
-    RIGHT(73, 137),
-    RIGHT(137, 265),
-    FLOOR_LEFT(0, 1, 0, 0),
-    FLOOR_LEFT(1, 2, 0, 0),
-    FLOOR_LEFT(2, 3, 0, 0.25F),
-    FLOOR_LEFT(3, 4, 0.25F, 0.5F),
-    FLOOR_LEFT(4, 5, 0.5F, 1),
-    FLOOR_LEFT(5, 7, 1, 2),
-    FLOOR_LEFT(7, 9, 2, 6),
-    FLOOR_RIGHT(0, 1, 0, 0),
-    FLOOR_RIGHT(1, 2, 0, 0),
-    FLOOR_RIGHT(2, 3, 0, 0),
-    FLOOR_RIGHT(3, 4, 0, 0.25F),
-    FLOOR_RIGHT(4, 5, 0.25F, 0.5F),
-    FLOOR_RIGHT(5, 6, 0.5F, 1),
-    FLOOR_RIGHT(6, 8, 1, 2),
-    FLOOR_RIGHT(8, 10, 2, 6),
-};
+    LEFT(0, 1), LEFT(1, 2), LEFT(2, 3), LEFT(3, 4), RIGHT(0, 1), RIGHT(1, 2), RIGHT(2, 3), RIGHT(3, 4),
+    FLOOR_LEFT(0, 1, 0, 0), FLOOR_LEFT(1, 2, 0, 0), FLOOR_RIGHT(0, 1, 0, 0), FLOOR_RIGHT(1, 2, 0, 0), FLOOR_RIGHT(2, 3, 0, 0),
+    LEFT(4, 5), LEFT(5, 6), LEFT(6, 8), LEFT(8, 11), LEFT(11, 16), LEFT(16, 24), LEFT(24, 40), LEFT(40, 72), LEFT(72, 136), LEFT(136, 264),
+    RIGHT(4, 5), RIGHT(5, 6), RIGHT(6, 7), RIGHT(7, 9), RIGHT(9, 12), RIGHT(12, 17), RIGHT(17, 25), RIGHT(25, 41), RIGHT(41, 73), RIGHT(73, 137), RIGHT(137, 265),
+    FLOOR_LEFT(2, 3, 0, 0.25F), FLOOR_LEFT(3, 4, 0.25F, 0.5F), FLOOR_LEFT(4, 5, 0.5F, 1), FLOOR_LEFT(5, 7, 1, 2), FLOOR_LEFT(7, 9, 2, 6),
+    FLOOR_RIGHT(3, 4, 0, 0.25F), FLOOR_RIGHT(4, 5, 0.25F, 0.5F), FLOOR_RIGHT(5, 6, 0.5F, 1), FLOOR_RIGHT(6, 8, 1, 2), FLOOR_RIGHT(8, 10, 2, 6)};
 
 /* Lets the last layer's weights be about as large as the others. */
 static const float OUTPUT_GAIN = 2;
@@ -94,14 +48,9 @@ static void read_inputs(void *memory, const FrontierSite *site, LanesRow *restri
 
 static void decide(void *memory, const FrontierSite *site, LanesRow *output) {
   State *state = memory;
-  LanesRow field = {0};
-  for (int k = 0; k < site->drawn_count; k++) {
-    EACH_LANE (l)
-      field.lane[l] += site->drawn[k]->lane[l];
-  }
   EACH_LANE (l)
     output->lane[l] *= OUTPUT_GAIN * state->sign.lane[l];
-  spin_head_step_among(&state->spins, state->coupling, &field, 4 - site->drawn_count, output,
+  spin_head_step_among(&state->spins, state->coupling, site->drawn, site->drawn_count, output,
                        site->value);
   EACH_LANE (l)
     output->lane[l] *= OUTPUT_GAIN * state->sign.lane[l];
@@ -124,7 +73,8 @@ FrontierHead SIMD(frontier_ising_head)(const LanesModel *model) {
       .windows = windows,
       .window_count = COUNT_OF(windows),
       .inputs = COUNT_OF(windows),
-      .outputs = 1,
+      .near_inputs = NEAR_WINDOWS,
+.outputs = 1,
       .channels = 1,
       .state_bytes = sizeof(State),
       .start = start,

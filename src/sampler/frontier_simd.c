@@ -55,6 +55,10 @@ ALWAYS_INLINE void add_rows(int count, const LanesRow *a, float factor, const La
  * The floor's start half a turn before it. A window that the lattice cuts short keeps its scale, so
  * that a site's weight carries over to another size. */
 static Span span_of(const Window *window, int L, int distance, int channels) {
+  if (window->side == WINDOW_WHOLE_FRONTIER || window->side == WINDOW_WHOLE_FLOOR) {
+    const int start = window->side == WINDOW_WHOLE_FLOOR ? 2 * L + 1 : 0;
+    return (Span){channels * (start + L), channels * start, 1 / (float)L};
+  }
   const int near = window->near + (int)(window->near_spread * (float)distance);
   const int far = window->far + (int)(window->far_spread * (float)distance);
   const bool leftwards = window->side == WINDOW_LEFT || window->side == WINDOW_FLOOR_LEFT;

@@ -61,7 +61,7 @@ static void find_drawn_neighbours(MaskedNet *net, const LanesModel *model,
       const int drawn = order[lattice_neighbour(model->L, lattice_sites[i], direction)];
       list[direction] = -1;
       if (drawn && net->uses_neighbours)
-        list[count++] = net->biased + drawn - 1;
+        list[count++] = drawn - 1;
     }
   }
   free(order);
@@ -74,7 +74,7 @@ void masked_net_create(MaskedNet *net, const LanesModel *model, const LanesSampl
       .sites = sites,
       .depth = MAX(options->depth, 1),
       .activation = options->activation,
-      .constant = options->bias,
+      .constant = options->bias || model->states,
       .biased = options->depth > 0,
       .drawn_neighbours = allocate(sites, sizeof *net->drawn_neighbours),
       .uses_neighbours = options->neighbours,

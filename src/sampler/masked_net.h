@@ -41,7 +41,7 @@ typedef struct {
   MaskedLayer layers[MASKED_MAX_DEPTH + 1];
   MaskedLink links[MASKED_MAX_DEPTH + 1]; /* ordered by destination */
   int link_count;
-  int (*drawn_neighbours)[4]; /* of each site, as units of layer 0; -1 ends a shorter list */
+  int (*drawn_neighbours)[4]; /* of each site, as places in `lattice_sites`; -1 ends a shorter list */
   bool uses_neighbours;
   float coupling; /* their weight in the logit */
   size_t first_weight, weight_rows, record_rows;

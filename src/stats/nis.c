@@ -121,7 +121,7 @@ static Quantities jackknife_errors(const Nis *nis, const Block *from_here_on, bo
     before = merged(&before, &nis->blocks[b]);
   }
   for (int k = 0; k < QUANTITY_COUNT; k++)
-    errors.of[k] = sqrt(fabs(squares.of[k] - sum.of[k] * sum.of[k] / n) * (n - 1) / n);
+    errors.of[k] = jackknife_error(sum.of[k], squares.of[k], n);
   return errors;
 }
 

@@ -10,6 +10,11 @@ typedef struct {
   double value, error;
 } Estimate;
 
+/* From the sums of the shifts, and of their squares, that leaving out each of n blocks causes. */
+static inline double jackknife_error(double sum, double squares, int n) {
+  return sqrt(fabs(squares - sum * sum / n) * (n - 1) / n);
+}
+
 /* E is counted from an origin near its mean, so that E^2 keeps its digits. */
 enum { MOMENT_E, MOMENT_E2, MOMENT_M, MOMENT_M2, MOMENT_M4, MOMENT_COUNT };
 

@@ -58,31 +58,61 @@ static double dot(const Moments *a, const Moments *b) {
 }
 
 /* A derived observable is linearised about the means, which makes it one more series. */
-ChainEstimate series_estimate(const Series *series, Observable which, double slowest_mode) {
-  const double count = (double)series->count, size = (double)series->bin_size;
+typedef struct {
+  Moments means, gradient;
+  double value, centre; /* the mean of that series */
+} Linearised;
+
+static Linearised linearise(const Series *series, Observable which) {
+  Linearised result = {.means = series->first};
+  Moments offset = {0};
+  for (int64_t i = 0; i < (series->bin_count + 1) * series->replicas; i++)
+    moments_add(&offset, 1 / (double)series->count, &series->bins[i]);
+  moments_add(&result.means, 1, &offset);
+  result.value = observable_value(which, &series->basis, &result.means, &result.gradient);
+  result.centre = dot(&result.gradient, &offset);
+  return result;
+}
+
+/* The mean of the whole bins of the replicas `first`, `first + step`, ... and its variance. */
+static double mean_of_replicas(const Series *series, const Moments *gradient, int first, int step,
+                               double slowest_mode, double *variance) {
+  const int replicas = CEIL_DIV(series->replicas - first, step);
   const int64_t length = series->bin_count;
-  Moments offset = {0}, means = series->first, gradient;
-  for (int64_t i = 0; i < (length + 1) * series->replicas; i++)
-    moments_add(&offset, 1 / count, &series->bins[i]);
-  moments_add(&means, 1, &offset);
-  const double value = observable_value(which, &series->basis, &means, &gradient);
-  const double centre = dot(&gradient, &offset);
-
-  double *deviations = NEW(double, length * series->replicas);
-  for (int r = 0; r < series->replicas; r++)
+  const double size = (double)series->bin_size;
+  double *deviations = NEW(double, length *replicas), mean = 0;
+  for (int r = 0; r < replicas; r++)
     for (int64_t t = 0; t < length; t++)
-      deviations[r * length + t] =
-          dot(&gradient, &series->bins[t * series->replicas + r]) / size - centre;
-  const double binned_share = (double)length * series->replicas * size / count;
-  const double variance_of_mean =
-      binned_share *
-      gamma_variance_of_mean(deviations, length, series->replicas, slowest_mode / size);
+      mean += deviations[r * length + t] =
+          dot(gradient, &series->bins[t * series->replicas + first + r * step]) / size;
+  mean /= (double)length * replicas;
+  for (int64_t i = 0; i < length * replicas; i++)
+    deviations[i] -= mean;
+  *variance = gamma_variance_of_mean(deviations, length, replicas, slowest_mode / size);
   free(deviations);
+  return mean;
+}
 
-  double variance = -centre * centre;
+double series_gap(const Series *series, Observable which) {
+  const Linearised all = linearise(series, which);
+  double variances[2];
+  const double gap = mean_of_replicas(series, &all.gradient, 0, 2, 0, &variances[0]) -
+                     mean_of_replicas(series, &all.gradient, 1, 2, 0, &variances[1]);
+  const double resolution = observable_resolution(which, &series->basis, &all.means, (double)series->count / 2);
+  return fabs(gap) / hypot(sqrt(variances[0] + variances[1]), resolution);
+}
+
+ChainEstimate series_estimate(const Series *series, Observable which, double slowest_mode) {
+  const double count = (double)series->count;
+  const Linearised all = linearise(series, which);
+  double variance_of_mean = 0;
+  mean_of_replicas(series, &all.gradient, 0, 1, slowest_mode, &variance_of_mean);
+  variance_of_mean *= (double)(series->bin_count * series->bin_size) * series->replicas / count;
+
+double variance = -all.centre * all.centre;
   for (int k = 0; k < MOMENT_COUNT; k++)
-    variance += gradient.of[k] * dot(&gradient, &series->products[k]) / count;
-  const double resolution = observable_resolution(which, &series->basis, &means, count);
-  return (ChainEstimate){{value, hypot(sqrt(variance_of_mean), resolution)},
+    variance += all.gradient.of[k] * dot(&all.gradient, &series->products[k]) / count;
+  const double resolution = observable_resolution(which, &series->basis, &all.means, count);
+  return (ChainEstimate){{all.value, hypot(sqrt(variance_of_mean), resolution)},
                          variance > 0 ? variance_of_mean * count / (2 * variance) : 0.5};
 }

@@ -15,6 +15,8 @@ typedef struct Series Series;
 Series *series_create(const MomentBasis *basis, int64_t count, int replicas);
 void series_destroy(Series *series);
 void series_add(Series *series, const Moments *moments);
+/* How far the means of the even and of the odd replicas are apart, in standard errors. */
+double series_gap(const Series *series, Observable which);
 /* `slowest_mode` is 0 where it is not known. */
 ChainEstimate series_estimate(const Series *series, Observable which, double slowest_mode);
 

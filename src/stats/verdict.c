@@ -1,11 +1,15 @@
 #include "stats/verdict.h"
 
+#include "base/base.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
-static const double FEWEST_EFFECTIVE = 100, LARGEST_SHARE = 0.05;
+static const double FEWEST_EFFECTIVE = 100, LARGEST_SHARE = 0.05, HEAVIEST_TAIL = 0.7;
+static const char TRAIN_MORE[] = "train longer (raise the limit under train) or use a larger net";
+enum { FEWEST_LOST = 4 };
 /* In units of tau_int. A shorter chain underestimates it, and so its errors. */
-static const double SHORTEST_CHAIN = 100;
+static const double SHORTEST_CHAIN = 100, WIDEST_GAP = 4.5;
 
 __attribute__((format(printf, 2, 3))) static void object(Verdict *verdict, const char *format,
                                                          ...) {
@@ -16,10 +20,10 @@ __attribute__((format(printf, 2, 3))) static void object(Verdict *verdict, const
   va_end(arguments);
 }
 
-void verdict_on_weights(Verdict *verdict, const WeightSums *weights) {
+void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail_index) {
   const double ess = weights_ess(weights), effective = ess * weights->count;
   const char *remedy = ess < 0.1 && weights->count >= FEWEST_EFFECTIVE
-                           ? "train longer (raise the limit under train) or use a larger net"
+                           ? TRAIN_MORE
                            : "raise sample.count";
   if (!(effective >= FEWEST_EFFECTIVE))
     object(verdict, "the weights amount to %.3g effective samples, and errors need %.0f; %s",
@@ -27,6 +31,27 @@ void verdict_on_weights(Verdict *verdict, const WeightSums *weights) {
   else if (1 / weights->sum > LARGEST_SHARE)
     object(verdict, "one sample carries %.0f%% of the weight, so the errors are too small; %s",
            100 / weights->sum, remedy);
+  /* Nearly equal weights can fit any index, so it counts only if the largest shows in the ESS. */
+  else if (tail_index > HEAVIEST_TAIL && 1 / weights->sum2 > LARGEST_SHARE)
+    object(verdict, "the weights' tail has the Pareto index %.2f, and errors need it under %.1f; %s", tail_index, HEAVIEST_TAIL, TRAIN_MORE);
+}
+
+/* Cold or hot starts also stick in phases that hardly count, which the net rightly omits. A mixed
+ * start lets the phases compete, and ends in one only if it has a real share of the probability. */
+void verdict_on_probes(Verdict *verdict, const OutOfReach *out) {
+  if (MAX(out->of[START_COLD], out->of[START_HOT]) >= FEWEST_LOST && out->of[START_MIXED] > 0)
+    object(verdict,
+           "the net never draws some likely configurations: of %d ordinary chains each, %d from "
+           "ordered starts, %d from disordered and %d from mixed ones ended beyond its reach; "
+           "train at this beta, longer or from scratch",
+           LANES_TILE, out->of[START_COLD], out->of[START_HOT], out->of[START_MIXED]);
+}
+
+void verdict_on_starts(Verdict *verdict, double gap) {
+  if (gap > WIDEST_GAP)
+    object(verdict,
+           "chains from ordered and from disordered starts disagree by %.3g errors; raise "
+           "sample.thermalization and sample.count, or use frontier", gap);
 }
 
 void verdict_on_chains(Verdict *verdict, const ChainEstimate estimates[OBSERVABLE_COUNT],

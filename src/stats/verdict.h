@@ -2,6 +2,7 @@
 #ifndef LANES_STATS_VERDICT_H
 #define LANES_STATS_VERDICT_H
 
+#include "stats/probes.h"
 #include "stats/series.h"
 #include "stats/weights.h"
 
@@ -10,12 +11,15 @@ enum { VERDICT_MAX_REASONS = 8 };
 /* No reasons means that they can. A reason also says what to do. */
 typedef struct {
   int count;
-  char reasons[VERDICT_MAX_REASONS][256];
+  char reasons[VERDICT_MAX_REASONS][384];
 } Verdict;
 
-void verdict_on_weights(Verdict *verdict, const WeightSums *weights);
+void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail_index);
+void verdict_on_probes(Verdict *verdict, const OutOfReach *out);
 /* `length` is the number of measurements in each chain. */
 void verdict_on_chains(Verdict *verdict, const ChainEstimate estimates[OBSERVABLE_COUNT],
                        int64_t length);
+/* `gap` is between the means of cold and of hot starts, in standard errors. */
+void verdict_on_starts(Verdict *verdict, double gap);
 
 #endif

@@ -24,6 +24,14 @@ static void transfer_range(StoreFile *file, int64_t *first, SampleTotals *totals
   file_number(file, "sample_core_seconds", STORE_DOUBLE, &totals->core_seconds);
 }
 
+static void transfer_probes(StoreFile *file, const Job *job, Probes *probes) {
+  const RowShape group = {STORE_DOUBLE, .width = LANES_TILE};
+  if (job->chain)
+    return;
+  file_array(file, "probes/log_q", group, START_COUNT, probes->log_q);
+  file_array(file, "probes/energy", group, START_COUNT, probes->energy);
+}
+
 /* One rank lays the file out and claims its space, for MPI-IO does not always report a full disk.
  */
 static bool lay_out(const char *path, SamplePart part, const Team *team, LanesError *error) {
@@ -32,6 +40,7 @@ static bool lay_out(const char *path, SamplePart part, const Team *team, LanesEr
   record_write(&file, FORMAT, part.job, part.training, team);
   transfer_range(&file, &part.first, &part.totals);
   chains_transfer(&file, part.job, part.chains);
+ transfer_probes(&file, part.job, (Probes *)part.probes);
   for (Column column = 0; column < COLUMN_COUNT; column++)
     if (column_present(part.job, column))
       file_reserve(&file, column_names[column], column_shape(part.job, column),
@@ -86,6 +95,7 @@ static bool add_part(SampleSet *set, const char *path, LanesError *error) {
   file_open(&file, path);
   record_read(&file, FORMAT, &set->record);
   transfer_range(&file, &first, &set->totals);
+ transfer_probes(&file, &set->record.job, &set->probes);
   if (first != expected || set->totals.count <= first)
     file_fail(&file, "it does not hold the samples from %" PRId64 " on", expected);
   set->ends = resize(set->ends, set->part_count + 1, sizeof *set->ends);

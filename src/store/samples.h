@@ -4,6 +4,7 @@
 #ifndef LANES_STORE_SAMPLES_H
 #define LANES_STORE_SAMPLES_H
 
+#include "stats/probes.h"
 #include "store/chains.h"
 #include "store/columns.h"
 #include "store/folder.h"
@@ -20,6 +21,7 @@ typedef struct {
   const Job *job;
   const TrainState *training;
   const ChainStates *chains; /* at its end, on rank 0; NULL for a net */
+ const Probes *probes; /* on rank 0; not used for chains */
   int64_t first;
   SampleTotals totals;
 } SamplePart;
@@ -38,7 +40,8 @@ typedef struct {
   Path path;
   RunRecord record; /* of the last part */
   SampleTotals totals;
-  bool has_joined; /* the first part is samples.h5 */
+  Probes probes;
+ bool has_joined; /* the first part is samples.h5 */
   int part_count;
   int64_t *ends; /* of each part */
 } SampleSet;

@@ -21,7 +21,8 @@ typedef struct {
   double tempering; /* the power of w in the gradient; 0 is log w */
   ScheduleShape schedule;
   int64_t warmup_steps, anneal_steps;
-  bool grow; /* through smaller lattices first */
+  int anchor_every; /* steps between those that also learn from chains; 0 for never */
+ bool grow; /* through smaller lattices first */
 } TrainOptions;
 
 #endif

@@ -1,6 +1,8 @@
 #include "train/trainer.h"
 
 #include "base/base.h"
+#include "train/anchors.h"
+#include "train/coefficients.h"
 #include "train/schedule.h"
 
 #include <inttypes.h>
@@ -13,8 +15,6 @@ static const double BLOW_UP = 0.1;
 /* Sound weights are of order 1. Bounded logits can hide huge ones from the loss. */
 static const float LARGEST_WEIGHT = 1e3F;
 
-/* The size of the control variate's coefficients, beside those of log q. */
-static const double CONTROL_SHARE = 0.005;
 
 struct TrainerThread {
   _Alignas(64) LanesTile tile;
@@ -44,7 +44,9 @@ Trainer *trainer_create(const LanesSampler *sampler, const TrainOptions *options
   sampler->ops->initialize(sampler, seed, trainer->weights, trainer->scales);
   optimizer_create(&trainer->optimizer, sampler, options->optimizer, team);
   trainer->state = state;
-  trainer->log_w = NEW(double, 2 * options->batch);
+  if (options->anchor_every > 0 && !schedule_finished(options, state))
+ trainer->anchors = anchors_create(&sampler->model, seed, team->threads);
+ trainer->log_w = NEW(double, 2 * options->batch);
   trainer->gradient.parts = NEW(double *, team->threads);
   trainer->threads = NEW(TrainerThread, team->threads);
   /* Each thread touches its own memory first, which places it on that thread's NUMA node. */
@@ -71,7 +73,8 @@ void trainer_destroy(Trainer *trainer) {
   optimizer_destroy(&trainer->optimizer);
   free(trainer->threads);
   free(trainer->gradient.parts);
-  free(trainer->log_w);
+  free(trainer->anchors);
+ free(trainer->log_w);
   free(trainer->scales);
   free(trainer->weights);
   free(trainer);
@@ -81,50 +84,26 @@ static double annealed_beta(const Trainer *trainer) {
   return trainer->sampler->model.beta * schedule_beta_fraction(&trainer->options, trainer->state);
 }
 
-/* A sample's baseline is the mean of the others in its tile. That is unbiased, adds 3% to the
- * gradient's variance, and lets the backward pass follow the draw while its units are in cache.
- * Returns the sum of their squares. */
-static double advantages(const double *values, int count, LanesRow *c) {
-  double total = 0, squares = 0;
-  for (int l = 0; l < count; l++)
-    total += values[l];
-  for (int l = 0; l < count && count > 1; l++) {
-    c->lane[l] = (float)(values[l] - (total - values[l]) / (count - 1));
-    squares += (double)c->lane[l] * c->lane[l];
-  }
-  return squares;
+static void differentiate(const Trainer *trainer, const LanesCoefficients *c, TrainerThread *thread) {
+  const LanesSampler *sampler = trainer->sampler;
+  sampler->ops->add_gradient(sampler, trainer->weights, &thread->tile, c, thread->gradient, thread->work);
+  SIMD(exact_sum_absorb)(thread->sum, !thread->has_worked, thread->gradient, sampler->weight_rows);
+  thread->has_worked = true;
 }
 
-/* Turns log w into w^power / power, relative to its mean. Both vanish at q = p and agree near it,
- * but this pushes harder on what is drawn too rarely. While the weights are far apart the power is
- * lowered, or one sample would be all that counts. Returns the sum of squares. */
-static double tempered_advantages(const double *log_w, int count, double power, LanesRow *c) {
-  const double squares = advantages(log_w, count, c);
-  if (power == 0)
-    return squares;
-  power /= fmax(1, sqrt(squares / count));
-  double values[LANES_TILE], total = 0;
+static void evaluate_anchors(const Trainer *trainer, int64_t first, TrainerThread *thread) {
+  const LanesSampler *sampler = trainer->sampler;
+  const int batch = trainer->options.batch, count = (int)MIN(batch - first, LANES_TILE);
+  const LanesStream stream = {trainer->seed, LANES_FOR_ANCHOR_SHIFTS, (uint64_t)(trainer->state->step * batch + first)};
+  anchors_fill(&sampler->model, trainer->anchors, &stream, thread->tile.sites);
+  sampler->ops->score(sampler, trainer->weights, &thread->tile, thread->work);
+  LanesMeasurement measured;
+  sampler->model.type->measure(&sampler->model, thread->tile.sites, &measured);
+  double log_w[LANES_TILE];
   for (int l = 0; l < count; l++)
-    total += values[l] = exp(power * (log_w[l] - log_w[0]));
-  for (int l = 0; l < count; l++)
-    values[l] *= count / (total * power);
-  return advantages(values, count, c);
-}
-
-/* The control variate is fitted to the energy by least squares. Its gradient is kept small beside
- * that of log q, so that the layers which they share serve q. */
-static LanesCoefficients coefficients(const double *log_w, const double *energy,
-                                      const double *control, int count, double tempering) {
-  LanesCoefficients c = {0};
-  double residuals[LANES_TILE];
-  for (int l = 0; l < count; l++)
-    residuals[l] = energy[l] - control[l];
-  const double wanted = tempered_advantages(log_w, count, tempering, &c.log_q);
-  const double found = advantages(residuals, count, &c.control);
-  const float factor = found > 1e-12 ? (float)(CONTROL_SHARE * sqrt(wanted / found)) : 0;
-  for (int l = 0; l < count; l++)
-    c.control.lane[l] *= factor;
-  return c;
+    log_w[l] = -annealed_beta(trainer) * measured.energy[l] - thread->tile.log_q[l];
+  const LanesCoefficients c = coefficients_of_anchors(log_w, count, &trainer->annealed);
+  differentiate(trainer, &c, thread);
 }
 
 /* Draw, weigh, differentiate. */
@@ -145,12 +124,8 @@ static void evaluate_tile(Trainer *trainer, int64_t first, TrainerThread *thread
     log_w[batch + l] = -model->beta * measured.energy[l] - thread->tile.log_q[l];
   }
 
-  const LanesCoefficients c =
-      coefficients(log_w, measured.energy, thread->tile.control, count, trainer->options.tempering);
-  sampler->ops->add_gradient(sampler, trainer->weights, &thread->tile, &c, thread->gradient,
-                             thread->work);
-  SIMD(exact_sum_absorb)(thread->sum, !thread->has_worked, thread->gradient, sampler->weight_rows);
-  thread->has_worked = true;
+  const LanesCoefficients c = coefficients_of_draws(log_w, measured.energy, thread->tile.control, count, trainer->options.tempering);
+  differentiate(trainer, &c, thread);
 }
 
 static bool diverged(const Trainer *trainer, const char *symptom, LanesError *error) {
@@ -179,6 +154,12 @@ bool trainer_evaluate(Trainer *trainer, LanesError *error) {
 
   trainer->annealed = weights_of(trainer->log_w, batch);
   trainer->batch = weights_of(trainer->log_w + batch, batch);
+  if (trainer->anchors && trainer->state->step % trainer->options.anchor_every == 0) {
+#pragma omp parallel for schedule(dynamic) num_threads(team->threads)
+    for (int64_t tile = team_share(team, team->rank, tiles); tile < end; tile++)
+      evaluate_anchors(trainer, tile * LANES_TILE, &trainer->threads[omp_get_thread_num()]);
+  }
+
   const double loss = -trainer->annealed.mean;
   const double allowed = 1 + BLOW_UP * lanes_site_count(&trainer->sampler->model);
   if (!isfinite(loss))

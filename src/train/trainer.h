@@ -20,7 +20,8 @@ typedef struct {
   Optimizer optimizer;
   TrainState *state; /* borrowed; its seconds are the caller's to keep, the same on every rank */
 
-  TrainerThread *threads;
+  uint8_t *anchors; /* NULL if the job uses none */
+ TrainerThread *threads;
   ExactSum gradient;
   double *log_w;              /* the batch at the annealed beta, then at the job's */
   WeightSums annealed, batch; /* the same two */

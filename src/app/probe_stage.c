@@ -1,0 +1,45 @@
+/* Runs the short chains that a trained net is checked against, and scores their ends. */
+#include "app/run.h"
+#include "app/stop.h"
+#include "base/base.h"
+
+/* Ranks run a share of the 32 chains each; the rest of their tile stays in the ground state. */
+static void probe(Run *run, ChainStart start, LanesTile *tile, void *work) {
+  const Team *team = run->team;
+  const LanesModel *model = &run->job.model;
+  const int first = (int)team_share(team, team->rank, LANES_TILE);
+  const int end = (int)team_share(team, team->rank + 1, LANES_TILE);
+#pragma omp parallel for schedule(dynamic) num_threads(team->threads)
+  for (int l = 0; l < LANES_TILE; l++) {
+    uint8_t *colours = NEW(uint8_t, lanes_site_count(model));
+    if (l >= first && l < end && !stop_requested())
+      scout_run(model, start, run->job.seed, LANES_FOR_PROBES, (int)start * LANES_TILE + l, colours);
+    scout_place(model, colours, 0, model->L * l / LANES_TILE, l, tile->sites);
+    free(colours);
+  }
+  LanesMeasurement measured;
+  run->sampler->ops->score(run->sampler, run->trainer->weights, tile, work);
+  model->type->measure(model, tile->sites, &measured);
+  for (int l = first; l < end; l++) {
+    run->probes.log_q[start][l] = tile->log_q[l];
+    run->probes.energy[start][l] = measured.energy[l];
+  }
+}
+
+bool run_probes(Run *run, LanesError *error) {
+  LanesTile tile = {.sites = NEW(LanesRow, lanes_site_count(&run->job.model))};
+  void *work = lanes_sampler_work(run->sampler, false);
+  Pulse pulse = {0};
+  run->probes = (Probes){0};
+  for (ChainStart start = 0; start < START_COUNT && !pulse.signal; start++) {
+    probe(run, start, &tile, work);
+    pulse = stop_pulse(&run->job, run->team);
+    if (progress_due(&run->progress, pulse.now))
+      progress_update(&run->progress, "check: %d of %d short chains", (start + 1) * LANES_TILE,
+                      START_COUNT * LANES_TILE);
+  }
+  free(work);
+  free(tile.sites);
+  team_sum(run->team, (double *)&run->probes, sizeof run->probes / sizeof(double));
+  return !pulse.signal || stop_report(&pulse, "before sampling", error);
+}

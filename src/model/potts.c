@@ -1,0 +1,76 @@
+#include "model/potts.h"
+
+#include "base/base.h"
+#include "model/ising.h"
+
+#include <math.h>
+
+static double critical_beta(const LanesModel *model) {
+  return log(1 + sqrt(model->states));
+}
+
+static bool is_first_order(const LanesModel *model) {
+  return model->states > 4;
+}
+
+/* The order parameter is (Q x the largest colour's share - 1) / (Q - 1). */
+static void measure_census(const LanesModel *model, const LanesCensus *census, double *energy,
+                           double *magnetization) {
+  int largest = 0;
+  for (int colour = 0; colour < model->states; colour++)
+    largest = MAX(largest, census->sites[colour]);
+  *energy = -census->equal_bonds;
+  *magnetization =
+      ((double)model->states * largest / lanes_site_count(model) - 1) / (model->states - 1);
+}
+
+static void measure(const LanesModel *model, const LanesRow *sites, LanesMeasurement *result) {
+  LanesCensus censuses[LANES_TILE];
+  SIMD(potts_censuses)(model->L, sites, censuses);
+  for (int l = 0; l < LANES_TILE; l++)
+    measure_census(model, &censuses[l], &result->energy[l], &result->magnetization[l]);
+}
+
+static void lowest_excitation(const LanesModel *model, double *energy, double *magnetization) {
+  *energy = 4;
+  *magnetization = -model->states / (model->states - 1.0) / lanes_site_count(model);
+}
+
+static int colour_count(const LanesModel *model) {
+  return model->states;
+}
+
+static double bond_strength(const LanesModel *model) {
+  return model->beta;
+}
+
+static int colour_value(int colour) {
+  return colour + 1;
+}
+
+/* Two colours are the Ising model at half the beta, since delta = (1 + s s') / 2. */
+static bool exact(const LanesModel *model, LanesExact *result) {
+  const double sites = lanes_site_count(model), Q = model->states;
+  if (model->states == 2) {
+    *result = ising_kaufman(model->L, model->beta / 2);
+    result->log_z += model->beta * sites;
+    result->energy = result->energy / 2 - 1;
+  } else {
+    *result = (LanesExact){.log_z = sites * log(Q), .energy = -2 / Q, .entropy = log(Q)};
+  }
+  return model->states == 2 || model->beta == 0;
+}
+
+const LanesModelType potts_type = {
+    .name = "potts",
+    .energy_step = 1,
+    .critical_beta = critical_beta,
+    .is_first_order = is_first_order,
+    .measure = measure,
+    .lowest_excitation = lowest_excitation,
+    .colour_count = colour_count,
+    .bond_strength = bond_strength,
+    .colour_value = colour_value,
+    .measure_census = measure_census,
+    .exact = exact,
+};

@@ -1,0 +1,114 @@
+#include "stats/phases.h"
+
+const char *const phases_names[PHASES_COUNT] = {
+    "ordered_weight",    "disordered_weight", "ordered_energy",    "disordered_energy",
+    "equal_weight_beta", "latent_heat",       "interface_tension",
+};
+
+/* The gaps between a lattice's lowest levels are no valley. */
+static const double NEAREST_PEAKS = 20, NEAREST_PEAKS_A_SITE = 0.1, CLEAREST_DIP = 4;
+
+typedef struct {
+  Bins bins;
+  int low, valley, high; /* bins */
+  double equal_height_beta;
+} Landmarks;
+
+static int extreme(const double *shares, int first, int end, double sign) {
+  int best = first;
+  for (int bin = first; bin < end; bin++)
+    best = sign * shares[bin] > sign * shares[best] ? bin : best;
+  return best;
+}
+
+static void find_peaks(const double *shares, Landmarks *marks) {
+  marks->low = extreme(shares, 0, marks->valley, 1);
+  marks->high = extreme(shares, marks->valley + 1, marks->bins.count, 1);
+}
+
+/* The bin that lies most clearly below the highest on both sides, by at least CLEAREST_DIP errors. */
+static bool find_valley(const Levels *levels, const Estimate *share, Landmarks *marks) {
+  const double nearest = fmax(NEAREST_PEAKS, NEAREST_PEAKS_A_SITE * lanes_site_count(&levels->model));
+  double shares[MAX_HISTOGRAM_BINS], clearest = CLEAREST_DIP;
+  histogram_shares(levels, &marks->bins, BY_WEIGHT, levels->model.beta, shares);
+  Landmarks trial = *marks;
+  for (trial.valley = 1; trial.valley < trial.bins.count - 1; trial.valley++) {
+    find_peaks(shares, &trial);
+    const Estimate lower = share[shares[trial.low] < shares[trial.high] ? trial.low : trial.high];
+    const Estimate valley = share[trial.valley];
+    const double dip = (lower.value - valley.value) / hypot(lower.error, valley.error);
+    const double distance = fmin(trial.valley - trial.low, trial.high - trial.valley) * trial.bins.width;
+    if (dip > clearest && distance >= nearest / 2 && valley.value < 0.8 * lower.value) {
+      clearest = dip;
+      *marks = trial;
+    }
+  }
+  return clearest > CLEAREST_DIP;
+}
+
+/* Moves beta until the peaks are equally high; the valley is the lowest bin between them there. */
+static void level_peaks(const Levels *levels, Landmarks *marks) {
+  double shares[MAX_HISTOGRAM_BINS];
+  marks->equal_height_beta = levels->model.beta;
+  for (int round = 0; round < 8; round++) {
+    histogram_shares(levels, &marks->bins, BY_WEIGHT, marks->equal_height_beta, shares);
+    find_peaks(shares, marks);
+    if (round > 0)
+      marks->valley = extreme(shares, marks->low + 1, marks->high, -1);
+    marks->equal_height_beta += log(shares[marks->high] / shares[marks->low]) /
+                                ((marks->high - marks->low) * marks->bins.width);
+  }
+}
+
+typedef struct {
+  double weight[2], energy[2]; /* ordered, disordered */
+} Split;
+
+static Split split_at(const Levels *levels, double cut, double beta) {
+  Split split = {0};
+  for (int i = 0; i < levels->count; i++) {
+    const double w = levels->at[i].count[BY_WEIGHT] * exp(levels_log_factor(levels, beta, i));
+    split.weight[levels->energy[i] > cut] += w;
+    split.energy[levels->energy[i] > cut] += w * levels->energy[i];
+  }
+  for (int phase = 0; phase < 2; phase++)
+    split.energy[phase] /= split.weight[phase];
+  return split;
+}
+
+static void quantities(const Levels *levels, const void *context, double *values) {
+  const Landmarks *marks = context;
+  const LanesModel *model = &levels->model;
+  const double cut = bins_centre(&marks->bins, marks->valley), sites = lanes_site_count(model);
+  double beta = model->beta;
+  Split split = split_at(levels, cut, beta);
+  for (int phase = 0; phase < 2; phase++) {
+    values[PHASES_ORDERED_WEIGHT + phase] = split.weight[phase] / (split.weight[0] + split.weight[1]);
+    values[PHASES_ORDERED_ENERGY + phase] = split.energy[phase] / sites;
+  }
+  for (int round = 0; round < 5; round++) { /* Newton's method, on a nearly straight line */
+    beta += log(model->type->colour_count(model) * split.weight[1] / split.weight[0]) /
+            (split.energy[1] - split.energy[0]);
+    split = split_at(levels, cut, beta);
+  }
+  values[PHASES_EQUAL_WEIGHT_BETA] = beta;
+  values[PHASES_LATENT_HEAT] = (split.energy[1] - split.energy[0]) / sites;
+
+  /* Interpolating between the peaks allows for their not being quite level in a resampling. */
+  double shares[MAX_HISTOGRAM_BINS];
+  histogram_shares(levels, &marks->bins, BY_WEIGHT, marks->equal_height_beta, shares);
+  const double along = (double)(marks->valley - marks->low) / (marks->high - marks->low);
+  const double peak = (1 - along) * log(shares[marks->low]) + along * log(shares[marks->high]);
+  values[PHASES_INTERFACE_TENSION] = (peak - log(shares[marks->valley])) / (2 * model->L);
+}
+
+Phases phases_of(const Spectrum *spectrum, const Levels *levels, const Histogram *histogram) {
+  Landmarks marks = {.bins = histogram->bins};
+  Phases phases = {.found = find_valley(levels, histogram->share[BY_WEIGHT], &marks)};
+  if (phases.found) {
+    level_peaks(levels, &marks);
+    phases.cut = bins_centre(&marks.bins, marks.valley);
+    spectrum_jackknife(spectrum, quantities, &marks, PHASES_COUNT, phases.of);
+  }
+  return phases;
+}

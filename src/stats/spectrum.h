@@ -1,0 +1,46 @@
+/* Sums over the samples of each energy, kept in blocks for the jackknife. Histograms, the two phases
+ * and reweighting all follow from them. */
+#ifndef LANES_STATS_SPECTRUM_H
+#define LANES_STATS_SPECTRUM_H
+
+#include "stats/nis.h"
+
+/* The three ways to count a sample. For Markov chains w is 1. */
+typedef enum { BY_DRAW, BY_WEIGHT, BY_NMCMC, COUNTING_COUNT } Counting;
+
+typedef struct {
+  double count[COUNTING_COUNT];
+  double w2, wm, wm2, wm4; /* sums of w^2, and of w times |m|, m^2 and m^4 */
+} Level;
+
+/* The occupied levels, by rising energy. Weights are in units of exp(log_unit). */
+typedef struct {
+  LanesModel model;
+  const double *energy;
+  const Level *at;
+  int count;
+  double log_unit;
+} Levels;
+
+typedef struct Spectrum Spectrum;
+
+/* For `count` samples in all, which come from the `replicas` in turn. */
+Spectrum *spectrum_create(const LanesModel *model, int64_t count, int replicas);
+void spectrum_destroy(Spectrum *spectrum);
+/* `nmcmc_energy` is the chain's after each sample, or NULL. False for an impossible energy. */
+bool spectrum_add(Spectrum *spectrum, const SampleView *samples, const double *nmcmc_energy);
+/* Call once, after the last sample. The result lives as long as the spectrum. */
+const Levels *spectrum_finish(Spectrum *spectrum);
+
+typedef void Statistic(const Levels *levels, const void *context, double *values);
+/* The `count` values of `statistic`, with their errors. */
+void spectrum_jackknife(const Spectrum *spectrum, Statistic *statistic, const void *context,
+                        int count, Estimate *estimates);
+
+/* What multiplies the weights of level i at another beta, up to a common factor: the largest is 1. */
+static inline double levels_log_factor(const Levels *levels, double beta, int i) {
+  const double shift = beta - levels->model.beta;
+  return -shift * (levels->energy[i] - levels->energy[shift > 0 ? 0 : levels->count - 1]);
+}
+
+#endif

@@ -1,0 +1,16 @@
+/* Configurations of both phases, from short chains with cold and hot starts. A net learns only from
+ * what it draws, so it cannot regain a phase that it has lost; anchors keep that from happening. */
+#ifndef LANES_TRAIN_ANCHORS_H
+#define LANES_TRAIN_ANCHORS_H
+
+#include "lanes/model.h"
+
+enum { ANCHOR_COUNT = 2 * LANES_TILE };
+
+/* They depend on the model and the seed alone, so a restart makes them again. Release with free(). */
+uint8_t *anchors_create(const LanesModel *model, uint64_t seed, int threads);
+/* Fills a tile with anchors, each moved at random. Neighbouring lanes have different starts. */
+void anchors_fill(const LanesModel *model, const uint8_t *anchors, const LanesStream *stream,
+                  LanesRow *sites);
+
+#endif

@@ -1,0 +1,63 @@
+#include "train/coefficients.h"
+
+#include "base/base.h"
+#include <math.h>
+
+/* The size of the control variate's coefficients, beside those of log q. */
+static const double CONTROL_SHARE = 0.005;
+
+/* A sample's baseline is the mean of the others in its tile. That is unbiased, adds 3% to the
+ * gradient's variance, and lets the backward pass follow the draw while its units are in cache.
+ * Returns the sum of their squares. */
+static double advantages(const double *values, int count, LanesRow *c) {
+  double total = 0, squares = 0;
+  for (int l = 0; l < count; l++)
+    total += values[l];
+  for (int l = 0; l < count && count > 1; l++) {
+    c->lane[l] = (float)(values[l] - (total - values[l]) / (count - 1));
+    squares += (double)c->lane[l] * c->lane[l];
+  }
+  return squares;
+}
+
+/* Turns log w into w^power / power, relative to its mean. Both vanish at q = p and agree near it,
+ * but this pushes harder on what is drawn too rarely. While the weights are far apart the power is
+ * lowered, or one sample would be all that counts. Returns the sum of squares. */
+static double tempered_advantages(const double *log_w, int count, double power, LanesRow *c) {
+  const double squares = advantages(log_w, count, c);
+  if (power == 0)
+    return squares;
+  power /= fmax(1, sqrt(squares / count));
+  double values[LANES_TILE], total = 0;
+  for (int l = 0; l < count; l++)
+    total += values[l] = exp(power * (log_w[l] - log_w[0]));
+  for (int l = 0; l < count; l++)
+    values[l] *= count / (total * power);
+  return advantages(values, count, c);
+}
+
+/* The control variate is fitted to the energy by least squares. Its gradient is kept small beside
+ * that of log q, so that the layers which they share serve q. */
+LanesCoefficients coefficients_of_draws(const double *log_w, const double *energy,
+                                      const double *control, int count, double tempering) {
+  LanesCoefficients c = {0};
+  double residuals[LANES_TILE];
+  for (int l = 0; l < count; l++)
+    residuals[l] = energy[l] - control[l];
+  const double wanted = tempered_advantages(log_w, count, tempering, &c.log_q);
+  const double found = advantages(residuals, count, &c.control);
+  const float factor = found > 1e-12 ? (float)(CONTROL_SHARE * sqrt(wanted / found)) : 0;
+  for (int l = 0; l < count; l++)
+    c.control.lane[l] *= factor;
+  return c;
+}
+
+/* Pulls each log w towards the batch's mean. At q = p all are equal, so this moves no optimum,
+ * however the configurations are distributed. The bound keeps a lost phase from swamping the rest. */
+LanesCoefficients coefficients_of_anchors(const double *log_w, int count, const WeightSums *batch) {
+  LanesCoefficients c = {0};
+  const double bound = TUNE(AB,3) * sqrt(weights_variance(batch));
+  for (int l = 0; l < count; l++)
+    c.log_q.lane[l] = (float)(TUNE(AW,1) * fmax(-bound, fmin(log_w[l] - batch->mean, bound)));
+  return c;
+}

@@ -1,0 +1,85 @@
+/* The tail index, the two phases and reweighting, on samples whose distribution is known. */
+#include "support.h"
+
+#include "stats/phases.h"
+#include "stats/reweight.h"
+#include "stats/tail.h"
+
+enum { COUNT = 400000 };
+static double log_w[COUNT], energy[COUNT], magnetization[COUNT];
+
+static void the_tail_index_is_found(void **state) {
+  (void)state;
+  for (int trial = 0; trial < 10; trial++) {
+    const double index = 0.1 + uniform();
+    for (int i = 0; i < COUNT; i++)
+      log_w[i] = 5e4 - index * log(1 - uniform());
+    Tail *tail = tail_create(COUNT);
+    tail_add(tail, log_w, COUNT);
+    assert_near(tail_index(tail), index, 4 * (1 + index) / sqrt(3 * sqrt(COUNT)));
+    free(tail);
+  }
+}
+
+/* Two Gaussians of one width at beta = 1.5, drawn equally often and weighted 4 to 1. */
+static const double LOW = -1700, HIGH = -900, WIDTH = 110, ODDS = 4, LOG_Z = 3000;
+
+static Spectrum *two_gaussians(double low, double high) {
+  const Job job = job_of("model: {name: potts, states: 12, L: 40, beta: 1.5}");
+  for (int i = 0; i < COUNT; i++) {
+    const bool ordered = uniform() < 0.5;
+    energy[i] = round((ordered ? low : high) + WIDTH * gaussian());
+    magnetization[i] = ordered;
+    log_w[i] = LOG_Z + log(2 * (ordered ? ODDS : 1) / (ODDS + 1));
+  }
+  Spectrum *spectrum = spectrum_create(&job.model, COUNT, 1);
+  assert_true(spectrum_add(spectrum, &(SampleView){log_w, energy, magnetization, NULL, COUNT}, NULL));
+  return spectrum;
+}
+
+static void assert_agrees(Estimate found, double exact, double largest_error) {
+  assert_near(found.value, exact, 4 * found.error);
+  assert_true(found.error < largest_error);
+}
+
+static void two_peaks_are_measured(void **state) {
+  (void)state;
+  Spectrum *spectrum = two_gaussians(LOW, HIGH);
+  const Levels *levels = spectrum_finish(spectrum);
+  const Histogram histogram = histogram_of(spectrum, levels);
+  const Phases phases = phases_of(spectrum, levels, &histogram);
+  assert_true(phases.found);
+  assert_agrees(phases.of[PHASES_DISORDERED_WEIGHT], 1 / (ODDS + 1), 1e-3);
+  assert_agrees(phases.of[PHASES_LATENT_HEAT], (HIGH - LOW) / 1600, 5e-4);
+  assert_agrees(phases.of[PHASES_EQUAL_WEIGHT_BETA], 1.5 + log(12 / ODDS) / (HIGH - LOW), 1e-5);
+  const double depth = pow((HIGH - LOW) / 2 / WIDTH, 2) / 2 - log(2);
+  assert_near(phases.of[PHASES_INTERFACE_TENSION].value * 80, depth, 0.45); /* bins are coarse */
+  spectrum_destroy(spectrum);
+}
+
+static void one_peak_is_reweighted_as_far_as_it_reaches(void **state) {
+  (void)state;
+  Spectrum *spectrum = two_gaussians(LOW, LOW);
+  const Levels *levels = spectrum_finish(spectrum);
+  const Histogram histogram = histogram_of(spectrum, levels);
+  assert_false(phases_of(spectrum, levels, &histogram).found);
+  const double shift = 1 / WIDTH;
+  const Reweighted near = reweight(spectrum, levels, 1.5 + shift, 0.5, false);
+  assert_true(near.supported);
+  assert_agrees(near.log_z, LOG_Z - shift * LOW + 0.5, 4e-3);
+  assert_agrees(near.observables[OBSERVABLE_ENERGY], (LOW - WIDTH) / 1600, 5e-4);
+  assert_false(reweight(spectrum, levels, 1.5 + 3 * shift, 0.5, false).supported);
+  /* The transition, at 1.496, lies that way. */
+  assert_false(reweight(spectrum, levels, 1.5 - shift, 0.5, false).supported);
+  spectrum_destroy(spectrum);
+}
+
+int main(void) {
+  start_tests();
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(the_tail_index_is_found),
+      cmocka_unit_test(two_peaks_are_measured),
+      cmocka_unit_test(one_peak_is_reweighted_as_far_as_it_reaches),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
