@@ -1,131 +1,107 @@
+/* Works on one vector of samples at a time, so that sums over the colours stay in registers. */
 #include "kernel/colour_head.h"
 
-static void softmax(int count, LanesRow *restrict values) {
-  LanesRow largest = values[0], total = {0};
-  for (int c = 1; c < count; c++) {
-    EACH_LANE (l)
-      largest.lane[l] = values[c].lane[l] > largest.lane[l] ? values[c].lane[l] : largest.lane[l];
+#include "kernel/vector.h"
+
+static void exponentiate(int count, LanesRow *restrict values) {
+  LanesRow largest;
+  EACH_VECTOR (v) {
+    Vector top = VECTORS_OF(values)[v];
+    for (int c = 1; c < count; c++)
+      top = either(VECTORS_OF(values + c)[v] > top, VECTORS_OF(values + c)[v], top);
+    VECTORS_OF(&largest)[v] = top;
   }
   for (int c = 0; c < count; c++) {
     EACH_LANE (l)
-      total.lane[l] += values[c].lane[l] = exp_of_minus(largest.lane[l] - values[c].lane[l]);
-  }
-  EACH_LANE (l)
-    total.lane[l] = 1 / total.lane[l];
-  for (int c = 0; c < count; c++) {
-    EACH_LANE (l)
-      values[c].lane[l] *= total.lane[l];
+      values[c].lane[l] = exp_of_minus(largest.lane[l] - values[c].lane[l]);
   }
 }
 
 typedef struct {
-  LanesRow bonds[LANES_MAX_COLOURS], weights[LANES_MAX_COLOURS];
-  LanesRow total, total_bonds, likeliest;
+  Vector bonds[LANES_MAX_COLOURS], weights[LANES_MAX_COLOURS];
+  Vector flat, total, total_bonds, likeliest;
 } Odds;
 
-static void weigh(const ColourLaw *law, const LanesRow *const *drawn, int drawn_count,
-                  const LanesRow *restrict shares, Odds *restrict odds) {
-  const float bond = law->bond, flat = law->flat, sharp = law->sharp[drawn_count];
-  LanesRow total = {0}, total_bonds = {0}, largest = {0}, likeliest;
-  EACH_LANE (l)
-    likeliest.lane[l] = 1;
-  for (int c = 0; c < law->count; c++) {
-    const float colour = (float)(c + 1);
-    LanesRow bonds;
-    EACH_LANE (l)
-      bonds.lane[l] = 1;
-    for (int k = 0; k < drawn_count; k++) {
-      const float *neighbour = drawn[k]->lane;
-      EACH_LANE (l)
-        bonds.lane[l] *= neighbour[l] == colour ? bond : 1;
-    }
-    EACH_LANE (l) {
-      const float weight = bonds.lane[l] * (flat + sharp * shares[c].lane[l]);
-      const float best = largest.lane[l], leader = likeliest.lane[l];
-      odds->bonds[c].lane[l] = bonds.lane[l];
-      odds->weights[c].lane[l] = weight;
-      total.lane[l] += weight;
-      total_bonds.lane[l] += bonds.lane[l];
-      likeliest.lane[l] = weight > best ? colour : leader;
-      largest.lane[l] = weight > best ? weight : best;
-    }
+/* `powers` are the exponentials of the logits, a row apart. */
+ALWAYS_INLINE void weigh(const ColourLaw *law, const Vector *drawn, int drawn_count,
+                         const Vector *powers, Odds *odds) {
+  const Vector one = everywhere(1), bond = everywhere(law->bond);
+  const float sharp = law->sharp[drawn_count];
+  Vector flat = {0}, total = {0}, total_bonds = {0}, largest = {0}, likeliest = one, colour = one;
+  for (int c = 0; c < law->count; c++)
+    flat += powers[c * ROW_VECTORS];
+  flat *= law->flat;
+  for (int c = 0; c < law->count; c++, colour += one) {
+    Vector bonds = one;
+    for (int k = 0; k < drawn_count; k++)
+      bonds *= either(drawn[k] == colour, bond, one);
+    const Vector weight = bonds * (flat + sharp * powers[c * ROW_VECTORS]);
+    odds->bonds[c] = bonds;
+    odds->weights[c] = weight;
+    total += weight;
+    total_bonds += bonds;
+    likeliest = either(weight > largest, colour, likeliest);
+    largest = either(weight > largest, weight, largest);
   }
+  odds->flat = flat;
   odds->total = total;
   odds->total_bonds = total_bonds;
   odds->likeliest = likeliest;
 }
 
-/* The counts leave a little of 2^31 over, whatever the rounding, and the likeliest colour gets it. */
-static void pick(SpinHead *restrict head, int colours, const Odds *restrict odds,
-                 LanesRow *restrict site) {
-  _Alignas(64) int32_t counts[LANES_MAX_COLOURS][LANES_TILE];
-  _Alignas(64) int32_t left[LANES_TILE], taken[LANES_TILE] = {0};
-  const float room = 0x1p31F - 0x1p8F * (float)(colours + 4);
-  LanesRow scale;
-  EACH_LANE (l) {
-    scale.lane[l] = room / odds->total.lane[l];
-    left[l] = INT32_MAX;
-    head->poison.lane[l] += 0 * odds->total.lane[l];
-  }
+/* Draws `site` if there are `words`, and returns its count less 1. The counts leave a little of
+ * 2^31 over, whatever the rounding, and the likeliest colour gets it. */
+ALWAYS_INLINE Integers pick(int colours, const Odds *odds, const Integers *words, Vector *site) {
+  const Vector one = everywhere(1), scale = (0x1p31F - 0x1p8F * (float)(colours + 4)) / odds->total;
+  
+  Integers counts[LANES_MAX_COLOURS], sum = {0}, taken = {0}, bits = {0};
+ if (words)
+ bits = *words >> 1 & INT32_MAX;
+  Vector reached = one, colour = one;
   for (int c = 0; c < colours; c++) {
-    EACH_LANE (l) {
-      const float scaled = odds->weights[c].lane[l] * scale.lane[l];
-      left[l] -= counts[c][l] = (int32_t)(scaled > 1 ? scaled : 1);
-    }
+    const Vector scaled = odds->weights[c] * scale;
+    sum += counts[c] = __builtin_convertvector(either(scaled > one, scaled, one), Integers);
+    reached += where(bits >= sum, one);
   }
-  if (head->stream) {
-    const uint32_t *words = spin_head_words(head);
-    _Alignas(64) int32_t rest[LANES_TILE], passed[LANES_TILE] = {0};
-    EACH_LANE (l)
-      rest[l] = (int32_t)(words[l] >> 1);
-    for (int c = 0; c < colours; c++) {
-      EACH_LANE (l) {
-        rest[l] -= counts[c][l];
-        passed[l] += rest[l] >= 0;
-      }
-    }
-    EACH_LANE (l) {
-      const float likeliest = odds->likeliest.lane[l], reached = (float)(passed[l] + 1);
-      site->lane[l] = passed[l] == colours ? likeliest : reached;
-    }
-  }
-  for (int c = 0; c < colours; c++) {
-    EACH_LANE (l)
-      taken[l] += counts[c][l] & -(site->lane[l] == (float)(c + 1));
-  }
-  EACH_LANE (l) {
-    const int32_t over = (left[l] + 1) & -(site->lane[l] == odds->likeliest.lane[l]);
-    head->mantissa[l] *= (taken[l] + over) * 0x1p-31;
-  }
+  if (words)
+    *site = either(bits >= sum, odds->likeliest, reached);
+  for (int c = 0; c < colours; c++, colour += one)
+    taken += counts[c] & (*site == colour);
+  return taken - 1 + ((INT32_MAX - sum + 1) & (*site == odds->likeliest));
+}
+
+ALWAYS_INLINE void differentiate(int colours, const ColourLaw *law, float sharp, const Odds *odds,
+                                 Vector site, Vector *powers) {
+  const Vector one = everywhere(1);
+  Vector own = {0}, colour = one;
+  for (int c = 0; c < colours; c++, colour += one)
+    own += where(site == colour, powers[c * ROW_VECTORS]);
+  const Vector of_site = one / (odds->flat + sharp * own), of_all = one / odds->total;
+  const Vector common = law->flat * (of_site - odds->total_bonds * of_all);
+  colour = one;
+  for (int c = 0; c < colours; c++, colour += one)
+    powers[c * ROW_VECTORS] *= common + sharp * (where(site == colour, of_site) - of_all * odds->bonds[c]);
 }
 
 void SIMD(colour_head_step)(SpinHead *head, const ColourLaw *law, const LanesRow *const *drawn,
-                            int drawn_count, LanesRow *restrict logits, LanesRow *restrict site) {
-  Odds odds;
-  softmax(law->count, logits);
-  weigh(law, drawn, drawn_count, logits, &odds);
-  pick(head, law->count, &odds, site);
+                            int drawn_count, LanesRow *logits, LanesRow *site) {
+  const Integers *words = head->stream ? (const Integers *)spin_head_words(head) : NULL;
+  _Alignas(64) int32_t counts[LANES_TILE];
+  exponentiate(law->count, logits);
+  for (int v = 0; v < ROW_VECTORS; v++) {
+    Odds odds;
+    Vector neighbours[4], *powers = VECTORS_OF(logits) + v, *value = VECTORS_OF(site) + v;
+    for (int k = 0; k < drawn_count; k++)
+      neighbours[k] = VECTORS_OF(drawn[k])[v];
+    if (drawn_count == 2) /* nearly every site */
+      weigh(law, neighbours, 2, powers, &odds);
+    else
+      weigh(law, neighbours, drawn_count, powers, &odds);
+    ((Integers *)counts)[v] = pick(law->count, &odds, words ? words + v : NULL, value);
+    differentiate(law->count, law, law->sharp[drawn_count], &odds, *value, powers);
+    VECTORS_OF(&head->poison)[v] += 0 * odds.total;
+  }
+  EACH_LANE (l)
+    head->mantissa[l] *= (counts[l] + 1.0) * 0x1p-31;
   spin_head_next_site(head);
-
-  const float flat = law->flat, sharp = law->sharp[drawn_count];
-  LanesRow own = {0}, each, common;
-  for (int c = 0; c < law->count; c++) {
-    EACH_LANE (l) {
-      const float share = logits[c].lane[l];
-      own.lane[l] += site->lane[l] == (float)(c + 1) ? share : 0;
-    }
-  }
-  EACH_LANE (l) {
-    const float of_site = 1 / (flat + sharp * own.lane[l]), of_all = 1 / odds.total.lane[l];
-    own.lane[l] = sharp * of_site;
-    each.lane[l] = sharp * of_all;
-    common.lane[l] = flat * (of_site - odds.total_bonds.lane[l] * of_all);
-  }
-  for (int c = 0; c < law->count; c++) {
-    EACH_LANE (l) {
-      const float chosen = own.lane[l];
-      logits[c].lane[l] *= common.lane[l] - each.lane[l] * odds.bonds[c].lane[l] +
-                           (site->lane[l] == (float)(c + 1) ? chosen : 0);
-    }
-  }
 }

@@ -26,6 +26,25 @@ typedef struct {
 
 #define UNROLL _Pragma("GCC unroll 16")
 
+/* For sums that stay in registers across a loop, which compilers do not manage with EACH_LANE. */
+#define EACH_VECTOR(v) UNROLL for (int v = 0; v < ROW_VECTORS; v++)
+#define VECTORS_OF(row) ((Vector *)(row))
+
+/* What comparing vectors gives: -1 where true. */
+typedef int32_t Integers __attribute__((vector_size(4 * VECTOR_LANES), may_alias));
+
+ALWAYS_INLINE Vector everywhere(float x) {
+  return x - (Vector){0};
+}
+
+ALWAYS_INLINE Vector where(Integers mask, Vector x) {
+  return (Vector)(mask & (Integers)x);
+}
+
+ALWAYS_INLINE Vector either(Integers mask, Vector yes, Vector no) {
+  return (Vector)((mask & (Integers)yes) | (~mask & (Integers)no));
+}
+
 /* `rows` x `vectors` of the product, held in registers. Both counts must be constants. */
 ALWAYS_INLINE void product_block(int rows, int vectors, int inner, Strided a, const Vector *b,
                                  Vector *c, bool add) {

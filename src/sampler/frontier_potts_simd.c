@@ -7,6 +7,7 @@
 
 #include "base/base.h"
 #include "kernel/colour_head.h"
+#include "kernel/vector.h"
 
 /* The first few single sites are the anchors, whose products with all other windows are inputs. */
 enum { ANCHORS = 3, SINGLES = 12, VECTORS = 10, WHOLE = VECTORS - 2 };
@@ -29,7 +30,7 @@ typedef struct {
   SpinHead spins;
   ColourLaw law;
   LanesRow singles[SINGLES];
-  LanesRow vectors[]; /* one row for each colour of each; then as many for the logits */
+  LanesRow vectors[]; /* one row for each colour of each; then of the anchors or the logits */
 } State;
 
 static void start(void *memory, const Frontier *frontier, const LanesStream *stream) {
@@ -38,117 +39,128 @@ static void start(void *memory, const Frontier *frontier, const LanesStream *str
   state->law = colour_law(&frontier->sampler.model, true);
 }
 
-static void read_windows(State *restrict state, const FrontierSite *site) {
+static void read_windows(State *state, const FrontierSite *site) {
   const int Q = state->law.count;
-  const LanesRow *restrict sums = site->sums;
   for (int k = 0; k < SINGLES; k++) {
-    const Span span = site->spans[k];
-    EACH_LANE (l)
-      state->singles[k].lane[l] = sums[span.high + Q].lane[l] - sums[span.low + Q].lane[l];
+    const Vector *high = VECTORS_OF(site->sums + site->spans[k].high + Q);
+    const Vector *low = VECTORS_OF(site->sums + site->spans[k].low + Q);
+    EACH_VECTOR (v)
+      VECTORS_OF(state->singles + k)[v] = high[v] - low[v];
   }
   for (int k = 0; k < VECTORS; k++) {
     Span span = site->spans[SINGLES + k];
     if (k == WHOLE) /* row 0 has no whole frontier yet */
       span.scale = fmaxf(span.scale, 1 / (float)(state->spins.sites + 2));
-    for (int c = 0; c < Q; c++) {
-      EACH_LANE (l)
-        state->vectors[k * Q + c].lane[l] =
-            (sums[span.high + c].lane[l] - sums[span.low + c].lane[l]) * span.scale;
+    const Vector *high = VECTORS_OF(site->sums + span.high), *low = VECTORS_OF(site->sums + span.low);
+    Vector *means = VECTORS_OF(state->vectors + k * Q);
+    for (int i = 0; i < Q * ROW_VECTORS; i += ROW_VECTORS) {
+      EACH_VECTOR (v)
+        means[i + v] = (high[i + v] - low[i + v]) * span.scale;
     }
   }
 }
 
 /* 1 for equal colours, and 0 if they differ or are not there. */
-ALWAYS_INLINE void equality(const LanesRow *a, const LanesRow *b, LanesRow *restrict result) {
-  EACH_LANE (l)
-    result->lane[l] = (float)((a->lane[l] == b->lane[l]) & (a->lane[l] > 0));
-}
-
-ALWAYS_INLINE void inner_product(int Q, const LanesRow *a, const LanesRow *b,
-                                 LanesRow *restrict result) {
-  LanesRow sum = {0};
-  for (int c = 0; c < Q; c++) {
-    EACH_LANE (l)
-      sum.lane[l] += a[c].lane[l] * b[c].lane[l];
-  }
-  *result = sum;
-}
-
-ALWAYS_INLINE void spread_colour(int Q, const LanesRow *colour, LanesRow *restrict vector) {
-  for (int c = 0; c < Q; c++) {
-    EACH_LANE (l)
-      vector[c].lane[l] = colour->lane[l] == (float)(c + 1) ? 1.0F : 0.0F;
+ALWAYS_INLINE void equality(const LanesRow *a, const LanesRow *b, LanesRow *result) {
+  EACH_VECTOR (v) {
+    const Vector colour = VECTORS_OF(a)[v];
+    VECTORS_OF(result)[v] = where((colour == VECTORS_OF(b)[v]) & (colour > 0), everywhere(1));
   }
 }
 
-static void read_inputs(void *memory, const FrontierSite *site, LanesRow *restrict inputs) {
+/* Of `b` with `count` (a constant) consecutive vectors at `a`. */
+ALWAYS_INLINE void inner_products(int Q, int count, const LanesRow *a, const LanesRow *b,
+                                  LanesRow *results) {
+  Vector sums[ANCHORS][ROW_VECTORS];
+  UNROLL for (int k = 0; k < count; k++) {
+    EACH_VECTOR (v)
+      sums[k][v] = VECTORS_OF(a + k * Q)[v] * VECTORS_OF(b)[v];
+  }
+  for (int c = 1; c < Q; c++) {
+    EACH_VECTOR (v) {
+      const Vector factor = VECTORS_OF(b + c)[v];
+      UNROLL for (int k = 0; k < count; k++) {
+        sums[k][v] += VECTORS_OF(a + k * Q + c)[v] * factor;
+      }
+    }
+  }
+  UNROLL for (int k = 0; k < count; k++) {
+    EACH_VECTOR (v)
+      VECTORS_OF(results + k)[v] = sums[k][v];
+  }
+}
+
+ALWAYS_INLINE Vector if_colour(const LanesRow *sites, int v, int colour, Vector x) {
+  return where(VECTORS_OF(sites)[v] == everywhere((float)(colour + 1)), x);
+}
+
+static void read_inputs(void *memory, const FrontierSite *site, LanesRow *inputs) {
   State *state = memory;
   const int Q = state->law.count;
   const LanesRow *singles = state->singles;
-  LanesRow *vectors = state->vectors, *anchor = vectors + VECTORS * Q;
+  LanesRow *vectors = state->vectors, *anchors = vectors + VECTORS * Q;
   read_windows(state, site);
-  for (int a = 0; a < ANCHORS; a++)
+  for (int a = 0; a < ANCHORS; a++) {
     for (int b = a + 1; b < SINGLES; b++)
       equality(&singles[a], &singles[b], inputs++);
+    for (int c = 0; c < Q; c++) {
+      EACH_VECTOR (v)
+        VECTORS_OF(anchors + a * Q + c)[v] = if_colour(singles + a, v, c, everywhere(1));
+    }
+  }
   for (size_t k = 0; k < COUNT_OF(single_pairs); k++)
     equality(&singles[single_pairs[k][0]], &singles[single_pairs[k][1]], inputs++);
-  for (int a = 0; a < ANCHORS; a++) {
-    spread_colour(Q, &singles[a], anchor);
-    for (int k = 0; k < VECTORS; k++)
-      inner_product(Q, anchor, vectors + k * Q, inputs++);
-  }
+  for (int k = 0; k < VECTORS; k++, inputs += ANCHORS)
+    inner_products(Q, ANCHORS, anchors, vectors + k * Q, inputs);
   for (size_t k = 0; k < COUNT_OF(vector_pairs); k++)
-    inner_product(Q, vectors + vector_pairs[k][0] * Q, vectors + vector_pairs[k][1] * Q, inputs++);
+    inner_products(Q, 1, vectors + vector_pairs[k][0] * Q, vectors + vector_pairs[k][1] * Q, inputs++);
 }
 
-static void decide(void *memory, const FrontierSite *site, LanesRow *restrict outputs) {
+static void decide(void *memory, const FrontierSite *site, LanesRow *outputs) {
   State *state = memory;
   const int Q = state->law.count;
-  const LanesRow *restrict singles = state->singles, *restrict vectors = state->vectors;
+  const LanesRow *singles = state->singles, *vectors = state->vectors;
   LanesRow *logits = state->vectors + VECTORS * Q;
   for (int c = 0; c < Q; c++) {
-    LanesRow sum = {0};
-    for (int k = 0; k < SINGLES; k++) {
-      EACH_LANE (l) {
-        const float output = outputs[k].lane[l];
-        sum.lane[l] += singles[k].lane[l] == (float)(c + 1) ? output : 0;
+    EACH_VECTOR (v) {
+      Vector near = {0}, far = {0};
+      UNROLL for (int k = 0; k < SINGLES; k++) {
+        near += if_colour(singles + k, v, c, VECTORS_OF(outputs + k)[v]);
       }
+      UNROLL for (int k = 0; k < VECTORS; k++) {
+        far += VECTORS_OF(outputs + SINGLES + k)[v] * VECTORS_OF(vectors + k * Q + c)[v];
+      }
+      VECTORS_OF(logits + c)[v] = OUTPUT_GAIN * (near + far);
     }
-    for (int k = 0; k < VECTORS; k++) {
-      EACH_LANE (l)
-        sum.lane[l] += outputs[SINGLES + k].lane[l] * vectors[k * Q + c].lane[l];
-    }
-    EACH_LANE (l)
-      logits[c].lane[l] = OUTPUT_GAIN * sum.lane[l];
   }
   SIMD(colour_head_step)(&state->spins, &state->law, site->drawn, site->drawn_count, logits, site->value);
-  for (int c = 0; c < Q; c++) {
-    EACH_LANE (l)
-      logits[c].lane[l] *= OUTPUT_GAIN;
-  }
-  for (int k = 0; k < SINGLES; k++) {
-    LanesRow sum = {0};
+  for (int v = 0; v < ROW_VECTORS; v++) {
+    Vector sums[SINGLES];
+    UNROLL for (int k = 0; k < SINGLES; k++) {
+      sums[k] = (Vector){0};
+    }
     for (int c = 0; c < Q; c++) {
-      EACH_LANE (l) {
-        const float slope = logits[c].lane[l];
-        sum.lane[l] += singles[k].lane[l] == (float)(c + 1) ? slope : 0;
+      const Vector slope = VECTORS_OF(logits + c)[v] *= OUTPUT_GAIN;
+      UNROLL for (int k = 0; k < SINGLES; k++) {
+        sums[k] += if_colour(singles + k, v, c, slope);
       }
     }
-    outputs[k] = sum;
+    UNROLL for (int k = 0; k < SINGLES; k++) {
+      VECTORS_OF(outputs + k)[v] = sums[k];
+    }
   }
-  for (int k = 0; k < VECTORS; k++)
-    inner_product(Q, logits, vectors + k * Q, &outputs[SINGLES + k]);
+  for (int k = 0; k < VECTORS; k += 2)
+    inner_products(Q, 2, vectors + k * Q, logits, &outputs[SINGLES + k]);
 }
 
-static void accumulate(const void *state, const LanesRow *restrict value,
-                       const LanesRow *restrict sums, LanesRow *restrict next) {
+static void accumulate(const void *state, const LanesRow *value, const LanesRow *sums, LanesRow *next) {
   const int Q = ((const State *)state)->law.count;
   for (int c = 0; c < Q; c++) {
-    EACH_LANE (l)
-      next[c].lane[l] = sums[c].lane[l] + (value->lane[l] == (float)(c + 1) ? 1.0F : 0.0F);
+    EACH_VECTOR (v)
+      VECTORS_OF(next + c)[v] = VECTORS_OF(sums + c)[v] + if_colour(value, v, c, everywhere(1));
   }
-  EACH_LANE (l)
-    next[Q].lane[l] = sums[Q].lane[l] + value->lane[l];
+  EACH_VECTOR (v)
+    VECTORS_OF(next + Q)[v] = VECTORS_OF(sums + Q)[v] + VECTORS_OF(value)[v];
 }
 
 static void finish(const void *state, double *log_q) {
@@ -163,7 +175,7 @@ FrontierHead SIMD(frontier_potts_head)(const LanesModel *model) {
       .near_inputs = EQUALITIES,
       .outputs = COUNT_OF(windows),
       .channels = model->states + 1,
-      .state_bytes = sizeof(State) + sizeof(LanesRow) * (VECTORS + 1) * model->states,
+      .state_bytes = sizeof(State) + sizeof(LanesRow) * (VECTORS + ANCHORS) * model->states,
       .start = start,
       .read = read_inputs,
       .decide = decide,
