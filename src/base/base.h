@@ -24,7 +24,6 @@ __attribute__((format(printf, 1, 2), returns_nonnull)) char *text_of(const char 
 __attribute__((format(printf, 3, 4))) void append(char *buffer, size_t size, const char *format,
                                                   ...);
 
-#define TUNE(n, d) ({static float v_ = -1e30F; if (v_ == -1e30F) v_ = getenv(#n) ? atof(getenv(#n)) : d; v_;})
 /* Seconds on a clock that never goes back. */
 double clock_seconds(void);
 

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { DEFAULT_SAMPLES = 100000, ANCHOR_EVERY = 8 };
+enum { DEFAULT_SAMPLES = 100000, ANCHOR_EVERY = 4 };
 
 static int line_of(const Settings *settings, const char *name) {
   return settings->keys[key_find(name)].line;

@@ -65,7 +65,7 @@ typedef struct {
   void (*read)(void *state, const FrontierSite *site, LanesRow *inputs);
   /* Draws or scores the site, and replaces each output by d log q / d output. */
   void (*decide)(void *state, const FrontierSite *site, LanesRow *outputs);
-  /* next = sums + what the site adds to each channel */
+  /* next = sums + what the site adds to each channel. Another prefix sum lies before `sums`. */
   void (*accumulate)(const void *state, const LanesRow *value, const LanesRow *sums,
                      LanesRow *next);
   void (*finish)(const void *state, double *log_q);

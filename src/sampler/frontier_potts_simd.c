@@ -2,7 +2,8 @@
  * their inner products, and gives the coefficients that combine them into logits. So q is symmetric
  * under every permutation of the colours, and the net does not grow with Q.
  *
- * A last channel sums the sites' values, so a window of one site is simply its colour, or 0. */
+ * One more channel sums the sites' values, so a window of one site is simply its colour, or 0. The
+ * last counts sites of the same colour as the one before, which tells the phases apart. */
 #include "sampler/frontier.h"
 
 #include "base/base.h"
@@ -10,7 +11,7 @@
 #include "kernel/vector.h"
 
 /* The first few single sites are the anchors, whose products with all other windows are inputs. */
-enum { ANCHORS = 3, SINGLES = 12, VECTORS = 10, WHOLE = VECTORS - 2 };
+enum { ANCHORS = 3, FRONTIER_SINGLES = 9, SINGLES = 12, VECTORS = 10, WHOLE = VECTORS - 2 };
 static const Window windows[SINGLES + VECTORS] = {
     LEFT(0, 1), RIGHT(0, 1), RIGHT(1, 2), LEFT(1, 2), LEFT(2, 3), LEFT(3, 4), RIGHT(2, 3), RIGHT(3, 4), RIGHT(4, 5),
     FLOOR_LEFT(0, 1, 0, 0), FLOOR_RIGHT(0, 1, 0, 0), FLOOR_RIGHT(1, 2, 0, 0),
@@ -21,10 +22,10 @@ static const int single_pairs[][2] = {{3, 4}, {4, 5}, {6, 7}, {7, 8}, {3, 6}, {9
 static const int vector_pairs[][2] = {{0, 0}, {1, 1}, {2, 2}, {3, 3}, {4, 4}, {5, 5}, {6, 7}, {8, 8}, {9, 9}, {4, 5}, {4, 8}, {5, 8}, {8, 9}, {4, 6}, {5, 7}, {0, 4}, {2, 5}};
 enum {
   EQUALITIES = ANCHORS * SINGLES - ANCHORS * (ANCHORS + 1) / 2 + COUNT_OF(single_pairs),
-  INPUTS = EQUALITIES + ANCHORS * VECTORS + COUNT_OF(vector_pairs),
+  INPUTS = EQUALITIES + ANCHORS * VECTORS + COUNT_OF(vector_pairs) + FRONTIER_SINGLES - ANCHORS + VECTORS,
 };
 
-static const float OUTPUT_GAIN = 2;
+static const float OUTPUT_GAIN = 0.8F;
 
 typedef struct {
   SpinHead spins;
@@ -39,7 +40,8 @@ static void start(void *memory, const Frontier *frontier, const LanesStream *str
   state->law = colour_law(&frontier->sampler.model, true);
 }
 
-static void read_windows(State *state, const FrontierSite *site) {
+/* Also gives each window's share of equal bonds. */
+static void read_windows(State *state, const FrontierSite *site, LanesRow *bonds) {
   const int Q = state->law.count;
   for (int k = 0; k < SINGLES; k++) {
     const Vector *high = VECTORS_OF(site->sums + site->spans[k].high + Q);
@@ -56,8 +58,10 @@ static void read_windows(State *state, const FrontierSite *site) {
     for (int i = 0; i < Q * ROW_VECTORS; i += ROW_VECTORS) {
       EACH_VECTOR (v)
         means[i + v] = (high[i + v] - low[i + v]) * span.scale;
-    }
-  }
+ }
+ EACH_VECTOR (v)
+ VECTORS_OF(bonds + k)[v] = (high[(Q + 1) * ROW_VECTORS + v] - low[(Q + 1) * ROW_VECTORS + v]) * span.scale;
+ }
 }
 
 /* 1 for equal colours, and 0 if they differ or are not there. */
@@ -94,12 +98,30 @@ ALWAYS_INLINE Vector if_colour(const LanesRow *sites, int v, int colour, Vector 
   return where(VECTORS_OF(sites)[v] == everywhere((float)(colour + 1)), x);
 }
 
+/* Of `vector`, at the colours of `count` (a constant) single sites. */
+ALWAYS_INLINE void components(int Q, int count, const LanesRow *singles, const LanesRow *vector, LanesRow *results) {
+  for (int v = 0; v < ROW_VECTORS; v++) {
+    Vector sums[SINGLES];
+    UNROLL for (int k = 0; k < count; k++) {
+      sums[k] = (Vector){0};
+    }
+    for (int c = 0; c < Q; c++) {
+      UNROLL for (int k = 0; k < count; k++) {
+        sums[k] += if_colour(singles + k, v, c, VECTORS_OF(vector + c)[v]);
+      }
+    }
+    UNROLL for (int k = 0; k < count; k++) {
+      VECTORS_OF(results + k)[v] = sums[k];
+    }
+  }
+}
+
 static void read_inputs(void *memory, const FrontierSite *site, LanesRow *inputs) {
   State *state = memory;
   const int Q = state->law.count;
   const LanesRow *singles = state->singles;
   LanesRow *vectors = state->vectors, *anchors = vectors + VECTORS * Q;
-  read_windows(state, site);
+  read_windows(state, site, inputs + INPUTS - VECTORS);
   for (int a = 0; a < ANCHORS; a++) {
     for (int b = a + 1; b < SINGLES; b++)
       equality(&singles[a], &singles[b], inputs++);
@@ -114,9 +136,10 @@ static void read_inputs(void *memory, const FrontierSite *site, LanesRow *inputs
     inner_products(Q, ANCHORS, anchors, vectors + k * Q, inputs);
   for (size_t k = 0; k < COUNT_OF(vector_pairs); k++)
     inner_products(Q, 1, vectors + vector_pairs[k][0] * Q, vectors + vector_pairs[k][1] * Q, inputs++);
+ components(Q, FRONTIER_SINGLES - ANCHORS, singles + ANCHORS, vectors + WHOLE * Q, inputs);
 }
 
-static void decide(void *memory, const FrontierSite *site, LanesRow *outputs) {
+static void decide(void *memory, const FrontierSite *site, LanesRow *outputs) { 
   State *state = memory;
   const int Q = state->law.count;
   const LanesRow *singles = state->singles, *vectors = state->vectors;
@@ -134,22 +157,12 @@ static void decide(void *memory, const FrontierSite *site, LanesRow *outputs) {
     }
   }
   SIMD(colour_head_step)(&state->spins, &state->law, site->drawn, site->drawn_count, logits, site->value);
-  for (int v = 0; v < ROW_VECTORS; v++) {
-    Vector sums[SINGLES];
-    UNROLL for (int k = 0; k < SINGLES; k++) {
-      sums[k] = (Vector){0};
-    }
-    for (int c = 0; c < Q; c++) {
-      const Vector slope = VECTORS_OF(logits + c)[v] *= OUTPUT_GAIN;
-      UNROLL for (int k = 0; k < SINGLES; k++) {
-        sums[k] += if_colour(singles + k, v, c, slope);
-      }
-    }
-    UNROLL for (int k = 0; k < SINGLES; k++) {
-      VECTORS_OF(outputs + k)[v] = sums[k];
-    }
-  }
-  for (int k = 0; k < VECTORS; k += 2)
+  for (int c = 0; c < Q; c++) {
+ EACH_VECTOR (v)
+ VECTORS_OF(logits + c)[v] *= OUTPUT_GAIN;
+}
+components(Q, SINGLES, singles, logits, outputs);
+for (int k = 0; k < VECTORS; k += 2)
     inner_products(Q, 2, vectors + k * Q, logits, &outputs[SINGLES + k]);
 }
 
@@ -159,8 +172,11 @@ static void accumulate(const void *state, const LanesRow *value, const LanesRow 
     EACH_VECTOR (v)
       VECTORS_OF(next + c)[v] = VECTORS_OF(sums + c)[v] + if_colour(value, v, c, everywhere(1));
   }
-  EACH_VECTOR (v)
-    VECTORS_OF(next + Q)[v] = VECTORS_OF(sums + Q)[v] + VECTORS_OF(value)[v];
+  EACH_VECTOR (v) {
+    const Vector values = VECTORS_OF(sums + Q)[v], previous = values - VECTORS_OF(sums - 2)[v];
+    VECTORS_OF(next + Q)[v] = values + VECTORS_OF(value)[v];
+    VECTORS_OF(next + Q + 1)[v] = VECTORS_OF(sums + Q + 1)[v] + where(previous == VECTORS_OF(value)[v], everywhere(1));
+  }
 }
 
 static void finish(const void *state, double *log_q) {
@@ -174,7 +190,7 @@ FrontierHead SIMD(frontier_potts_head)(const LanesModel *model) {
       .inputs = INPUTS,
       .near_inputs = EQUALITIES,
       .outputs = COUNT_OF(windows),
-      .channels = model->states + 1,
+      .channels = model->states + 2,
       .state_bytes = sizeof(State) + sizeof(LanesRow) * (VECTORS + ANCHORS) * model->states,
       .start = start,
       .read = read_inputs,

@@ -1,6 +1,6 @@
 #include "train/coefficients.h"
 
-#include "base/base.h"
+
 #include <math.h>
 
 /* The size of the control variate's coefficients, beside those of log q. */
@@ -46,7 +46,7 @@ LanesCoefficients coefficients_of_draws(const double *log_w, const double *energ
     residuals[l] = energy[l] - control[l];
   const double wanted = tempered_advantages(log_w, count, tempering, &c.log_q);
   const double found = advantages(residuals, count, &c.control);
-  const float factor = found > 1e-12 ? (float)(CONTROL_SHARE * sqrt(wanted / found)) : 0;
+  const float factor = found > 1e-12 ? (float)( CONTROL_SHARE * sqrt(wanted / found)) : 0;
   for (int l = 0; l < count; l++)
     c.control.lane[l] *= factor;
   return c;
@@ -56,8 +56,8 @@ LanesCoefficients coefficients_of_draws(const double *log_w, const double *energ
  * however the configurations are distributed. The bound keeps a lost phase from swamping the rest. */
 LanesCoefficients coefficients_of_anchors(const double *log_w, int count, const WeightSums *batch) {
   LanesCoefficients c = {0};
-  const double bound = TUNE(AB,3) * sqrt(weights_variance(batch));
+  const double bound = 3 * sqrt(weights_variance(batch));
   for (int l = 0; l < count; l++)
-    c.log_q.lane[l] = (float)(TUNE(AW,1) * fmax(-bound, fmin(log_w[l] - batch->mean, bound)));
+    c.log_q.lane[l] = (float)fmax(-bound, fmin(log_w[l] - batch->mean, bound));
   return c;
 }
