@@ -68,8 +68,8 @@ matches_exact() {
 same_bits() {
   local group other=/history
   h5ls "$1/samples.h5$other" &>/dev/null || other=/state/chain_colours
-  for group in /samples $other; do
-    if ! h5diff "$1/samples.h5" "$2/samples.h5" $group >stdout || [[ -s stdout ]]; then
+  for group in /samples "$other"; do
+    if ! h5diff "$1/samples.h5" "$2/samples.h5" "$group" >stdout || [[ -s stdout ]]; then
       fail "$group differs between $1 and $2"
     fi
   done

@@ -16,7 +16,7 @@ for sampler in $(all_nets); do
   for choice in soap:2000 adam:6000; do
     optimizer=${choice%:*}
     run=$sampler-$optimizer
-    expect 0 lanes run job.yaml --set train.steps="${choice#*:}" --set train.optimizer=$optimizer \
+    expect 0 lanes run job.yaml --set train.steps="${choice#*:}" --set train.optimizer="$optimizer" \
       --set model.L=16 --set sample.count=1e5 --set output="$run"
     matches_exact "$run"
     holds "$run" '.ess > 0.5'
