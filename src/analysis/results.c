@@ -12,9 +12,9 @@ enum { ROWS_AT_ONCE = 1 << 18 };
 static bool read_view(const SampleSet *set, int64_t first, const SampleTable *table,
                       SampleView *view, LanesError *error) {
   double *log_w = table_at(table, COLUMN_LOG_Q, 0);
-  *view = (SampleView){log_w, table_at(table, COLUMN_ENERGY, 0),
-                       table_at(table, COLUMN_MAGNETIZATION, 0), table_at(table, COLUMN_CONTROL, 0),
-                       MIN(set->totals.count - first, table->capacity)};
+  *view = (SampleView){
+      log_w, (double *)table->data[COLUMN_ENERGY], (double *)table->data[COLUMN_MAGNETIZATION],
+      table_at(table, COLUMN_CONTROL, 0), MIN(set->totals.count - first, table->capacity)};
   if (!samples_read(set, first, view->count, table, error))
     return false;
   for (int64_t i = 0; i < view->count; i++) {

@@ -15,10 +15,8 @@ bool simd_available(SimdPath path);
 /* Sets simd_path to what the environment variable LANES_SIMD names, else to the widest. */
 bool simd_choose(LanesError *error);
 
-// NOLINTBEGIN(bugprone-macro-parentheses): a parameter list cannot take more
-#define SIMD_DECLARE(type, name, parameters)                                                       \
-  type name##_portable parameters, name##_avx2 parameters, name##_avx512 parameters
-// NOLINTEND(bugprone-macro-parentheses)
+#define SIMD_DECLARE(type, name, ...)                                                              \
+  type name##_portable __VA_ARGS__, name##_avx2 __VA_ARGS__, name##_avx512 __VA_ARGS__
 
 #define SIMD_PASTE(name, build) name##_##build
 #define SIMD_JOIN(name, build) SIMD_PASTE(name, build)
