@@ -15,8 +15,8 @@ bool simd_available(SimdPath path);
 /* Sets simd_path to what the environment variable LANES_SIMD names, else to the widest. */
 bool simd_choose(LanesError *error);
 
-#define SIMD_DECLARE(type, name, ...)                                                              \
-  type name##_portable __VA_ARGS__, name##_avx2 __VA_ARGS__, name##_avx512 __VA_ARGS__
+#define SIMD_DECLARE(type, name, parameters)                                                       \
+  type name##_portable parameters, name##_avx2 parameters, name##_avx512 parameters
 
 #define SIMD_PASTE(name, build) name##_##build
 #define SIMD_JOIN(name, build) SIMD_PASTE(name, build)
@@ -33,6 +33,7 @@ bool simd_choose(LanesError *error);
 #endif
 
 /* A tile is a whole number of vectors, so no lane takes a scalar path that rounds differently. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares its argument
 #define EACH_LANE(l) _Pragma("omp simd") for (int l = 0; l < LANES_TILE; l++)
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
