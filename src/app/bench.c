@@ -8,10 +8,12 @@
 #include "base/base.h"
 #include "base/version.h"
 #include "kernel/simd.h"
+#include "store/folder.h"
 
 #include <jansson.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 static double nanoseconds_a_site(const Job *job, const Timing *all, const Team *team) {
   return 1e9 * team->workers / (all->draws * lanes_site_count(&job->model));
@@ -56,7 +58,14 @@ static void print_row(const char *name, const Job *job, const Timing *all, const
   fflush(stdout);
 }
 
-static bool load(const JobSource *source, const Team *team, Job *job, LanesError *error) {
+static bool load(const JobSource *source, const BenchCase *cases, const Team *team, Job *job,
+                 LanesError *error) {
+  char known[512] = "";
+  for (; cases->name; cases++)
+    append(known, sizeof known, " %s", cases->name);
+  if (!source->text && !path_exists(source->name))
+    return LANES_FAIL(error, LANES_BAD_INPUT, "%s is neither a job file nor one of:%s",
+                      source->name, known);
   Needs needs;
   return job_load(source, job, error) && needs_estimate(job, team, &needs, error) &&
          needs_fit_node(&needs, team, error);
@@ -109,16 +118,22 @@ bool command_bench(const Arguments *arguments, const Team *team, LanesError *err
   int count = arguments->operand_count;
   while (arguments->operand_count == 0 && cases[count].name)
     count++;
+  char folder[64];
+  struct tm now;
+  strftime(folder, sizeof folder, "runs/bench-%Y%m%d-%H%M%S",
+           gmtime_r(&(time_t){time(NULL)}, &now));
   JobSource *sources = NEW(JobSource, count);
   Job *jobs = NEW(Job, count);
   bool ok = true;
   for (int k = 0; ok && k < count; k++) {
     const char *name = arguments->operand_count ? arguments->operands[k] : cases[k].name;
     sources[k] = job_source(arguments, name, team);
+    sources[k].folder = folder;
     for (const BenchCase *known = cases; known->name; known++)
       if (strcmp(known->name, name) == 0)
         sources[k].text = known->job;
-    ok = team_agree(team, team->rank > 0 || load(&sources[k], team, &jobs[k], error), error) &&
+    ok = team_agree(team, team->rank > 0 || load(&sources[k], cases, team, &jobs[k], error),
+                    error) &&
          job_share(&jobs[k], team, error);
   }
   ok = ok && (arguments->trained ? run_jobs(sources, jobs, count, arguments->json, team, error)

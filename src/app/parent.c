@@ -1,9 +1,11 @@
 #include "app/parent.h"
 
 #include "base/base.h"
+#include "job/keys.h"
 #include "store/checkpoint.h"
 #include "store/folder.h"
 #include "train/growth.h"
+#include "train/schedule.h"
 
 static bool blame(const Job *job, LanesError *error) {
   return LANES_FAIL(error, LANES_BAD_INPUT, "train.from %s: %s", job->from, error->message);
@@ -16,6 +18,8 @@ static bool read_weights(const Job *job, RunRecord *record, Parent *parent, Lane
       !job_matches_parent(job, &record->job, error))
     return false;
   Job *lender = &record->job;
+  parent->bias = lender->sampler.bias;
+  parent->finished = schedule_finished(&lender->train, &record->training);
   lender->sampler.symmetry = 0;
   parent->sampler = growth_sampler(&lender->model, &lender->sampler, record->training.halvings);
   parent->weights = NEW(LanesRow, parent->sampler->weight_rows);
@@ -37,6 +41,16 @@ bool parent_read(const Job *job, Parent *parent, LanesError *error) {
 void parent_destroy(Parent *parent) {
   lanes_sampler_destroy(parent->sampler);
   free(parent->weights);
+}
+
+bool parent_settle_defaults(Job *job, LanesError *error) {
+  if (!*job->from || job->train.steps != 0 || job->given >> key_find("sampler.bias") & 1)
+    return true;
+  Parent parent;
+  const bool ok = parent_read(job, &parent, error);
+  job->sampler.bias = parent.bias;
+  parent_destroy(&parent);
+  return ok;
 }
 
 int parent_first_halvings(const Job *job, const Parent *parent) {

@@ -8,11 +8,14 @@
 typedef struct {
   LanesSampler *sampler; /* NULL if the job names no parent */
   LanesRow *weights;
+  bool bias, finished;
 } Parent;
 
 /* Release with parent_destroy, also after a failure. */
 bool parent_read(const Job *job, Parent *parent, LanesError *error);
 void parent_destroy(Parent *parent);
+/* Weights that are not trained again keep their meaning: sampler.bias defaults to the parent's. */
+bool parent_settle_defaults(Job *job, LanesError *error);
 /* The stage of growth that the job starts in. */
 int parent_first_halvings(const Job *job, const Parent *parent);
 /* Overwrites those `weights` of the job's sampler that carry over. */

@@ -96,6 +96,8 @@ static bool restore(Run *run, Standing *standing, LanesError *error) {
   bool ok = needs_estimate(&run->job, team, &needs, error) && needs_fit_node(&needs, team, error);
   if (ok && team->rank == 0 && standing->stage == STAGE_NEW) {
     ok = parent_read(&run->job, &parent, error);
+    if (ok && parent.sampler && !parent.finished)
+      progress_note(&run->progress, "note: %s has not finished training", run->job.from);
     train_state_start(run->training);
     run->training->halvings = parent_first_halvings(&run->job, &parent);
   } else {

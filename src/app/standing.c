@@ -1,5 +1,6 @@
 #include "app/standing.h"
 
+#include "app/parent.h"
 #include "base/base.h"
 #include "store/checkpoint.h"
 #include "train/schedule.h"
@@ -73,7 +74,7 @@ bool standing_for_job(Job *job, Standing *standing, LanesError *error) {
   standing->stage = STAGE_NEW;
   standing->job_changed = true;
   if (!folder_has(job->output, CHECKPOINT_FILE))
-    return check_unused(job->output, error);
+    return check_unused(job->output, error) && parent_settle_defaults(job, error);
   RunRecord *earlier = &standing->record;
   bool joined = false;
   if (!read_folder(job->output, standing, &joined, error) ||

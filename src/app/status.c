@@ -3,6 +3,7 @@
 #include "app/progress.h"
 #include "app/standing.h"
 #include "base/base.h"
+#include "train/growth.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -20,6 +21,8 @@ static void print(const char *folder, const Standing *standing) {
   if (job->train.steps != NO_LIMIT)
     printf(" of %" PRId64, job->train.steps);
   printf(" %s in %s", job->chain ? "sweeps" : "steps", duration_text(training->seconds).text);
+  if (training->halvings > 0)
+    printf(", growing, at L = %d", growth_side(job->model.L, training->halvings));
   if (training->ess > 0)
     printf(", ESS %.3f", training->ess);
   printf("; %" PRId64, standing->samples.count);

@@ -22,12 +22,15 @@ static void show_progress(Run *run) {
   char stage[32] = "";
   if (state->halvings > 0 || state->stage_step > 0)
     append(stage, sizeof stage, "L = %d of %d, ", run->sampler->model.L, run->job.model.L);
-  /* With no end in sight yet, the decay still to come takes as long as the stage has so far. */
-  const bool known = !isnan(left);
-  progress_update(&run->progress, "train: %sstep %" PRId64 ", var(log w) %.3g, ESS %.3f, %s%s left",
-                  stage, state->step, weights_variance(&run->trainer->batch), latest_ess(run),
-                  known || run->job.train.target_ess != NO_LIMIT ? "" : "at least ",
-                  duration_text(known ? left : state->seconds - state->stage_seconds).text);
+  char end[64] = "";
+  if (!isnan(left))
+    append(end, sizeof end, ", %s left", duration_text(left).text);
+  else if (run->job.train.target_ess ==
+           NO_LIMIT) /* the decay takes as long as the stage has so far */
+    append(end, sizeof end, ", at least %s left",
+           duration_text(state->seconds - state->stage_seconds).text);
+  progress_update(&run->progress, "train: %sstep %" PRId64 ", var(log w) %.3g, ESS %.3f%s", stage,
+                  state->step, weights_variance(&run->trainer->batch), latest_ess(run), end);
 }
 
 static void show_end(Run *run) {
@@ -40,6 +43,8 @@ static void show_end(Run *run) {
                   duration_text(state->seconds).text, latest_ess(run));
   if (run->job.train.target_ess != NO_LIMIT && !schedule_reached_ess(&run->job.train, state))
     progress_note(&run->progress, "note: training ended below train.target_ess");
+  if (state->step < run->job.train.anneal_steps)
+    progress_note(&run->progress, "note: training ended before train.anneal_steps, short of beta");
 }
 
 static void advance(Run *run) {

@@ -30,7 +30,8 @@ static bool work_out_default(const JobKey *key, const JobSource *source, const J
   } else if (key->offset == offsetof(Job, output)) {
     const char *file = basename(source->name), *dot = strrchr(file, '.');
     const bool has_suffix = dot && dot > file && strcasestr(dot, ".y") == dot;
-    snprintf(text, KEY_TEXT_BYTES, "runs/%.*s", (int)(has_suffix ? dot - file : 255), file);
+    snprintf(text, KEY_TEXT_BYTES, "%s/%.*s", source->folder ? source->folder : "runs",
+             (int)(has_suffix ? dot - file : 255), file);
   } else if (key->offset == offsetof(Job, sampler.bias)) {
     snprintf(text, KEY_TEXT_BYTES, "%s", is_ordered(&job->model) ? "true" : "false");
   } else if (key_default(key, job)) {

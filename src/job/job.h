@@ -37,8 +37,9 @@ typedef struct {
   const char *name;             /* of the file: for messages, and for the default output folder */
   const char *const *overrides; /* KEY=VALUE */
   int override_count;
-  int cores;        /* for the defaults that depend on them */
-  const char *text; /* if given, job_load takes it in place of the file */
+  int cores;          /* for the defaults that depend on them */
+  const char *folder; /* if given, replaces runs/ in the default output */
+  const char *text;   /* if given, job_load takes it in place of the file */
 } JobSource;
 
 /* These fail with LANES_BAD_INPUT, naming the place and the cause. */

@@ -29,7 +29,7 @@ const JobKey job_keys[] = {
     {"sampler.activation", KEY_CHOICE, AT(sampler.activation), .choices = NAMES("tanh", "prelu"),
      .owners = {{"van", "tanh"}, {"han", "tanh"}}, .shapes_net = true},
     {"sampler.bias", KEY_BOOL, AT(sampler.bias),
-     .owners = {{"frontier", NULL}, {"van", NULL}, {"han", NULL}}},
+     .owners = {{"frontier", NULL}, {"van", NULL}, {"han", NULL}}, .change = CHANGE_KEEP_FIRST},
     {"sampler.skip", KEY_BOOL, AT(sampler.skip), .owners = {{"van", "true"}, {"han", "true"}},
      .shapes_net = true},
     {"sampler.neighbours", KEY_BOOL, AT(sampler.neighbours),

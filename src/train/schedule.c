@@ -26,8 +26,9 @@ static double share_used(double now, double start, double limit, double stages) 
   return now < limit ? (now - start) * stages / (limit - start) : 1;
 }
 
-/* How much of the stage's decay is done, from 0 to 1. With no horizon, small stages have a set
- * length, and the last doubles the steps that it had taken when it stalled. */
+/* How much of the stage's decay is done, from 0 to 1. Small stages have a set length unless a
+ * horizon is all that ends training. With no horizon, the last doubles the steps that it had taken
+ * when it stalled. */
 static double decay_done(const TrainOptions *options, const TrainState *state) {
   const double step = (double)state->step, start = (double)state->stage_step;
   double done = 0;
@@ -36,8 +37,8 @@ static double decay_done(const TrainOptions *options, const TrainState *state) {
   if (options->time != NO_LIMIT)
     done = fmax(done, share_used(state->seconds, state->stage_seconds, options->time,
                                  stages_ahead(state, TIME_RATIO)));
-  if (!has_horizon(options) && state->halvings > 0)
-    done = (step - start) * pow(STEP_RATIO, (double)state->halvings) / (2 * HOLD_STEPS);
+  if (state->halvings > 0 && (!has_horizon(options) || options->target_ess != NO_LIMIT))
+    done = fmax(done, (step - start) * pow(STEP_RATIO, (double)state->halvings) / (2 * HOLD_STEPS));
   else if (!has_horizon(options) && state->decay_start > 0)
     done = (step - start) / ((double)state->decay_start - start) - 1;
   return fmin(done, 1);

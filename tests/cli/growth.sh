@@ -29,8 +29,20 @@ expect 0 lanes "${from[@]}" --set output=larger --set train.steps=6 --set model.
   --set sample.count=64
 [[ $(sides larger) == "50 100" ]] || fail "grew through $(sides larger)"
 
+# Weights that are used as they are keep their symmetry, also where the default would change.
+expect 0 lanes "${from[@]}" --set output=colder --set train.steps=0 --set model.beta=0.445
+grep -q 'bias: false' colder/job.yaml || fail "the weights were given another meaning"
+expect 0 lanes "${from[@]}" --set output=colder --set train.steps=0 --set model.beta=0.445
+
+# A generous limit is not spent on small lattices when an ESS is the aim.
+expect 0 lanes run job.yaml --set output=aimed --set model.L=16 --set train.steps=1e6 \
+  --set train.target_ess=0.8
+holds aimed '.train_steps < 6000'
+
 # A run that has stopped on a small lattice lends the weights that it has there.
 expect 75 lanes run job.yaml --set output=stopped --set wall_time=0.001
+expect 0 lanes status stopped
+said "at L = 9"
 expect 0 lanes run job.yaml --set output=heir --set train.from=stopped --set train.steps=10 \
   --set sample.count=64
 [[ $(sides heir) == "18 35" ]] || fail "grew through $(sides heir)"
