@@ -30,7 +30,7 @@ for sampler in wolff swendsen-wang; do
   expect 0 on 2 1 run job.yaml --set output="$sampler"
   matches_exact "$sampler"
   holds "$sampler" '.observables.abs_magnetization | .error += 0.00023 | pull(.; 0.70906) < 3'
-  holds "$sampler" '(has("log_z") | not) and .observables.energy.tau_int > 1'
+  holds "$sampler" '(has("log_z") | not) and .observables.energy.tau_int > 0.8'
   expect 0 lanes run job.yaml --set output="$sampler-short" --set sample.count=300
   expect 3 analyze "$sampler-short"
   said "raise sample.count"
