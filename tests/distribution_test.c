@@ -33,7 +33,8 @@ static Spectrum *two_gaussians(double low, double high) {
     log_w[i] = LOG_Z + log(2 * (ordered ? ODDS : 1) / (ODDS + 1));
   }
   Spectrum *spectrum = spectrum_create(&job.model, COUNT, 1);
-  assert_true(spectrum_add(spectrum, &(SampleView){log_w, energy, magnetization, NULL, COUNT}, NULL));
+  assert_true(
+      spectrum_add(spectrum, &(SampleView){log_w, energy, magnetization, NULL, COUNT}, NULL));
   return spectrum;
 }
 

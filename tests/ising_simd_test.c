@@ -30,7 +30,8 @@ static void kaufman_matches_independent_values(void **state) {
 static void kaufman_matches_enumeration(void **state) {
   (void)state;
   for (int trial = 0; trial < 24; trial++) {
-    const LanesModel model = {&ising_type, 3 + trial % 2, .beta = trial < 2 ? 0 : 2 * pow(uniform(), 2)};
+    const LanesModel model = {&ising_type, 3 + trial % 2,
+                              .beta = trial < 2 ? 0 : 2 * pow(uniform(), 2)};
     const int N = lanes_site_count(&model);
     double z = 0, e = 0, e2 = 0;
     for (int first = 0; first < 1 << N; first += LANES_TILE) {

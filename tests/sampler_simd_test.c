@@ -6,12 +6,12 @@
 
 static const struct {
   const char *sampler, *keys;
- int states; /* 0 is Ising */
+  int states; /* 0 is Ising */
 } variants[] = {
- {NULL, "", 3},
- {"han", "width: 1, activation: prelu, neighbours: no, symmetry: [reflections]", 2},
- {"han", "", 13},
- {"frontier", "width: 8", 64},
+    {NULL, "", 3},
+    {"han", "width: 1, activation: prelu, neighbours: no, symmetry: [reflections]", 2},
+    {"han", "", 13},
+    {"frontier", "width: 8", 64},
     {NULL, "", 0},
     {NULL, "symmetry: [z2, reflections, rotations]", 0},
     {NULL, "symmetry: [translations], translation_step: 2", 0},
@@ -27,7 +27,7 @@ static const struct {
 typedef struct {
   const LanesSamplerType *type;
   const char *keys;
- int states;
+  int states;
 } Case;
 
 /* A sampler whose weights have been shaken, so that every one of them matters. */
@@ -52,7 +52,8 @@ static Subject subject_of(void **state, int L, bool for_training) {
   char model[64] = "ising, beta: 0.3";
   if (test->states)
     snprintf(model, sizeof model, "potts, states: %d, beta: 0.6", test->states);
-  s.job = job_of("model: {name: %s, L: %d}\nsampler: {name: %s, %s}", model, L, test->type->name, test->keys);
+  s.job = job_of("model: {name: %s, L: %d}\nsampler: {name: %s, %s}", model, L, test->type->name,
+                 test->keys);
   s.sampler = lanes_sampler_create(&s.job.model, &s.job.sampler);
   s.weights = NEW(LanesRow, s.sampler->weight_rows);
   s.scales = NEW(LanesRow, s.sampler->weight_rows);
@@ -309,7 +310,8 @@ static void held_sites_stay_and_the_rest_follows_q(void **state) {
   Subject s = subject_of(state, 4, false);
   bool held[16];
   for (int site = 0; site < 16; site++)
-    held[site] = site != 9 && (site != 2 || colours_of(&s) > 16) && (site != 14 || colours_of(&s) > 3);
+    held[site] =
+        site != 9 && (site != 2 || colours_of(&s) > 16) && (site != 14 || colours_of(&s) > 3);
   double *q = NEW(double, 2 * STATES), *seen = q + STATES, total = 0;
   LanesRow given[16];
   for (int site = 0; site < 16; site++)
@@ -352,7 +354,7 @@ int main(void) {
           cmocka_unit_test_prestate(a_sample_does_not_depend_on_its_lane, &test),
           cmocka_unit_test_prestate(q_has_the_symmetries_asked_for, &test),
           cmocka_unit_test_prestate(q_ignores_the_names_of_colours, &test),
-cmocka_unit_test_prestate(gradient_matches_differences, &test),
+          cmocka_unit_test_prestate(gradient_matches_differences, &test),
           cmocka_unit_test_prestate(held_sites_stay_and_the_rest_follows_q, &test),
       };
       print_message("%s {%s}, %d states\n", (*type)->name, test.keys, test.states);

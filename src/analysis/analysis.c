@@ -29,8 +29,8 @@ LanesStatus analysis_print(char *const *paths, int count, const AnalysisOptions 
   else if (done > 0)
     print_json(runs, done);
   for (int i = 0; i < done; i++)
- results_release(&runs[i]);
- free(runs);
+    results_release(&runs[i]);
+  free(runs);
   if (fflush(stdout) != 0 || ferror(stdout)) {
     perror("analyze: cannot write the output");
     return LANES_FAILED;

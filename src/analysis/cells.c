@@ -2,7 +2,8 @@
 
 #include <stdio.h>
 
-const char *const observable_labels[OBSERVABLE_COUNT] = {"energy", "|m|", "specific heat", "susceptibility", "Binder cumulant"};
+const char *const observable_labels[OBSERVABLE_COUNT] = {"energy", "|m|", "specific heat",
+                                                         "susceptibility", "Binder cumulant"};
 
 int decimals_for(double error) {
   return error > 0 && isfinite(error) ? (int)fmin(fmax(1 - floor(log10(error * 1.005)), 0), 15) : 8;

@@ -13,13 +13,16 @@ static void print_histogram(const Results *results) {
   double highest = 0;
   for (int bin = 0; bin < histogram->bins.count; bin++)
     highest = fmax(highest, best[bin].value);
-  printf("\n  Share of the probability in bins of width %.4g; a bar's full length is four decades.\n",
-         histogram->bins.width / sites);
+  printf(
+      "\n  Share of the probability in bins of width %.4g; a bar's full length is four decades.\n",
+      histogram->bins.width / sites);
   printf(weighted ? "  %8s  %-15s %-15s %s\n" : "  %8s  %s\n", "energy", "raw", "NIS", "NMCMC");
   for (int bin = 0; bin < histogram->bins.count; bin++) {
     printf("  %8.4f ", bins_centre(&histogram->bins, bin) / sites);
     for (Counting k = 0; k < (weighted ? COUNTING_COUNT : 1); k++)
-      printf(" %-15s", histogram->share[k][bin].value > 0 ? estimate_cell(histogram->share[k][bin]).text : "0");
+      printf(" %-15s", histogram->share[k][bin].value > 0
+                           ? estimate_cell(histogram->share[k][bin]).text
+                           : "0");
     printf(" |%.*s\n", (int)fmax(10 * (4 + log10(best[bin].value / highest)), 0), BAR);
   }
 }

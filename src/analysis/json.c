@@ -36,7 +36,8 @@ static void add_net_estimates(json_t *run, const Results *results) {
   json_object_set_new(run, "log_z", estimate(nis->log_z));
   json_object_set_new(run, "free_energy", estimate(nis->free_energy));
   json_object_set_new(run, "entropy", estimate(nis->entropy));
-  json_object_set_new(run, "observables", named_estimates(observable_names, nis->observables, OBSERVABLE_COUNT));
+  json_object_set_new(run, "observables",
+                      named_estimates(observable_names, nis->observables, OBSERVABLE_COUNT));
   json_object_set_new(run, "nmcmc", chain_estimates(results));
 }
 
@@ -48,7 +49,9 @@ static void add_diagnostics(json_t *run, const Results *results) {
   json_object_set_new(run, "effective_samples", number(weights_ess(weights) * weights->count));
   json_object_set_new(run, "tail_index", number(results->tail_index));
   const int *out = results->out_of_reach.of;
-  json_object_set_new(run, "out_of_reach", json_pack("{s:i, s:i, s:i}", "cold", out[START_COLD], "hot", out[START_HOT], "mixed", out[START_MIXED]));
+  json_object_set_new(run, "out_of_reach",
+                      json_pack("{s:i, s:i, s:i}", "cold", out[START_COLD], "hot", out[START_HOT],
+                                "mixed", out[START_MIXED]));
   json_object_set_new(run, "tau_weights", number(weights_slowest_mode(weights)));
   json_object_set_new(run, "variational_free_energy",
                       estimate(results->nis.variational_free_energy));
@@ -62,7 +65,8 @@ static json_t *histogram_of_run(const Results *results) {
   for (int bin = 0; bin < histogram->bins.count; bin++)
     json_array_append_new(centres, json_real(bins_centre(&histogram->bins, bin) / sites));
   json_t *all = json_pack("{s:o, s:f}", "energy", centres, "width", histogram->bins.width / sites);
-  for (Counting k = 0; k < (results->shows_estimates && !results->job.chain ? COUNTING_COUNT : 1); k++) {
+  for (Counting k = 0; k < (results->shows_estimates && !results->job.chain ? COUNTING_COUNT : 1);
+       k++) {
     json_t *shares = json_array();
     for (int bin = 0; bin < histogram->bins.count; bin++)
       json_array_append_new(shares, estimate(histogram->share[k][bin]));
@@ -80,11 +84,13 @@ static json_t *reweighted_of(const Results *results) {
   json_t *all = json_array();
   for (int i = 0; i < results->reweighted_count; i++) {
     const Reweighted *point = &results->reweighted[i];
-    json_t *one = json_pack("{s:f, s:o, s:b}", "beta", point->beta, "ess", number(point->ess), "supported", point->supported);
+    json_t *one = json_pack("{s:f, s:o, s:b}", "beta", point->beta, "ess", number(point->ess),
+                            "supported", point->supported);
     if (point->supported && !results->job.chain)
       json_object_set_new(one, "log_z", estimate(point->log_z));
     if (point->supported)
-      json_object_set_new(one, "observables", named_estimates(observable_names, point->observables, OBSERVABLE_COUNT));
+      json_object_set_new(one, "observables",
+                          named_estimates(observable_names, point->observables, OBSERVABLE_COUNT));
     json_array_append_new(all, one);
   }
   return all;

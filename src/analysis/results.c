@@ -13,9 +13,9 @@ enum { ROWS_AT_ONCE = 1 << 18 };
 static bool read_view(const SampleSet *set, int64_t first, const SampleTable *table,
                       SampleView *view, LanesError *error) {
   double *log_w = table_at(table, COLUMN_LOG_Q, 0);
-  *view = (SampleView){log_w, table_at(table, COLUMN_ENERGY, 0),
-                       table_at(table, COLUMN_MAGNETIZATION, 0), table_at(table, COLUMN_CONTROL, 0),
-                       MIN(set->totals.count - first, table->capacity)};
+  *view = (SampleView){
+      log_w, (double *)table->data[COLUMN_ENERGY], (double *)table->data[COLUMN_MAGNETIZATION],
+      table_at(table, COLUMN_CONTROL, 0), MIN(set->totals.count - first, table->capacity)};
   if (!samples_read(set, first, view->count, table, error))
     return false;
   for (int64_t i = 0; i < view->count; i++) {
@@ -29,7 +29,8 @@ static bool read_view(const SampleSet *set, int64_t first, const SampleTable *ta
   return true;
 }
 
-/* A net's samples go to `nis`, `tail` and `nmcmc`, which feeds `series`; chains' go straight there. */
+/* A net's samples go to `nis`, `tail` and `nmcmc`, which feeds `series`; chains' go straight there.
+ */
 typedef struct {
   Nmcmc nmcmc;
   MomentBasis basis;
@@ -92,16 +93,19 @@ static void conclude_chains(const Estimators *all, Results *results) {
     results->chain[k] = series_estimate(all->series, k, 0);
   verdict_on_starts(&results->verdict, fmax(series_gap(all->series, OBSERVABLE_ENERGY),
                                             series_gap(all->series, OBSERVABLE_ABS_MAGNETIZATION)));
-  verdict_on_chains(&results->verdict, results->chain, results->samples.count / results->job.sample.chains);
+  verdict_on_chains(&results->verdict, results->chain,
+                    results->samples.count / results->job.sample.chains);
 }
 
-static void conclude_distribution(Spectrum *spectrum, const AnalysisOptions *options, Results *results) {
+static void conclude_distribution(Spectrum *spectrum, const AnalysisOptions *options,
+                                  Results *results) {
   const Levels *levels = spectrum_finish(spectrum);
   results->histogram = histogram_of(spectrum, levels);
   if (!results->shows_estimates)
     return;
   results->phases = phases_of(spectrum, levels, &results->histogram);
-  const double tau_int = results->job.chain ? fmax(results->chain[OBSERVABLE_ENERGY].tau_int, 0.5) : 0.5;
+  const double tau_int =
+      results->job.chain ? fmax(results->chain[OBSERVABLE_ENERGY].tau_int, 0.5) : 0.5;
   results->reweighted_count = options->beta_count;
   results->reweighted = NEW(Reweighted, options->beta_count);
   for (int k = 0; k < options->beta_count; k++) {
@@ -121,7 +125,8 @@ static bool estimate(const SampleSet *set, const SampleTable *table, const Analy
   bool ok = true;
   for (int64_t done = 0; ok && done < count;) {
     ok = estimators_add(&all, &view) ||
-         LANES_FAIL(error, LANES_FAILED, "%s is damaged: it has an impossible energy", set->path.text);
+         LANES_FAIL(error, LANES_FAILED, "%s is damaged: it has an impossible energy",
+                    set->path.text);
     done += view.count;
     ok = ok && (done == count || read_view(set, done, table, &view, error));
   }
@@ -137,7 +142,8 @@ static bool estimate(const SampleSet *set, const SampleTable *table, const Analy
   return ok;
 }
 
-static bool analyze_set(const SampleSet *set, const AnalysisOptions *options, Results *results, LanesError *error) {
+static bool analyze_set(const SampleSet *set, const AnalysisOptions *options, Results *results,
+                        LanesError *error) {
   const char *path = set->path.text;
   if (set->totals.count == 0)
     return LANES_FAIL(error, LANES_BAD_INPUT, "%s %s", path,
@@ -159,7 +165,8 @@ static bool analyze_set(const SampleSet *set, const AnalysisOptions *options, Re
   return ok;
 }
 
-bool results_compute(const char *path, const AnalysisOptions *options, Results *results, LanesError *error) {
+bool results_compute(const char *path, const AnalysisOptions *options, Results *results,
+                     LanesError *error) {
   *results = (Results){.path = path};
   SampleSet *set = samples_open(path, error);
   const bool ok = set && analyze_set(set, options, results, error);
@@ -168,7 +175,7 @@ bool results_compute(const char *path, const AnalysisOptions *options, Results *
 }
 
 void results_release(Results *results) {
- free(results->reweighted);
+  free(results->reweighted);
 }
 
 Estimate results_best(const Results *results, Observable which) {

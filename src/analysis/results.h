@@ -19,19 +19,20 @@ typedef struct {
   NisResult nis;                         /* of a net */
   ChainEstimate chain[OBSERVABLE_COUNT]; /* a net's NMCMC, or the chains' own */
   double acceptance, tail_index;
- OutOfReach out_of_reach;
+  OutOfReach out_of_reach;
 
- Histogram histogram;
- Phases phases;
- Reweighted *reweighted;
- int reweighted_count;
+  Histogram histogram;
+  Phases phases;
+  Reweighted *reweighted;
+  int reweighted_count;
   bool has_exact;
   LanesExact exact;
   Verdict verdict;
   bool shows_estimates;
 } Results;
 
-bool results_compute(const char *path, const AnalysisOptions *options, Results *results, LanesError *error);
+bool results_compute(const char *path, const AnalysisOptions *options, Results *results,
+                     LanesError *error);
 void results_release(Results *results);
 
 Estimate results_best(const Results *results, Observable which);

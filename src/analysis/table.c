@@ -53,8 +53,10 @@ static void print_diagnostics(const Results *results) {
   const WeightSums *weights = &results->nis.weights;
   const Estimate bound = results->nis.variational_free_energy;
   const double exact = results_exact_free_energy(results);
-  printf("  ESS %.3g, var(log w) %.3g, acceptance %.3g, slowest mode %.3g, tail index %s\n", weights_ess(weights),
-         weights_variance(weights), results->acceptance, weights_slowest_mode(weights), isfinite(results->tail_index) ? number_cell(2, results->tail_index).text : "-");
+  printf("  ESS %.3g, var(log w) %.3g, acceptance %.3g, slowest mode %.3g, tail index %s\n",
+         weights_ess(weights), weights_variance(weights), results->acceptance,
+         weights_slowest_mode(weights),
+         isfinite(results->tail_index) ? number_cell(2, results->tail_index).text : "-");
   if (isfinite(bound.value) && isfinite(exact))
     printf("  F_q %s, relative error %.2g\n", estimate_cell(bound).text,
            (bound.value - exact) / fabs(exact));
@@ -64,7 +66,8 @@ static void print_diagnostics(const Results *results) {
 
 void print_table(const Results *results, const AnalysisOptions *options) {
   const LanesModel *model = &results->job.model;
-  printf("%s: %s, by %s\n", results->path, lanes_model_text(model).text, job_sampler_name(&results->job));
+  printf("%s: %s, by %s\n", results->path, lanes_model_text(model).text,
+         job_sampler_name(&results->job));
   printf("  %" PRId64 " samples in %.1f s, after %" PRId64 " %s in %.1f s\n",
          results->samples.count, results->samples.seconds, results->train_steps,
          results->job.chain ? "thermalization sweeps" : "training steps", results->train_seconds);
@@ -79,7 +82,7 @@ void print_table(const Results *results, const AnalysisOptions *options) {
     print_estimates(results);
   else
     puts("  No estimates are shown; --force shows them all the same.");
- print_distribution(results, options);
+  print_distribution(results, options);
 }
 
 static void print_against(const Results *runs, int count, const Results *reference) {
@@ -91,9 +94,9 @@ static void print_against(const Results *runs, int count, const Results *referen
       if (comparison_reference(runs, count, i) != reference)
         continue;
       const Comparison c = comparison_of(&runs[i], reference, compared_observables[k]);
-      printf("  %-8s %9.2e %10.3g %14.3g %17.3g x %17s  %s\n", observable_labels[compared_observables[k]],
-             c.cost, c.ratio, c.ratio_with_training, sqrt(c.ratio),
-             number_cell(0, c.samples_to_repay).text, runs[i].path);
+      printf("  %-8s %9.2e %10.3g %14.3g %17.3g x %17s  %s\n",
+             observable_labels[compared_observables[k]], c.cost, c.ratio, c.ratio_with_training,
+             sqrt(c.ratio), number_cell(0, c.samples_to_repay).text, runs[i].path);
     }
   }
 }

@@ -13,7 +13,8 @@ static void probe(Run *run, ChainStart start, LanesTile *tile, void *work) {
   for (int l = 0; l < LANES_TILE; l++) {
     uint8_t *colours = NEW(uint8_t, lanes_site_count(model));
     if (l >= first && l < end && !stop_requested())
-      scout_run(model, start, run->job.seed, LANES_FOR_PROBES, (int)start * LANES_TILE + l, colours);
+      scout_run(model, start, run->job.seed, LANES_FOR_PROBES, (int)start * LANES_TILE + l,
+                colours);
     scout_place(model, colours, 0, model->L * l / LANES_TILE, l, tile->sites);
     free(colours);
   }

@@ -68,7 +68,7 @@ static bool load(Run *run, Standing *standing, const Parent *parent, LanesError 
   if (standing->stage == STAGE_NEW)
     return parent_lend_weights(&run->job, parent, run->sampler, arrays.weights, error);
   run->samples = standing->samples;
- run->probes = standing->probes;
+  run->probes = standing->probes;
   if (run->chains && run->samples.count > 0)
     return samples_read_chains(run->job.output, arrays.chains, error);
   return checkpoint_read(run->job.output, &standing->record, &arrays, error);
@@ -100,6 +100,8 @@ static bool restore(Run *run, Standing *standing, LanesError *error) {
   bool ok = needs_estimate(&run->job, team, &needs, error) && needs_fit_node(&needs, team, error);
   if (ok && team->rank == 0 && standing->stage == STAGE_NEW) {
     ok = parent_read(&run->job, &parent, error);
+    if (ok && parent.sampler && !parent.finished)
+      progress_note(&run->progress, "note: %s has not finished training", run->job.from);
     train_state_start(run->training);
     run->training->halvings = parent_first_halvings(&run->job, &parent);
   } else {
@@ -151,11 +153,10 @@ static bool take_over_folder(Run *run, const Standing *standing, LanesError *err
 static void announce(Run *run) {
   const Job *job = &run->job;
   const Team *team = run->team;
-  progress_note(&run->progress,
-                "%s: %s, by %s on %d rank%s x %d thread%s (%s)", job->output,
-                lanes_model_text(&job->model).text, job_sampler_name(job),
-                team->ranks, team->ranks == 1 ? "" : "s", team->threads,
-                team->threads == 1 ? "" : "s", simd_path_names[simd_path]);
+  progress_note(&run->progress, "%s: %s, by %s on %d rank%s x %d thread%s (%s)", job->output,
+                lanes_model_text(&job->model).text, job_sampler_name(job), team->ranks,
+                team->ranks == 1 ? "" : "s", team->threads, team->threads == 1 ? "" : "s",
+                simd_path_names[simd_path]);
   if (job->ignores_train)
     progress_note(&run->progress, "note: %s does not use the keys under train", job->chain->name);
   if (*team->advice)
@@ -167,7 +168,8 @@ static bool warn_if_unreliable(Run *run, LanesError *error) {
   const bool ok = results_compute(run->job.output, &(AnalysisOptions){0}, results, error);
   progress_clear(&run->progress);
   for (int i = 0; ok && i < results->verdict.count; i++)
-    fprintf(stderr, "warning: %s is unreliable: %s\n", run->job.output, results->verdict.reasons[i]);
+    fprintf(stderr, "warning: %s is unreliable: %s\n", run->job.output,
+            results->verdict.reasons[i]);
   results_release(results);
   free(results);
   return ok;
@@ -185,7 +187,8 @@ static bool work(Run *run, Standing *standing, Span span, LanesError *error) {
   if (!team_agree(team, team->rank > 0 || take_over_folder(run, standing, error), error))
     return false;
   team_broadcast(team, &run->samples, sizeof run->samples);
-  return run_train(run, error) && (span.last < STAGE_SAMPLING || (run_sample(run, error) && judge(run, error)));
+  return run_train(run, error) &&
+         (span.last < STAGE_SAMPLING || (run_sample(run, error) && judge(run, error)));
 }
 
 static bool run_stages(const JobSource *source, const Team *team, Span span, LanesError *error) {

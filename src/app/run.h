@@ -15,7 +15,7 @@ typedef struct {
   Trainer *trainer;
   Ensemble *chains;     /* in place of those two */
   SampleTotals samples; /* committed */
- Probes probes; /* of a net, once it samples; on rank 0 */
+  Probes probes;        /* of a net, once it samples; on rank 0 */
   Progress progress;
 } Run;
 

@@ -21,7 +21,7 @@ void stop_watch(void) {
 }
 
 bool stop_requested(void) {
- return received != 0;
+  return received != 0;
 }
 
 Pulse stop_pulse(const Job *job, const Team *team) {

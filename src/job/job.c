@@ -30,12 +30,13 @@ static bool work_out_default(const JobKey *key, const JobSource *source, const J
   } else if (key->offset == offsetof(Job, output)) {
     const char *file = basename(source->name), *dot = strrchr(file, '.');
     const bool has_suffix = dot && dot > file && strcasestr(dot, ".y") == dot;
-    snprintf(text, KEY_TEXT_BYTES, "runs/%.*s", (int)(has_suffix ? dot - file : 255), file);
+    snprintf(text, KEY_TEXT_BYTES, "%s/%.*s", source->folder ? source->folder : "runs",
+             (int)(has_suffix ? dot - file : 255), file);
   } else if (key->offset == offsetof(Job, sampler.bias)) {
     snprintf(text, KEY_TEXT_BYTES, "%s", is_ordered(&job->model) ? "true" : "false");
   } else if (key->offset == offsetof(Job, train.anchor_every)) {
- snprintf(text, KEY_TEXT_BYTES, "%d", lanes_is_first_order(&job->model) ? ANCHOR_EVERY : 0);
- } else if (key_default(key, job)) {
+    snprintf(text, KEY_TEXT_BYTES, "%d", lanes_is_first_order(&job->model) ? ANCHOR_EVERY : 0);
+  } else if (key_default(key, job)) {
     snprintf(text, KEY_TEXT_BYTES, "%s", key_default(key, job));
   } else {
     return false;
@@ -55,8 +56,8 @@ static bool resolve_key(const Settings *settings, int k, const JobSource *source
   } else if (!key_applies(key, job)) {
     char owners[128] = "";
     for (const KeyDefault *entry = key->owners; entry->owner; entry++)
- if (!strchr(entry->owner, ' '))
- append(owners, sizeof owners, "%s%s", *owners ? ", " : "", entry->owner);
+      if (!strchr(entry->owner, ' '))
+        append(owners, sizeof owners, "%s%s", *owners ? ", " : "", entry->owner);
     return setting.line == NOT_GIVEN ||
            REFUSE(settings, setting.line, error, "%s belongs only to %s", key->name,
                   job->chain && key_is_for_nets(key) ? "neural samplers" : owners);

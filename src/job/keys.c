@@ -17,20 +17,24 @@
 const JobKey job_keys[] = {
     {"model.name", KEY_MODEL, AT(model.type), .shapes_net = true},
     {"model.L", KEY_INT, AT(model.L), .min = 3, .max = 4096},
-    {"model.states", KEY_INT, AT(model.states), .min = 2, .max = LANES_MAX_COLOURS, .owners = {{"potts", NULL}}},
-{"model.beta", KEY_BETA, AT(model.beta), .min = 0, .max = 100, .owners = {{"ising", NULL}, {"potts", NULL}}},
+    {"model.states", KEY_INT, AT(model.states), .min = 2, .max = LANES_MAX_COLOURS,
+     .owners = {{"potts", NULL}}},
+    {"model.beta", KEY_BETA, AT(model.beta), .min = 0, .max = 100,
+     .owners = {{"ising", NULL}, {"potts", NULL}}},
 
     {"sampler.name", KEY_SAMPLER, AT(sampler.type), .shapes_net = true},
     {"sampler.depth", KEY_INT, AT(sampler.depth), .min = 1, .max = 16,
-     .owners = {{"potts frontier", "4"}, {"frontier", "3"}, {"van", "2"}, {"han", "2"}}, .shapes_net = true},
+     .owners = {{"potts frontier", "4"}, {"frontier", "3"}, {"van", "2"}, {"han", "2"}},
+     .shapes_net = true},
     {"sampler.width", KEY_INT, AT(sampler.width), .min = 1, .max = 256,
-     .owners = {{"potts frontier", "32"}, {"frontier", "16"}, {"van", "1"}, {"han", "2"}}, .shapes_net = true},
+     .owners = {{"potts frontier", "32"}, {"frontier", "16"}, {"van", "1"}, {"han", "2"}},
+     .shapes_net = true},
     {"sampler.inner_width", KEY_INT, AT(sampler.inner_width), .min = 1, .max = 256,
      .owners = {{"potts frontier", "16"}, {"frontier", "8"}}, .shapes_net = true},
     {"sampler.activation", KEY_CHOICE, AT(sampler.activation), .choices = NAMES("tanh", "prelu"),
      .owners = {{"van", "tanh"}, {"han", "tanh"}}, .shapes_net = true},
-    {"sampler.bias", KEY_BOOL, AT(sampler.bias),
-     .owners = {{"ising", NULL}}},
+    {"sampler.bias", KEY_BOOL, AT(sampler.bias), .owners = {{"ising", NULL}},
+     .change = CHANGE_KEEP_FIRST},
     {"sampler.skip", KEY_BOOL, AT(sampler.skip), .owners = {{"van", "true"}, {"han", "true"}},
      .shapes_net = true},
     {"sampler.neighbours", KEY_BOOL, AT(sampler.neighbours),
@@ -53,7 +57,8 @@ const JobKey job_keys[] = {
     {"train.optimizer", KEY_CHOICE, AT(train.optimizer), .choices = NAMES("soap", "adam"),
      .fallback = "soap"},
     {"train.learning_rate", KEY_REAL, AT(train.learning_rate), .min = 1e-12, .max = 1e12,
-     .owners = {{"potts frontier", "0.01"}, {"frontier", "0.012"}, {"van", "0.003"}, {"han", "0.005"}}},
+     .owners =
+         {{"potts frontier", "0.01"}, {"frontier", "0.012"}, {"van", "0.003"}, {"han", "0.005"}}},
     {"train.tempering", KEY_REAL, AT(train.tempering), .min = 0, .max = 1,
      .owners = {{"potts", "0.75"}, {"frontier", "0.5"}, {"van", "0"}, {"han", "0"}}},
     {"train.schedule", KEY_CHOICE, AT(train.schedule),
@@ -64,7 +69,7 @@ const JobKey job_keys[] = {
      .fallback = "0"},
     {"train.grow", KEY_BOOL, AT(train.grow), .owners = {{"frontier", "true"}}},
     {"train.anchor_every", KEY_INT, AT(train.anchor_every), .min = 0, .max = 1e9},
-{"train.from", KEY_PATH, AT(from), .fallback = "none"},
+    {"train.from", KEY_PATH, AT(from), .fallback = "none"},
 
     {"sample.count", KEY_COUNT, AT(sample.count), .min = 1, .max = 1e15, .fallback = "none",
      .change = CHANGE_UPWARDS},
@@ -147,14 +152,15 @@ void key_nearest(const char *name, bool section, char nearest[KEY_TEXT_BYTES]) {
 }
 
 static const KeyDefault *owner_in(const JobKey *key, const Job *job) {
- if (!key->owners[0].owner)
- return NULL;
+  if (!key->owners[0].owner)
+    return NULL;
   const char *model = job->model.type->name;
   const char *sampler = job->sampler.type || job->chain ? job_sampler_name(job) : "";
   char both[KEY_TEXT_BYTES];
   snprintf(both, sizeof both, "%s %s", model, sampler);
   for (const KeyDefault *entry = key->owners; entry->owner; entry++)
-    if (!strcmp(entry->owner, model) || !strcmp(entry->owner, sampler) || !strcmp(entry->owner, both))
+    if (!strcmp(entry->owner, model) || !strcmp(entry->owner, sampler) ||
+        !strcmp(entry->owner, both))
       return entry;
   return NULL;
 }

@@ -53,10 +53,10 @@ ALWAYS_INLINE void weigh(const ColourLaw *law, const Vector *drawn, int drawn_co
  * 2^31 over, whatever the rounding, and the likeliest colour gets it. */
 ALWAYS_INLINE Integers pick(int colours, const Odds *odds, const Integers *words, Vector *site) {
   const Vector one = everywhere(1), scale = (0x1p31F - 0x1p8F * (float)(colours + 4)) / odds->total;
-  
+
   Integers counts[LANES_MAX_COLOURS], sum = {0}, taken = {0}, bits = {0};
- if (words)
- bits = *words >> 1 & INT32_MAX;
+  if (words)
+    bits = *words >> 1 & INT32_MAX;
   Vector reached = one, colour = one;
   for (int c = 0; c < colours; c++) {
     const Vector scaled = odds->weights[c] * scale;
@@ -80,7 +80,8 @@ ALWAYS_INLINE void differentiate(int colours, const ColourLaw *law, float sharp,
   const Vector common = law->flat * (of_site - odds->total_bonds * of_all);
   colour = one;
   for (int c = 0; c < colours; c++, colour += one)
-    powers[c * ROW_VECTORS] *= common + sharp * (where(site == colour, of_site) - of_all * odds->bonds[c]);
+    powers[c * ROW_VECTORS] *=
+        common + sharp * (where(site == colour, of_site) - of_all * odds->bonds[c]);
 }
 
 void SIMD(colour_head_step)(SpinHead *head, const ColourLaw *law, const LanesRow *const *drawn,

@@ -74,8 +74,8 @@ ALWAYS_INLINE void spin_head_step(SpinHead *restrict head, LanesRow *restrict lo
     head->mantissa[l] *= 1 - other * 0x1p-31;
     head->poison.lane[l] += 0 * logit->lane[l];
     logit->lane[l] = spin->lane[l] * (float)other * 0x1p-31F;
- }
- spin_head_next_site(head);
+  }
+  spin_head_next_site(head);
 }
 
 /* One site with `drawn` neighbours and coupling = 2 beta. The net's `output`

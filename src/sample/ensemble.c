@@ -38,9 +38,10 @@ Ensemble *ensemble_create(const Job *job, const Team *team) {
     job->chain->start_work(&job->model, ensemble->work[k]);
   }
   for (int own = 0; own < count; own++) {
- const LanesStream stream = stream_of(job, LANES_FOR_HOT_STARTS, first + own);
- chain_start(&job->model, (first + own) % 2 ? START_HOT : START_COLD, &stream, colours_of(ensemble, own));
-}
+    const LanesStream stream = stream_of(job, LANES_FOR_HOT_STARTS, first + own);
+    chain_start(&job->model, (first + own) % 2 ? START_HOT : START_COLD, &stream,
+                colours_of(ensemble, own));
+  }
   return ensemble;
 }
 

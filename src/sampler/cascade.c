@@ -88,9 +88,10 @@ Cascade *cascade_create(const LanesModel *model, const LanesSamplerOptions *opti
       .ops = &cascade_ops,
       .model = *model,
       /* An odd activation and no biases make every logit odd in the spins. */
-      .symmetric_by_construction = model->states || (options->activation == LANES_TANH && !options->bias),
-};
- cascade->channels = MAX(model->states, 1);
+      .symmetric_by_construction =
+          model->states || (options->activation == LANES_TANH && !options->bias),
+  };
+  cascade->channels = MAX(model->states, 1);
   return cascade;
 }
 
@@ -105,8 +106,10 @@ void cascade_add_level(Cascade *cascade, const LanesSamplerOptions *options, int
   sampler->weight_rows += level->net.weight_rows;
   sampler->matrix_count += masked_net_matrices(&level->net, NULL);
   sampler->draw_fmas += cascade->channels * uses * level->net.forward_fmas;
-  sampler->train_fmas += cascade->channels * uses * (level->net.forward_fmas + level->net.backward_fmas);
-  cascade->largest_record = MAX(cascade->largest_record, cascade->channels * level->net.record_rows);
+  sampler->train_fmas +=
+      cascade->channels * uses * (level->net.forward_fmas + level->net.backward_fmas);
+  cascade->largest_record =
+      MAX(cascade->largest_record, cascade->channels * level->net.record_rows);
 }
 
 LanesSampler *cascade_finish(Cascade *cascade) {

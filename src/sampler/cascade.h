@@ -21,8 +21,8 @@ typedef struct {
   LanesSampler sampler;
   CascadeLevel levels[CASCADE_MAX_LEVELS];
   int level_count;
-  int channels; /* passes in one use of a net */
- size_t largest_record; /* of one use */
+  int channels;          /* passes in one use of a net */
+  size_t largest_record; /* of one use */
 } Cascade;
 
 typedef struct {

@@ -3,8 +3,8 @@
 #include "sampler/cascade.h"
 
 #include "base/base.h"
-#include "kernel/dense.h"
 #include "kernel/colour_head.h"
+#include "kernel/dense.h"
 
 #include <string.h>
 
@@ -118,7 +118,8 @@ static void net_forward(const Use *use, const LanesRow *weights, const bool *hel
   const LanesRow *end = use->records + use->channels * net->record_rows;
   for (int place = 0; net->link_count > 0 && place < net->context; place++)
     show_site(use, place);
-  for (LanesRow *record = use->records; net->link_count > 0 && record < end; record += net->record_rows) {
+  for (LanesRow *record = use->records; net->link_count > 0 && record < end;
+       record += net->record_rows) {
     set_constant(net, record);
     advance(net, -1, weights, record);
   }
@@ -146,7 +147,11 @@ void SIMD(cascade_forward)(const Cascade *cascade, const LanesRow *weights,
     const CascadeLevel *level = &cascade->levels[k];
     const MaskedNet *net = &level->net;
     const bool keep = work->keeps_records && net->link_count > 0;
-    Use use = {net, level->lattice_sites, tile->sites, work->rows, cascade->channels,
+    Use use = {net,
+               level->lattice_sites,
+               tile->sites,
+               work->rows,
+               cascade->channels,
                colour_law(&cascade->sampler.model, net->uses_neighbours)};
     for (int i = 0; i < level->uses; i++, use.lattice_sites += net->context + net->sites) {
       if (keep) {
@@ -215,7 +220,7 @@ void SIMD(cascade_backward)(const Cascade *cascade, const LanesRow *weights, con
   for (int k = 0; k < cascade->level_count; k++) {
     const MaskedNet *net = &cascade->levels[k].net;
     const int passes = net->link_count > 0 ? cascade->channels * cascade->levels[k].uses : 0;
- for (int pass = 0; pass < passes; pass++) {
+    for (int pass = 0; pass < passes; pass++) {
       net_backward(net, weights, record, c, work->rows, gradient);
       record += net->record_rows;
     }

@@ -113,7 +113,8 @@ static bool takes(const LanesModel *model) {
 
 static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *options) {
   Frontier *frontier = NEW(Frontier, 1);
-  frontier->head = model->states ? SIMD(frontier_potts_head)(model) : SIMD(frontier_ising_head)(model);
+  frontier->head =
+      model->states ? SIMD(frontier_potts_head)(model) : SIMD(frontier_ising_head)(model);
   frontier->net = shared_net_create(options, FRONTIER_POSITION_INPUTS + frontier->head.inputs,
                                     2 * frontier->head.outputs);
   int knots = 2;

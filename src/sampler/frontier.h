@@ -16,8 +16,8 @@ typedef enum {
   WINDOW_RIGHT, /* the other way; 0 is the site above */
   WINDOW_FLOOR_LEFT,
   WINDOW_FLOOR_RIGHT, /* 0 is in the site's own column */
- WINDOW_WHOLE_FRONTIER,
- WINDOW_WHOLE_FLOOR,
+  WINDOW_WHOLE_FRONTIER,
+  WINDOW_WHOLE_FLOOR,
 } WindowSide;
 
 /* The mean over the sites from `near` up to `far`. With the floor D rows away, each end lies
@@ -28,10 +28,14 @@ typedef struct {
   float near_spread, far_spread;
 } Window;
 
-#define LEFT(near, far) {WINDOW_LEFT, near, far, 0, 0}
-#define RIGHT(near, far) {WINDOW_RIGHT, near, far, 0, 0}
-#define FLOOR_LEFT(...) {WINDOW_FLOOR_LEFT, __VA_ARGS__}
-#define FLOOR_RIGHT(...) {WINDOW_FLOOR_RIGHT, __VA_ARGS__}
+#define LEFT(near, far)                                                                            \
+  { WINDOW_LEFT, near, far, 0, 0 }
+#define RIGHT(near, far)                                                                           \
+  { WINDOW_RIGHT, near, far, 0, 0 }
+#define FLOOR_LEFT(...)                                                                            \
+  { WINDOW_FLOOR_LEFT, __VA_ARGS__ }
+#define FLOOR_RIGHT(...)                                                                           \
+  { WINDOW_FLOOR_RIGHT, __VA_ARGS__ }
 
 /* A window as rows of the prefix sums: (sums[high] - sums[low]) * scale. */
 typedef struct {
@@ -54,9 +58,9 @@ typedef struct Frontier Frontier;
 typedef struct {
   const Window *windows;
   int window_count;
-  int inputs;  /* that read() gives */
+  int inputs;      /* that read() gives */
   int near_inputs; /* the first ones, which even the smallest lattice fills */
- int outputs; /* that decide() takes */
+  int outputs;     /* that decide() takes */
   int channels;
   size_t state_bytes;
 

@@ -12,17 +12,36 @@
 
 /* The first few single sites are the anchors, whose products with all other windows are inputs. */
 enum { ANCHORS = 3, FRONTIER_SINGLES = 9, SINGLES = 12, VECTORS = 10, WHOLE = VECTORS - 2 };
-static const Window windows[SINGLES + VECTORS] = {
-    LEFT(0, 1), RIGHT(0, 1), RIGHT(1, 2), LEFT(1, 2), LEFT(2, 3), LEFT(3, 4), RIGHT(2, 3), RIGHT(3, 4), RIGHT(4, 5),
-    FLOOR_LEFT(0, 1, 0, 0), FLOOR_RIGHT(0, 1, 0, 0), FLOOR_RIGHT(1, 2, 0, 0),
-    LEFT(4, 7), LEFT(7, 16), RIGHT(5, 8), RIGHT(8, 17), LEFT(0, 6), RIGHT(0, 7),
-    FLOOR_LEFT(0, 3, 0, 0.75F), FLOOR_RIGHT(0, 4, 0, 0.75F),
-    {.side = WINDOW_WHOLE_FRONTIER}, {.side = WINDOW_WHOLE_FLOOR}};
+static const Window windows[SINGLES + VECTORS] = {LEFT(0, 1),
+                                                  RIGHT(0, 1),
+                                                  RIGHT(1, 2),
+                                                  LEFT(1, 2),
+                                                  LEFT(2, 3),
+                                                  LEFT(3, 4),
+                                                  RIGHT(2, 3),
+                                                  RIGHT(3, 4),
+                                                  RIGHT(4, 5),
+                                                  FLOOR_LEFT(0, 1, 0, 0),
+                                                  FLOOR_RIGHT(0, 1, 0, 0),
+                                                  FLOOR_RIGHT(1, 2, 0, 0),
+                                                  LEFT(4, 7),
+                                                  LEFT(7, 16),
+                                                  RIGHT(5, 8),
+                                                  RIGHT(8, 17),
+                                                  LEFT(0, 6),
+                                                  RIGHT(0, 7),
+                                                  FLOOR_LEFT(0, 3, 0, 0.75F),
+                                                  FLOOR_RIGHT(0, 4, 0, 0.75F),
+                                                  {.side = WINDOW_WHOLE_FRONTIER},
+                                                  {.side = WINDOW_WHOLE_FLOOR}};
 static const int single_pairs[][2] = {{3, 4}, {4, 5}, {6, 7}, {7, 8}, {3, 6}, {9, 10}, {10, 11}};
-static const int vector_pairs[][2] = {{0, 0}, {1, 1}, {2, 2}, {3, 3}, {4, 4}, {5, 5}, {6, 7}, {8, 8}, {9, 9}, {4, 5}, {4, 8}, {5, 8}, {8, 9}, {4, 6}, {5, 7}, {0, 4}, {2, 5}};
+static const int vector_pairs[][2] = {{0, 0}, {1, 1}, {2, 2}, {3, 3}, {4, 4}, {5, 5},
+                                      {6, 7}, {8, 8}, {9, 9}, {4, 5}, {4, 8}, {5, 8},
+                                      {8, 9}, {4, 6}, {5, 7}, {0, 4}, {2, 5}};
 enum {
   EQUALITIES = ANCHORS * SINGLES - ANCHORS * (ANCHORS + 1) / 2 + COUNT_OF(single_pairs),
-  INPUTS = EQUALITIES + ANCHORS * VECTORS + COUNT_OF(vector_pairs) + FRONTIER_SINGLES - ANCHORS + VECTORS,
+  INPUTS = EQUALITIES + ANCHORS * VECTORS + COUNT_OF(vector_pairs) + FRONTIER_SINGLES - ANCHORS +
+           VECTORS,
 };
 
 static const float OUTPUT_GAIN = 0.8F;
@@ -53,15 +72,17 @@ static void read_windows(State *state, const FrontierSite *site, LanesRow *bonds
     Span span = site->spans[SINGLES + k];
     if (k == WHOLE) /* row 0 has no whole frontier yet */
       span.scale = fmaxf(span.scale, 1 / (float)(state->spins.sites + 2));
-    const Vector *high = VECTORS_OF(site->sums + span.high), *low = VECTORS_OF(site->sums + span.low);
+    const Vector *high = VECTORS_OF(site->sums + span.high),
+                 *low = VECTORS_OF(site->sums + span.low);
     Vector *means = VECTORS_OF(state->vectors + k * Q);
     for (int i = 0; i < Q * ROW_VECTORS; i += ROW_VECTORS) {
       EACH_VECTOR (v)
         means[i + v] = (high[i + v] - low[i + v]) * span.scale;
- }
- EACH_VECTOR (v)
- VECTORS_OF(bonds + k)[v] = (high[(Q + 1) * ROW_VECTORS + v] - low[(Q + 1) * ROW_VECTORS + v]) * span.scale;
- }
+    }
+    EACH_VECTOR (v)
+      VECTORS_OF(bonds + k)
+      [v] = (high[(Q + 1) * ROW_VECTORS + v] - low[(Q + 1) * ROW_VECTORS + v]) * span.scale;
+  }
 }
 
 /* 1 for equal colours, and 0 if they differ or are not there. */
@@ -99,7 +120,8 @@ ALWAYS_INLINE Vector if_colour(const LanesRow *sites, int v, int colour, Vector 
 }
 
 /* Of `vector`, at the colours of `count` (a constant) single sites. */
-ALWAYS_INLINE void components(int Q, int count, const LanesRow *singles, const LanesRow *vector, LanesRow *results) {
+ALWAYS_INLINE void components(int Q, int count, const LanesRow *singles, const LanesRow *vector,
+                              LanesRow *results) {
   for (int v = 0; v < ROW_VECTORS; v++) {
     Vector sums[SINGLES];
     UNROLL for (int k = 0; k < count; k++) {
@@ -135,11 +157,12 @@ static void read_inputs(void *memory, const FrontierSite *site, LanesRow *inputs
   for (int k = 0; k < VECTORS; k++, inputs += ANCHORS)
     inner_products(Q, ANCHORS, anchors, vectors + k * Q, inputs);
   for (size_t k = 0; k < COUNT_OF(vector_pairs); k++)
-    inner_products(Q, 1, vectors + vector_pairs[k][0] * Q, vectors + vector_pairs[k][1] * Q, inputs++);
- components(Q, FRONTIER_SINGLES - ANCHORS, singles + ANCHORS, vectors + WHOLE * Q, inputs);
+    inner_products(Q, 1, vectors + vector_pairs[k][0] * Q, vectors + vector_pairs[k][1] * Q,
+                   inputs++);
+  components(Q, FRONTIER_SINGLES - ANCHORS, singles + ANCHORS, vectors + WHOLE * Q, inputs);
 }
 
-static void decide(void *memory, const FrontierSite *site, LanesRow *outputs) { 
+static void decide(void *memory, const FrontierSite *site, LanesRow *outputs) {
   State *state = memory;
   const int Q = state->law.count;
   const LanesRow *singles = state->singles, *vectors = state->vectors;
@@ -156,17 +179,19 @@ static void decide(void *memory, const FrontierSite *site, LanesRow *outputs) {
       VECTORS_OF(logits + c)[v] = OUTPUT_GAIN * (near + far);
     }
   }
-  SIMD(colour_head_step)(&state->spins, &state->law, site->drawn, site->drawn_count, logits, site->value);
+  SIMD(colour_head_step)
+  (&state->spins, &state->law, site->drawn, site->drawn_count, logits, site->value);
   for (int c = 0; c < Q; c++) {
- EACH_VECTOR (v)
- VECTORS_OF(logits + c)[v] *= OUTPUT_GAIN;
-}
-components(Q, SINGLES, singles, logits, outputs);
-for (int k = 0; k < VECTORS; k += 2)
+    EACH_VECTOR (v)
+      VECTORS_OF(logits + c)[v] *= OUTPUT_GAIN;
+  }
+  components(Q, SINGLES, singles, logits, outputs);
+  for (int k = 0; k < VECTORS; k += 2)
     inner_products(Q, 2, vectors + k * Q, logits, &outputs[SINGLES + k]);
 }
 
-static void accumulate(const void *state, const LanesRow *value, const LanesRow *sums, LanesRow *next) {
+static void accumulate(const void *state, const LanesRow *value, const LanesRow *sums,
+                       LanesRow *next) {
   const int Q = ((const State *)state)->law.count;
   for (int c = 0; c < Q; c++) {
     EACH_VECTOR (v)
@@ -175,7 +200,8 @@ static void accumulate(const void *state, const LanesRow *value, const LanesRow 
   EACH_VECTOR (v) {
     const Vector values = VECTORS_OF(sums + Q)[v], previous = values - VECTORS_OF(sums - 2)[v];
     VECTORS_OF(next + Q)[v] = values + VECTORS_OF(value)[v];
-    VECTORS_OF(next + Q + 1)[v] = VECTORS_OF(sums + Q + 1)[v] + where(previous == VECTORS_OF(value)[v], everywhere(1));
+    VECTORS_OF(next + Q + 1)
+    [v] = VECTORS_OF(sums + Q + 1)[v] + where(previous == VECTORS_OF(value)[v], everywhere(1));
   }
 }
 

@@ -18,11 +18,11 @@ void nmcmc_add(Nmcmc *chain, const SampleView *proposals, double *energies) {
       chain->log_w = proposals->log_w[i];
       chain->current = moments_of(&chain->basis, proposals->energy[i], proposals->magnetization[i]);
       chain->energy = proposals->energy[i];
- chain->accepted++;
+      chain->accepted++;
     }
     series_add(chain->series, &chain->current);
- if (energies)
- energies[i] = chain->energy;
+    if (energies)
+      energies[i] = chain->energy;
   }
 }
 

@@ -26,9 +26,11 @@ static void find_peaks(const double *shares, Landmarks *marks) {
   marks->high = extreme(shares, marks->valley + 1, marks->bins.count, 1);
 }
 
-/* The bin that lies most clearly below the highest on both sides, by at least CLEAREST_DIP errors. */
+/* The bin that lies most clearly below the highest on both sides, by at least CLEAREST_DIP errors.
+ */
 static bool find_valley(const Levels *levels, const Estimate *share, Landmarks *marks) {
-  const double nearest = fmax(NEAREST_PEAKS, NEAREST_PEAKS_A_SITE * lanes_site_count(&levels->model));
+  const double nearest =
+      fmax(NEAREST_PEAKS, NEAREST_PEAKS_A_SITE * lanes_site_count(&levels->model));
   double shares[MAX_HISTOGRAM_BINS], clearest = CLEAREST_DIP;
   histogram_shares(levels, &marks->bins, BY_WEIGHT, levels->model.beta, shares);
   Landmarks trial = *marks;
@@ -37,7 +39,8 @@ static bool find_valley(const Levels *levels, const Estimate *share, Landmarks *
     const Estimate lower = share[shares[trial.low] < shares[trial.high] ? trial.low : trial.high];
     const Estimate valley = share[trial.valley];
     const double dip = (lower.value - valley.value) / hypot(lower.error, valley.error);
-    const double distance = fmin(trial.valley - trial.low, trial.high - trial.valley) * trial.bins.width;
+    const double distance =
+        fmin(trial.valley - trial.low, trial.high - trial.valley) * trial.bins.width;
     if (dip > clearest && distance >= nearest / 2 && valley.value < 0.8 * lower.value) {
       clearest = dip;
       *marks = trial;
@@ -83,7 +86,8 @@ static void quantities(const Levels *levels, const void *context, double *values
   double beta = model->beta;
   Split split = split_at(levels, cut, beta);
   for (int phase = 0; phase < 2; phase++) {
-    values[PHASES_ORDERED_WEIGHT + phase] = split.weight[phase] / (split.weight[0] + split.weight[1]);
+    values[PHASES_ORDERED_WEIGHT + phase] =
+        split.weight[phase] / (split.weight[0] + split.weight[1]);
     values[PHASES_ORDERED_ENERGY + phase] = split.energy[phase] / sites;
   }
   for (int round = 0; round < 5; round++) { /* Newton's method, on a nearly straight line */

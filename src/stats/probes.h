@@ -14,11 +14,13 @@ typedef struct {
   int of[START_COUNT];
 } OutOfReach;
 
-static inline OutOfReach probes_out_of_reach(const Probes *probes, double beta, double largest_log_w) {
+static inline OutOfReach probes_out_of_reach(const Probes *probes, double beta,
+                                             double largest_log_w) {
   OutOfReach count = {0};
   for (ChainStart start = 0; start < START_COUNT; start++)
     for (int l = 0; l < LANES_TILE; l++)
-      count.of[start] += -beta * probes->energy[start][l] - probes->log_q[start][l] > largest_log_w + 1;
+      count.of[start] +=
+          -beta * probes->energy[start][l] - probes->log_q[start][l] > largest_log_w + 1;
   return count;
 }
 

@@ -27,7 +27,8 @@ static Moments means_at(const Levels *levels, const MomentBasis *basis, double *
   }
   moments_add(&means, 1 / total, &sums);
   const double first = -(beta - levels->model.beta) * levels->energy[0];
-  values[LOG_Z] = levels->log_unit + first - levels_log_factor(levels, beta, 0) + top + log(total / samples);
+  values[LOG_Z] =
+      levels->log_unit + first - levels_log_factor(levels, beta, 0) + top + log(total / samples);
   values[ESS] = total * total / (samples * squares);
   values[SAMPLES] = samples;
   return means;
@@ -45,7 +46,8 @@ static bool keeps_its_phase(const LanesModel *model, double beta) {
   const double critical = model->type->critical_beta(model);
   const double before = fabs(model->beta - critical);
   const double after = before > 0 ? (beta - critical) * (model->beta > critical ? 1 : -1) : 0;
-  return !lanes_is_first_order(model) || after >= fmin(before, COEXISTENCE / lanes_site_count(model));
+  return !lanes_is_first_order(model) ||
+         after >= fmin(before, COEXISTENCE / lanes_site_count(model));
 }
 
 Reweighted reweight(const Spectrum *spectrum, const Levels *levels, double beta, double tau_int,
@@ -72,8 +74,11 @@ Reweighted reweight(const Spectrum *spectrum, const Levels *levels, double beta,
   Estimate estimates[QUANTITY_COUNT];
   spectrum_jackknife(spectrum, quantities, &basis, QUANTITY_COUNT, estimates);
   const double resolving = moved[SAMPLES] / fmax(growth, 1);
-  result.log_z = (Estimate){estimates[LOG_Z].value, hypot(estimates[LOG_Z].error, UNSEEN_SAMPLES / resolving)};
+  result.log_z =
+      (Estimate){estimates[LOG_Z].value, hypot(estimates[LOG_Z].error, UNSEEN_SAMPLES / resolving)};
   for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
-    result.observables[k] = (Estimate){estimates[k].value, hypot(estimates[k].error, observable_resolution(k, &basis, &means, resolving))};
+    result.observables[k] =
+        (Estimate){estimates[k].value,
+                   hypot(estimates[k].error, observable_resolution(k, &basis, &means, resolving))};
   return result;
 }

@@ -98,7 +98,8 @@ double series_gap(const Series *series, Observable which) {
   double variances[2];
   const double gap = mean_of_replicas(series, &all.gradient, 0, 2, 0, &variances[0]) -
                      mean_of_replicas(series, &all.gradient, 1, 2, 0, &variances[1]);
-  const double resolution = observable_resolution(which, &series->basis, &all.means, (double)series->count / 2);
+  const double resolution =
+      observable_resolution(which, &series->basis, &all.means, (double)series->count / 2);
   return fabs(gap) / hypot(sqrt(variances[0] + variances[1]), resolution);
 }
 
@@ -109,7 +110,7 @@ ChainEstimate series_estimate(const Series *series, Observable which, double slo
   mean_of_replicas(series, &all.gradient, 0, 1, slowest_mode, &variance_of_mean);
   variance_of_mean *= (double)(series->bin_count * series->bin_size) * series->replicas / count;
 
-double variance = -all.centre * all.centre;
+  double variance = -all.centre * all.centre;
   for (int k = 0; k < MOMENT_COUNT; k++)
     variance += all.gradient.of[k] * dot(&all.gradient, &series->products[k]) / count;
   const double resolution = observable_resolution(which, &series->basis, &all.means, count);

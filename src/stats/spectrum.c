@@ -12,7 +12,7 @@ struct Spectrum {
   int64_t count, added;
   int replicas, groups, slices; /* a block is one slice in time of one group of replicas */
   int slot_count;
-  Level **slots; /* for each possible energy: NULL, or its blocks */
+  Level **slots;  /* for each possible energy: NULL, or its blocks */
   Level **blocks; /* the same for each occupied one */
 };
 
@@ -20,8 +20,9 @@ Spectrum *spectrum_create(const LanesModel *model, int64_t count, int replicas) 
   Spectrum *spectrum = NEW(Spectrum, 1);
   const int groups = MIN(replicas, BLOCKS);
   const int slots = 4 * lanes_site_count(model) / model->type->energy_step + 1;
-  *spectrum = (Spectrum){{.model = *model}, count, 0, replicas, groups, BLOCKS / groups, slots,
-                         .slots = NEW(Level *, slots)};
+  *spectrum =
+      (Spectrum){{.model = *model},           count, 0, replicas, groups, BLOCKS / groups, slots,
+                 .slots = NEW(Level *, slots)};
   return spectrum;
 }
 
@@ -55,13 +56,16 @@ bool spectrum_add(Spectrum *spectrum, const SampleView *samples, const double *n
   const double slices_each = spectrum->slices / (double)spectrum->count;
   for (int64_t i = 0; i < samples->count; i++, spectrum->added++) {
     const int slice = (int)((double)spectrum->added * slices_each);
-    const int group = spectrum->replicas > 1 ? (int)(spectrum->added % spectrum->replicas) % spectrum->groups : 0;
+    const int group =
+        spectrum->replicas > 1 ? (int)(spectrum->added % spectrum->replicas) % spectrum->groups : 0;
     const int block = slice * spectrum->groups + group;
     Level *level = blocks_at(spectrum, samples->energy[i]);
     if (!level)
       return false;
     level += block;
-    const double w = samples->log_w ? exp(fmin(samples->log_w[i] - spectrum->levels.log_unit, LARGEST_LOG_W)) : 1;
+    const double w = samples->log_w
+                         ? exp(fmin(samples->log_w[i] - spectrum->levels.log_unit, LARGEST_LOG_W))
+                         : 1;
     const double m = fabs(samples->magnetization[i]);
     level->count[BY_DRAW]++;
     level->count[BY_WEIGHT] += w;
@@ -94,7 +98,8 @@ const Levels *spectrum_finish(Spectrum *spectrum) {
   for (int k = 0, i = 0; k < spectrum->slot_count; k++) {
     if (!spectrum->slots[k])
       continue;
-    energy[i] = (double)k * levels->model.type->energy_step - 2.0 * lanes_site_count(&levels->model);
+    energy[i] =
+        (double)k * levels->model.type->energy_step - 2.0 * lanes_site_count(&levels->model);
     spectrum->blocks[i] = spectrum->slots[k];
     for (int block = 0; block < BLOCKS; block++)
       add_level(&totals[i], 1, &spectrum->blocks[i][block]);

@@ -1,5 +1,5 @@
-/* Sums over the samples of each energy, kept in blocks for the jackknife. Histograms, the two phases
- * and reweighting all follow from them. */
+/* Sums over the samples of each energy, kept in blocks for the jackknife. Histograms, the two
+ * phases and reweighting all follow from them. */
 #ifndef LANES_STATS_SPECTRUM_H
 #define LANES_STATS_SPECTRUM_H
 
@@ -37,7 +37,8 @@ typedef void Statistic(const Levels *levels, const void *context, double *values
 void spectrum_jackknife(const Spectrum *spectrum, Statistic *statistic, const void *context,
                         int count, Estimate *estimates);
 
-/* What multiplies the weights of level i at another beta, up to a common factor: the largest is 1. */
+/* What multiplies the weights of level i at another beta, up to a common factor: the largest is 1.
+ */
 static inline double levels_log_factor(const Levels *levels, double beta, int i) {
   const double shift = beta - levels->model.beta;
   return -shift * (levels->energy[i] - levels->energy[shift > 0 ? 0 : levels->count - 1]);

@@ -57,7 +57,8 @@ static double fit(const double *excess, int count) {
     const double theta = 1 / excess[0] + (1 - sqrt(points / (j + 0.5))) / (3 * quartile);
     const double index = index_at(theta, excess, count);
     const double likelihood = count * (log(-theta / index) - index - 1);
-    const double top = fmax(best, likelihood), kept = exp(best - top), added = exp(likelihood - top);
+    const double top = fmax(best, likelihood), kept = exp(best - top),
+                 added = exp(likelihood - top);
     total = kept * total + added;
     sum = kept * sum + added * theta;
     best = top;

@@ -22,9 +22,8 @@ __attribute__((format(printf, 2, 3))) static void object(Verdict *verdict, const
 
 void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail_index) {
   const double ess = weights_ess(weights), effective = ess * weights->count;
-  const char *remedy = ess < 0.1 && weights->count >= FEWEST_EFFECTIVE
-                           ? TRAIN_MORE
-                           : "raise sample.count";
+  const char *remedy =
+      ess < 0.1 && weights->count >= FEWEST_EFFECTIVE ? TRAIN_MORE : "raise sample.count";
   if (!(effective >= FEWEST_EFFECTIVE))
     object(verdict, "the weights amount to %.3g effective samples, and errors need %.0f; %s",
            effective, FEWEST_EFFECTIVE, remedy);
@@ -33,7 +32,9 @@ void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail
            100 / weights->sum, remedy);
   /* Nearly equal weights can fit any index, so it counts only if the largest shows in the ESS. */
   else if (tail_index > HEAVIEST_TAIL && 1 / weights->sum2 > LARGEST_SHARE)
-    object(verdict, "the weights' tail has the Pareto index %.2f, and errors need it under %.1f; %s", tail_index, HEAVIEST_TAIL, TRAIN_MORE);
+    object(verdict,
+           "the weights' tail has the Pareto index %.2f, and errors need it under %.1f; %s",
+           tail_index, HEAVIEST_TAIL, TRAIN_MORE);
 }
 
 /* Cold or hot starts also stick in phases that hardly count, which the net rightly omits. A mixed
@@ -51,7 +52,8 @@ void verdict_on_starts(Verdict *verdict, double gap) {
   if (gap > WIDEST_GAP)
     object(verdict,
            "chains from ordered and from disordered starts disagree by %.3g errors; raise "
-           "sample.thermalization and sample.count, or use frontier", gap);
+           "sample.thermalization and sample.count, or use frontier",
+           gap);
 }
 
 void verdict_on_chains(Verdict *verdict, const ChainEstimate estimates[OBSERVABLE_COUNT],

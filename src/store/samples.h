@@ -21,7 +21,7 @@ typedef struct {
   const Job *job;
   const TrainState *training;
   const ChainStates *chains; /* at its end, on rank 0; NULL for a net */
- const Probes *probes; /* on rank 0; not used for chains */
+  const Probes *probes;      /* on rank 0; not used for chains */
   int64_t first;
   SampleTotals totals;
 } SamplePart;
@@ -41,7 +41,7 @@ typedef struct {
   RunRecord record; /* of the last part */
   SampleTotals totals;
   Probes probes;
- bool has_joined; /* the first part is samples.h5 */
+  bool has_joined; /* the first part is samples.h5 */
   int part_count;
   int64_t *ends; /* of each part */
 } SampleSet;

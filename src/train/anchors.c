@@ -9,7 +9,8 @@ uint8_t *anchors_create(const LanesModel *model, uint64_t seed, int threads) {
   uint8_t *anchors = allocate(ANCHOR_COUNT, sites);
 #pragma omp parallel for schedule(static) num_threads(threads)
   for (int k = 0; k < ANCHOR_COUNT; k++)
-    scout_run(model, k % 2 ? START_HOT : START_COLD, seed, LANES_FOR_ANCHORS, k, anchors + k * sites);
+    scout_run(model, k % 2 ? START_HOT : START_COLD, seed, LANES_FOR_ANCHORS, k,
+              anchors + k * sites);
   return anchors;
 }
 

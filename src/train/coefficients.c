@@ -1,6 +1,5 @@
 #include "train/coefficients.h"
 
-
 #include <math.h>
 
 /* The size of the control variate's coefficients, beside those of log q. */
@@ -39,21 +38,22 @@ static double tempered_advantages(const double *log_w, int count, double power, 
 /* The control variate is fitted to the energy by least squares. Its gradient is kept small beside
  * that of log q, so that the layers which they share serve q. */
 LanesCoefficients coefficients_of_draws(const double *log_w, const double *energy,
-                                      const double *control, int count, double tempering) {
+                                        const double *control, int count, double tempering) {
   LanesCoefficients c = {0};
   double residuals[LANES_TILE];
   for (int l = 0; l < count; l++)
     residuals[l] = energy[l] - control[l];
   const double wanted = tempered_advantages(log_w, count, tempering, &c.log_q);
   const double found = advantages(residuals, count, &c.control);
-  const float factor = found > 1e-12 ? (float)( CONTROL_SHARE * sqrt(wanted / found)) : 0;
+  const float factor = found > 1e-12 ? (float)(CONTROL_SHARE * sqrt(wanted / found)) : 0;
   for (int l = 0; l < count; l++)
     c.control.lane[l] *= factor;
   return c;
 }
 
 /* Pulls each log w towards the batch's mean. At q = p all are equal, so this moves no optimum,
- * however the configurations are distributed. The bound keeps a lost phase from swamping the rest. */
+ * however the configurations are distributed. The bound keeps a lost phase from swamping the rest.
+ */
 LanesCoefficients coefficients_of_anchors(const double *log_w, int count, const WeightSums *batch) {
   LanesCoefficients c = {0};
   const double bound = 3 * sqrt(weights_variance(batch));

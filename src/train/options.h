@@ -22,7 +22,7 @@ typedef struct {
   ScheduleShape schedule;
   int64_t warmup_steps, anneal_steps;
   int anchor_every; /* steps between those that also learn from chains; 0 for never */
- bool grow; /* through smaller lattices first */
+  bool grow;        /* through smaller lattices first */
 } TrainOptions;
 
 #endif

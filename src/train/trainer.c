@@ -15,7 +15,6 @@ static const double BLOW_UP = 0.1;
 /* Sound weights are of order 1. Bounded logits can hide huge ones from the loss. */
 static const float LARGEST_WEIGHT = 1e3F;
 
-
 struct TrainerThread {
   _Alignas(64) LanesTile tile;
   void *work;
@@ -45,8 +44,8 @@ Trainer *trainer_create(const LanesSampler *sampler, const TrainOptions *options
   optimizer_create(&trainer->optimizer, sampler, options->optimizer, team);
   trainer->state = state;
   if (options->anchor_every > 0 && !schedule_finished(options, state))
- trainer->anchors = anchors_create(&sampler->model, seed, team->threads);
- trainer->log_w = NEW(double, 2 * options->batch);
+    trainer->anchors = anchors_create(&sampler->model, seed, team->threads);
+  trainer->log_w = NEW(double, 2 * options->batch);
   trainer->gradient.parts = NEW(double *, team->threads);
   trainer->threads = NEW(TrainerThread, team->threads);
   /* Each thread touches its own memory first, which places it on that thread's NUMA node. */
@@ -74,7 +73,7 @@ void trainer_destroy(Trainer *trainer) {
   free(trainer->threads);
   free(trainer->gradient.parts);
   free(trainer->anchors);
- free(trainer->log_w);
+  free(trainer->log_w);
   free(trainer->scales);
   free(trainer->weights);
   free(trainer);
@@ -84,9 +83,11 @@ static double annealed_beta(const Trainer *trainer) {
   return trainer->sampler->model.beta * schedule_beta_fraction(&trainer->options, trainer->state);
 }
 
-static void differentiate(const Trainer *trainer, const LanesCoefficients *c, TrainerThread *thread) {
+static void differentiate(const Trainer *trainer, const LanesCoefficients *c,
+                          TrainerThread *thread) {
   const LanesSampler *sampler = trainer->sampler;
-  sampler->ops->add_gradient(sampler, trainer->weights, &thread->tile, c, thread->gradient, thread->work);
+  sampler->ops->add_gradient(sampler, trainer->weights, &thread->tile, c, thread->gradient,
+                             thread->work);
   SIMD(exact_sum_absorb)(thread->sum, !thread->has_worked, thread->gradient, sampler->weight_rows);
   thread->has_worked = true;
 }
@@ -94,7 +95,8 @@ static void differentiate(const Trainer *trainer, const LanesCoefficients *c, Tr
 static void evaluate_anchors(const Trainer *trainer, int64_t first, TrainerThread *thread) {
   const LanesSampler *sampler = trainer->sampler;
   const int batch = trainer->options.batch, count = (int)MIN(batch - first, LANES_TILE);
-  const LanesStream stream = {trainer->seed, LANES_FOR_ANCHOR_SHIFTS, (uint64_t)(trainer->state->step * batch + first)};
+  const LanesStream stream = {trainer->seed, LANES_FOR_ANCHOR_SHIFTS,
+                              (uint64_t)(trainer->state->step * batch + first)};
   anchors_fill(&sampler->model, trainer->anchors, &stream, thread->tile.sites);
   sampler->ops->score(sampler, trainer->weights, &thread->tile, thread->work);
   LanesMeasurement measured;
@@ -124,7 +126,8 @@ static void evaluate_tile(Trainer *trainer, int64_t first, TrainerThread *thread
     log_w[batch + l] = -model->beta * measured.energy[l] - thread->tile.log_q[l];
   }
 
-  const LanesCoefficients c = coefficients_of_draws(log_w, measured.energy, thread->tile.control, count, trainer->options.tempering);
+  const LanesCoefficients c = coefficients_of_draws(log_w, measured.energy, thread->tile.control,
+                                                    count, trainer->options.tempering);
   differentiate(trainer, &c, thread);
 }
 

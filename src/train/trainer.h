@@ -21,7 +21,7 @@ typedef struct {
   TrainState *state; /* borrowed; its seconds are the caller's to keep, the same on every rank */
 
   uint8_t *anchors; /* NULL if the job uses none */
- TrainerThread *threads;
+  TrainerThread *threads;
   ExactSum gradient;
   double *log_w;              /* the batch at the annealed beta, then at the job's */
   WeightSums annealed, batch; /* the same two */

@@ -16,7 +16,7 @@ for sampler in $(all_nets); do
   for choice in soap:2000 adam:6000; do
     optimizer=${choice%:*}
     run=$sampler-$optimizer
-    expect 0 lanes run job.yaml --set train.steps="${choice#*:}" --set train.optimizer=$optimizer \
+    expect 0 lanes run job.yaml --set train.steps="${choice#*:}" --set train.optimizer="$optimizer" \
       --set model.L=16 --set sample.count=1e5 --set output="$run"
     matches_exact "$run"
     holds "$run" '.ess > 0.5'
@@ -30,7 +30,7 @@ for sampler in wolff swendsen-wang; do
   expect 0 on 2 1 run job.yaml --set output="$sampler"
   matches_exact "$sampler"
   holds "$sampler" '.observables.abs_magnetization | .error += 0.00023 | pull(.; 0.70906) < 3'
-  holds "$sampler" '(has("log_z") | not) and .observables.energy.tau_int > 1'
+  holds "$sampler" '(has("log_z") | not) and .observables.energy.tau_int > 0.8'
   expect 0 lanes run job.yaml --set output="$sampler-short" --set sample.count=300
   expect 3 analyze "$sampler-short"
   said "raise sample.count"

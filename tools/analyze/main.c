@@ -15,10 +15,10 @@ static const char USAGE[] =
     "in the last digits, and pull is (estimate - exact) / error.\n"
     "\n"
     "  --json            print JSON in place of the table\n"
-"  --histogram       add the energy's histogram to the table\n"
-"  --beta FROM:TO:N  reweight to N evenly spaced betas; one number is one beta\n"
-"  --force           show the estimates of an unreliable run\n"
-"  --help, --version\n"
+    "  --histogram       add the energy's histogram to the table\n"
+    "  --beta FROM:TO:N  reweight to N evenly spaced betas; one number is one beta\n"
+    "  --force           show the estimates of an unreliable run\n"
+    "  --help, --version\n"
     "\n"
     "Exit status: 0 done, 1 a file could not be read, 2 bad arguments, 3 a run is unreliable.\n";
 
@@ -32,11 +32,13 @@ static bool parse_betas(const char *text, AnalysisOptions *wanted) {
     if (!*end)
       break;
   }
-  const bool is_range = count == 3 && parts[2] >= 2 && parts[2] <= MAX_BETAS && parts[2] == floor(parts[2]);
+  const bool is_range =
+      count == 3 && parts[2] >= 2 && parts[2] <= MAX_BETAS && parts[2] == floor(parts[2]);
   wanted->first_beta = parts[0];
   wanted->last_beta = parts[count > 1];
   wanted->beta_count = is_range ? (int)parts[2] : 1;
-  return (count == 1 || is_range) && parts[0] >= 0 && parts[0] <= 100 && parts[1] >= 0 && parts[1] <= 100;
+  return (count == 1 || is_range) && parts[0] >= 0 && parts[0] <= 100 && parts[1] >= 0 &&
+         parts[1] <= 100;
 }
 
 int main(int argc, char **argv) {
@@ -44,28 +46,34 @@ int main(int argc, char **argv) {
       {"json", no_argument, NULL, 'j'},
       {"force", no_argument, NULL, 'f'},
       {"histogram", no_argument, NULL, 'g'},
-{"beta", required_argument, NULL, 'b'},
-{"help", no_argument, NULL, 'h'},
+      {"beta", required_argument, NULL, 'b'},
+      {"help", no_argument, NULL, 'h'},
       {"version", no_argument, NULL, 'v'},
       {0},
   };
   AnalysisOptions wanted = {0};
   for (int option = 0; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
     if (option == '?' || option == ':') {
- fprintf(stderr, option == '?' ? "analyze: unknown option %s; see analyze --help\n" : "analyze: %s needs a value\n", argv[optind - 1]);
+      fprintf(stderr,
+              option == '?' ? "analyze: unknown option %s; see analyze --help\n"
+                            : "analyze: %s needs a value\n",
+              argv[optind - 1]);
       return LANES_BAD_INPUT;
     }
     if (option == 'b' && !parse_betas(optarg, &wanted)) {
- fprintf(stderr, "analyze: --beta '%s' is not FROM:TO:N, with betas from 0 to 100 and N from 2 to %d, or one beta\n", optarg, MAX_BETAS);
- return LANES_BAD_INPUT;
-}
-if (option == 'h')
+      fprintf(stderr,
+              "analyze: --beta '%s' is not FROM:TO:N, with betas from 0 to 100 and N from 2 to %d, "
+              "or one beta\n",
+              optarg, MAX_BETAS);
+      return LANES_BAD_INPUT;
+    }
+    if (option == 'h')
       return fputs(USAGE, stdout) < 0;
     if (option == 'v')
       return printf("analyze %s (commit %s)\n", lanes_version, lanes_commit) < 0;
     wanted.json |= option == 'j';
     wanted.histogram |= option == 'g';
- wanted.force |= option == 'f';
+    wanted.force |= option == 'f';
   }
   LanesError error;
   if (optind == argc)
