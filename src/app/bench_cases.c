@@ -2,6 +2,7 @@
 
 #define ISING(L) "model: {name: ising, beta: 0.44, L: " #L "}\n"
 #define CRITICAL(L) "model: {name: ising, beta: critical, L: " #L "}\n"
+#define POTTS(L) "model: {name: potts, states: 12, beta: critical, L: " #L "}\n"
 #define BY(name) "sampler: {name: " name "}\n"
 #define TIMES(train, sample) "train: {time: " train "}\nsample: {time: " sample "}\n"
 /* The net, optimiser and batch of the authors' PyTorch codes */
@@ -24,7 +25,9 @@ const BenchCase bench_speed_cases[] = {
     {"frontier-32-wide", CRITICAL(32) WIDE},
     {"frontier-128-wide", CRITICAL(128) WIDE},
     {"frontier-1024-wide", CRITICAL(1024) WIDE},
-    {"wolff-128", CRITICAL(128) BY("wolff")},
+    {"potts-frontier-32", POTTS(32)},
+{"potts-han-32", POTTS(32) BY("han") "train: {batch: 1024}"},
+{"wolff-128", CRITICAL(128) BY("wolff")},
     {"swendsen-wang-128", CRITICAL(128) BY("swendsen-wang")},
     {0},
 };
@@ -39,5 +42,10 @@ const BenchCase bench_trained_cases[] = {
     {"frontier-128", CRITICAL(128) TIMES("4m", "20s")},
     {"frontier-256", CRITICAL(256) TIMES("10m", "30s")},
     {"wolff-128", CRITICAL(128) BY("wolff") "sample: {time: 20s}"},
+{"potts-frontier-32", POTTS(32) TIMES("3m", "10s")},
+{"potts-frontier-64", POTTS(64) TIMES("10m", "20s")},
+{"potts-han-32", POTTS(32) BY("han") TIMES("2m", "15s")},
+{"potts-wolff-32", POTTS(32) BY("wolff") "sample: {time: 1m}"},
+{"potts-swendsen-wang-32", POTTS(32) BY("swendsen-wang") "sample: {time: 1m}"},
     {0},
 };
