@@ -1,5 +1,5 @@
 # A net and a training in the style of Wu, Wang and Zhang (arXiv:1809.10606), to vary in a methods
-# paper. A few minutes on two cores.
+# paper.
 model: {name: ising, L: 16, beta: 0.44}
 sampler:
   name: van

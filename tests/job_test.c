@@ -34,6 +34,7 @@ static void mistakes_are_named_with_their_line(void **state) {
       {MODEL "seed: [[[[[[[[1]]]]]]]]", "job.yaml:5:", "not a list"},
       {MODEL "---\n" MODEL, "job.yaml:6:", "second YAML document"},
       {MODEL "# caf\xe9\n", "job.yaml:5:", "UTF-8"},
+      {"model:\u00a0\n  name: ising", "job.yaml:", "no-break spaces"},
       {"", "job.yaml", "model.name is missing"},
   };
   for (size_t k = 0; k < COUNT_OF(cases); k++) {

@@ -73,6 +73,12 @@ typedef struct {
                        const LanesCoefficients *c, LanesRow *gradient, void *work);
 } LanesSamplerOps;
 
+/* draw and score for a sampler whose draw_rest takes NULL for `held`, and scores with no stream. */
+void lanes_draw_by_rest(const LanesSampler *sampler, const LanesRow *weights,
+                        const LanesStream *stream, LanesTile *tile, void *work);
+void lanes_score_by_rest(const LanesSampler *sampler, const LanesRow *weights, LanesTile *tile,
+                         void *work);
+
 /* Holds no weights and never changes, so it is cheap to make and threads share it. */
 struct LanesSampler {
   const LanesSamplerOps *ops;

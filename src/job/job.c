@@ -116,6 +116,9 @@ bool job_parse(const JobSource *source, const char *text, size_t length, Job *jo
   for (int i = 0; ok && i < source->override_count; i++)
     ok = settings_override(settings, source->overrides[i], error);
   ok = ok && resolve(settings, source, job, error);
+  if (!ok && memmem(text, length, "\u00a0", strlen("\u00a0")))
+    append(error->message, sizeof error->message,
+           " (the file has no-break spaces, which YAML does not count as spaces)");
   free(settings);
   return ok;
 }

@@ -61,16 +61,6 @@ static void draw_rest(const LanesSampler *sampler, const LanesRow *weights,
   SIMD(cascade_forward)((const Cascade *)sampler, weights, stream, held, tile, work);
 }
 
-static void draw(const LanesSampler *sampler, const LanesRow *weights, const LanesStream *stream,
-                 LanesTile *tile, void *work) {
-  draw_rest(sampler, weights, stream, NULL, tile, work);
-}
-
-static void score(const LanesSampler *sampler, const LanesRow *weights, LanesTile *tile,
-                  void *work) {
-  draw_rest(sampler, weights, NULL, NULL, tile, work);
-}
-
 static void add_gradient(const LanesSampler *sampler, const LanesRow *weights,
                          const LanesTile *tile, const LanesCoefficients *c, LanesRow *gradient,
                          void *work) {
@@ -79,7 +69,8 @@ static void add_gradient(const LanesSampler *sampler, const LanesRow *weights,
 }
 
 static const LanesSamplerOps cascade_ops = {
-    destroy, work_bytes, start_work, initialize, inherit, draw, draw_rest, score, add_gradient,
+    destroy,   work_bytes,          start_work,   initialize, inherit, lanes_draw_by_rest,
+    draw_rest, lanes_score_by_rest, add_gradient,
 };
 
 Cascade *cascade_create(const LanesModel *model, const LanesSamplerOptions *options) {

@@ -85,16 +85,6 @@ static void draw_rest(const LanesSampler *sampler, const LanesRow *weights,
   SIMD(frontier_walk)((const Frontier *)sampler, &task, work);
 }
 
-static void draw(const LanesSampler *sampler, const LanesRow *weights, const LanesStream *stream,
-                 LanesTile *tile, void *work) {
-  draw_rest(sampler, weights, stream, NULL, tile, work);
-}
-
-static void score(const LanesSampler *sampler, const LanesRow *weights, LanesTile *tile,
-                  void *work) {
-  draw_rest(sampler, weights, NULL, NULL, tile, work);
-}
-
 /* Walks again: keeping every site's record would take a hundred times the tile's memory. */
 static void add_gradient(const LanesSampler *sampler, const LanesRow *weights,
                          const LanesTile *tile, const LanesCoefficients *c, LanesRow *gradient,
@@ -105,7 +95,8 @@ static void add_gradient(const LanesSampler *sampler, const LanesRow *weights,
 }
 
 static const LanesSamplerOps frontier_ops = {
-    destroy, work_bytes, start_work, initialize, inherit, draw, draw_rest, score, add_gradient,
+    destroy,   work_bytes,          start_work,   initialize, inherit, lanes_draw_by_rest,
+    draw_rest, lanes_score_by_rest, add_gradient,
 };
 
 static bool takes(const LanesModel *model) {

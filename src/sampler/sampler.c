@@ -21,3 +21,13 @@ void *lanes_sampler_work(const LanesSampler *sampler, bool for_training) {
   sampler->ops->start_work(sampler, for_training, work);
   return work;
 }
+
+void lanes_draw_by_rest(const LanesSampler *sampler, const LanesRow *weights,
+                        const LanesStream *stream, LanesTile *tile, void *work) {
+  sampler->ops->draw_rest(sampler, weights, stream, NULL, tile, work);
+}
+
+void lanes_score_by_rest(const LanesSampler *sampler, const LanesRow *weights, LanesTile *tile,
+                         void *work) {
+  sampler->ops->draw_rest(sampler, weights, NULL, NULL, tile, work);
+}
