@@ -42,7 +42,7 @@ static void kaufman_matches_enumeration(void **state) {
       for (int l = 0; l < LANES_TILE; l++) {
         const double excess = measured.energy[l] + 2 * N, w = exp(-model.beta * excess);
         z += w, e += w * excess, e2 += w * excess * excess;
-        assert_near(measured.magnetization[l], 2.0 * __builtin_popcount(first + l) / N - 1, 1e-15);
+        assert_near(measured.magnetization[l], 1 - 2.0 * __builtin_popcount(first + l) / N, 1e-15);
       }
     }
     const LanesExact exact = ising_kaufman(model.L, model.beta);

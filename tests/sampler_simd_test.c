@@ -268,8 +268,8 @@ static double objective(Subject *s, const LanesRow *c, const LanesRow *direction
 
 /* Along a random direction within each matrix in turn, so that no layer hides behind a larger. */
 static void check_gradient(void **state, int L) {
-  const float step = 1e-3F;
   Subject s = subject_of(state, L, true);
+  const float step = colours_of(&s) > 16 ? 5e-3F : 1e-3F; /* long sums round more */
   const size_t rows = s.sampler->weight_rows;
   LanesRow *c = gaussian_rows(1), *gradient = NEW(LanesRow, rows);
   draw(&s, 0);

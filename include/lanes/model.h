@@ -42,8 +42,8 @@ struct LanesModelType {
   /* What changing one site of a ground state does to the energy and to |magnetization|. */
   void (*lowest_excitation)(const LanesModel *model, double *energy, double *magnetization);
 
-  /* The group that acts on the sites' values and leaves E unchanged. Element 0 is the identity.
-   * NULL where every net has it built in. */
+  /* The group that acts on the sites' values and leaves E unchanged. Element 0 is the identity, and
+   * is not applied. NULL where every net has it built in. */
   int (*symmetry_count)(const LanesModel *model);
   void (*apply_symmetry)(const LanesModel *model, int element, LanesRow *sites);
 

@@ -20,8 +20,8 @@ static int two(const LanesModel *model) {
 }
 
 static void apply_symmetry(const LanesModel *model, int element, LanesRow *sites) {
-  if (element)
-    SIMD(ising_flip)(lanes_site_count(model), sites);
+  (void)element;
+  SIMD(ising_flip)(lanes_site_count(model), sites);
 }
 
 static double bond_strength(const LanesModel *model) {

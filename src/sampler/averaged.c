@@ -89,7 +89,8 @@ static void make_image(const Averaged *group, int element, AveragedWork *work) {
           work->source[flags & TRANSPOSE ? lattice_site(L, v, u) : lattice_site(L, u, v)];
     }
   }
-  model->type->apply_symmetry(model, internal, work->image.sites);
+  if (internal > 0)
+    model->type->apply_symmetry(model, internal, work->image.sites);
 }
 
 static void score_image(const Averaged *group, const LanesRow *weights, int element,

@@ -81,7 +81,7 @@ static void read_windows(State *state, const FrontierSite *site, LanesRow *bonds
     }
     EACH_VECTOR (v)
       VECTORS_OF(bonds + k)
-      [v] = (high[(Q + 1) * ROW_VECTORS + v] - low[(Q + 1) * ROW_VECTORS + v]) * span.scale;
+    [v] = (high[(Q + 1) * ROW_VECTORS + v] - low[(Q + 1) * ROW_VECTORS + v]) * span.scale;
   }
 }
 
