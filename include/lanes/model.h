@@ -70,6 +70,11 @@ static inline bool lanes_is_first_order(const LanesModel *model) {
   return model->type->is_first_order && model->type->is_first_order(model);
 }
 
+/* Beyond the critical window, whose width is of order 1 / L. */
+static inline bool lanes_is_ordered(const LanesModel *model) {
+  return model->beta > model->type->critical_beta(model) * (1 + 0.25 / model->L);
+}
+
 /* "potts, Q = 12, L = 32, beta = 1.5" */
 typedef struct {
   char text[96];

@@ -14,11 +14,6 @@ static int line_of(const Settings *settings, const char *name) {
   return settings->keys[key_find(name)].line;
 }
 
-/* Beyond the critical window, whose width is of order 1 / L. */
-static bool is_ordered(const LanesModel *model) {
-  return model->beta > model->type->critical_beta(model) * (1 + 0.25 / model->L);
-}
-
 /* The defaults that the table cannot state. False if the key has none. */
 static bool work_out_default(const JobKey *key, const JobSource *source, const Job *job,
                              char text[KEY_TEXT_BYTES]) {
@@ -33,9 +28,11 @@ static bool work_out_default(const JobKey *key, const JobSource *source, const J
     snprintf(text, KEY_TEXT_BYTES, "%s/%.*s", source->folder ? source->folder : "runs",
              (int)(has_suffix ? dot - file : 255), file);
   } else if (key->offset == offsetof(Job, sampler.bias)) {
-    snprintf(text, KEY_TEXT_BYTES, "%s", is_ordered(&job->model) ? "true" : "false");
+    snprintf(text, KEY_TEXT_BYTES, "%s", lanes_is_ordered(&job->model) ? "true" : "false");
   } else if (key->offset == offsetof(Job, train.anchor_every)) {
-    snprintf(text, KEY_TEXT_BYTES, "%d", lanes_is_first_order(&job->model) ? ANCHOR_EVERY : 0);
+    const bool has_phases =
+        lanes_is_first_order(&job->model) || (job->model.states && lanes_is_ordered(&job->model));
+    snprintf(text, KEY_TEXT_BYTES, "%d", has_phases ? ANCHOR_EVERY : 0);
   } else if (key_default(key, job)) {
     snprintf(text, KEY_TEXT_BYTES, "%s", key_default(key, job));
   } else {

@@ -4,6 +4,8 @@
 #include "chain/scout.h"
 #include "kernel/random.h"
 
+#include <math.h>
+
 uint8_t *anchors_create(const LanesModel *model, uint64_t seed, int threads) {
   const size_t sites = lanes_site_count(model);
   uint8_t *anchors = allocate(ANCHOR_COUNT, sites);
@@ -14,14 +16,28 @@ uint8_t *anchors_create(const LanesModel *model, uint64_t seed, int threads) {
   return anchors;
 }
 
+/* A symmetric net takes the ordered colour from its first sites, and would lose the rare
+ * configurations in which those are the odd ones out. So some anchors are made such, at a site
+ * whose number is uniform in its logarithm. */
+static void recolour_early_site(const LanesModel *model, uint32_t word, int lane, LanesRow *sites) {
+  const int colours = model->type->colour_count(model);
+  const int site = (int)pow(lanes_site_count(model) + 1, random_uniform(word)) - 1;
+  int colour = (int)(word % (colours - 1));
+  colour += (float)model->type->colour_value(colour) >= sites[site].lane[lane];
+  sites[site].lane[lane] = (float)model->type->colour_value(colour);
+}
+
 void anchors_fill(const LanesModel *model, const uint8_t *anchors, const LanesStream *stream,
                   LanesRow *sites) {
-  RandomBlock random;
+  RandomBlock random, defects;
   SIMD(random_block)(stream, 0, &random);
+  SIMD(random_block)(stream, 1, &defects);
   for (int l = 0; l < LANES_TILE; l++) {
-    const size_t k = 2 * random_below(random.word[0][l], ANCHOR_COUNT / 2) + l % 2;
-    scout_place(model, anchors + k * lanes_site_count(model),
+    const size_t chosen = 2 * random_below(random.word[0][l], ANCHOR_COUNT / 2) + l % 2;
+    scout_place(model, anchors + chosen * lanes_site_count(model),
                 (int)random_below(random.word[1][l], model->L),
                 (int)random_below(random.word[2][l], model->L), l, sites);
+    for (int k = 0; lanes_is_ordered(model) && k < l / 2 % 3; k++)
+      recolour_early_site(model, defects.word[k][l], l, sites);
   }
 }

@@ -10,3 +10,12 @@ for sampler in $(all_samplers); do
     matches_exact "$sampler-$beta"
   done
 done
+
+# Two colours have an exact answer. A million samples show the loss of a single flipped site.
+for sampler in $(all_nets); do
+  for beta in 1.4 2.2; do
+    write_potts job.yaml 2 8 $beta "sampler: {name: $sampler}" "train: {batch: 64}" "sample: {count: 1e6}"
+    expect 0 lanes run job.yaml --set output="potts-$sampler-$beta"
+    matches_exact "potts-$sampler-$beta"
+  done
+done
