@@ -22,7 +22,7 @@ static void the_tail_index_is_found(void **state) {
 }
 
 /* Two Gaussians of one width at beta = 1.5, drawn equally often and weighted 4 to 1. */
-static const double LOW = -1700, HIGH = -900, WIDTH = 110, ODDS = 4, LOG_Z = 3000;
+static const double LOW = -2700, HIGH = -1900, WIDTH = 110, ODDS = 4, LOG_Z = 3000;
 
 static Spectrum *two_gaussians(double low, double high) {
   const Job job = job_of("model: {name: potts, states: 12, L: 40, beta: 1.5}");
@@ -65,13 +65,13 @@ static void one_peak_is_reweighted_as_far_as_it_reaches(void **state) {
   const Histogram histogram = histogram_of(spectrum, levels);
   assert_false(phases_of(spectrum, levels, &histogram).found);
   const double shift = 1 / WIDTH;
-  const Reweighted near = reweight(spectrum, levels, 1.5 + shift, 0.5, false);
+  const Reweighted near = reweight(spectrum, levels, 1.5 + shift, 0.5);
   assert_true(near.supported);
   assert_agrees(near.log_z, LOG_Z - shift * LOW + 0.5, 4e-3);
   assert_agrees(near.observables[OBSERVABLE_ENERGY], (LOW - WIDTH) / 1600, 5e-4);
-  assert_false(reweight(spectrum, levels, 1.5 + 3 * shift, 0.5, false).supported);
+  assert_false(reweight(spectrum, levels, 1.5 + 3 * shift, 0.5).supported);
   /* The transition, at 1.496, lies that way. */
-  assert_false(reweight(spectrum, levels, 1.5 - shift, 0.5, false).supported);
+  assert_false(reweight(spectrum, levels, 1.5 - 0.5 * shift, 0.5).supported);
   spectrum_destroy(spectrum);
 }
 

@@ -35,9 +35,12 @@ typedef struct {
 
 struct LanesModelType {
   const char *name;
-  int energy_step; /* energies are whole numbers, a multiple of this apart */
+  int (*energy_step)(
+      const LanesModel *model); /* energies are whole numbers, a multiple of this apart */
   double (*critical_beta)(const LanesModel *model);
   bool (*is_first_order)(const LanesModel *model); /* NULL if it never is */
+  /* If so: the energy per site midway between the phases, of which colour_count are ordered. */
+  double (*parting_energy)(const LanesModel *model);
   void (*measure)(const LanesModel *model, const LanesRow *sites, LanesMeasurement *result);
   /* What changing one site of a ground state does to the energy and to |magnetization|. */
   void (*lowest_excitation)(const LanesModel *model, double *energy, double *magnetization);

@@ -47,7 +47,7 @@ static void print_reweighted(const Results *results) {
   putchar('\n');
   for (int i = 0; i < results->reweighted_count; i++) {
     const Reweighted *point = &results->reweighted[i];
-    printf("  %-12.8g %8.3g", point->beta, point->ess);
+    printf("  %-12.8g %8s", point->beta, number_cell(4, point->ess).text);
     if (point->supported && net)
       printf(" %17s", estimate_cell(point->log_z).text);
     for (Observable k = 0; point->supported && k < OBSERVABLE_COUNT; k++)

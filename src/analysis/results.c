@@ -101,6 +101,8 @@ static void conclude_distribution(Spectrum *spectrum, const AnalysisOptions *opt
                                   Results *results) {
   const Levels *levels = spectrum_finish(spectrum);
   results->histogram = histogram_of(spectrum, levels);
+  verdict_on_phases(&results->verdict, levels, results_best(results, OBSERVABLE_ENERGY).error);
+  results->shows_estimates = options->force || results->verdict.count == 0;
   if (!results->shows_estimates)
     return;
   results->phases = phases_of(spectrum, levels, &results->histogram);
@@ -111,7 +113,7 @@ static void conclude_distribution(Spectrum *spectrum, const AnalysisOptions *opt
   for (int k = 0; k < options->beta_count; k++) {
     const double along = k / fmax(options->beta_count - 1, 1);
     const double beta = (1 - along) * options->first_beta + along * options->last_beta;
-    results->reweighted[k] = reweight(spectrum, levels, beta, tau_int, results->phases.found);
+    results->reweighted[k] = reweight(spectrum, levels, beta, tau_int);
   }
 }
 
@@ -135,7 +137,6 @@ static bool estimate(const SampleSet *set, const SampleTable *table, const Analy
       conclude_net(&all, &set->probes, results);
     else
       conclude_chains(&all, results);
-    results->shows_estimates = options->force || results->verdict.count == 0;
     conclude_distribution(all.spectrum, options, results);
   }
   estimators_destroy(&all);

@@ -27,6 +27,7 @@ typedef struct {
 #define UNROLL _Pragma("GCC unroll 16")
 
 /* For sums that stay in registers across a loop, which compilers do not manage with EACH_LANE. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares its argument
 #define EACH_VECTOR(v) UNROLL for (int v = 0; v < ROW_VECTORS; v++)
 #define VECTORS_OF(row) ((Vector *)(row))
 

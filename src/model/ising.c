@@ -1,5 +1,10 @@
 #include "model/ising.h"
 
+static int energy_step(const LanesModel *model) {
+  (void)model;
+  return 4;
+}
+
 static double critical_beta(const LanesModel *model) {
   (void)model;
   return 0.44068679350977147; /* ln(1 + sqrt 2) / 2, as double arithmetic gives it */
@@ -46,7 +51,7 @@ static bool exact(const LanesModel *model, LanesExact *result) {
 
 const LanesModelType ising_type = {
     .name = "ising",
-    .energy_step = 4,
+    .energy_step = energy_step,
     .critical_beta = critical_beta,
     .measure = measure,
     .lowest_excitation = lowest_excitation,

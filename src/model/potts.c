@@ -5,6 +5,15 @@
 
 #include <math.h>
 
+static int energy_step(const LanesModel *model) {
+  return model->states == 2 ? 2 : 1;
+}
+
+/* By duality. */
+static double parting_energy(const LanesModel *model) {
+  return -1 - 1 / sqrt(model->states);
+}
+
 static double critical_beta(const LanesModel *model) {
   return log(1 + sqrt(model->states));
 }
@@ -63,9 +72,10 @@ static bool exact(const LanesModel *model, LanesExact *result) {
 
 const LanesModelType potts_type = {
     .name = "potts",
-    .energy_step = 1,
+    .energy_step = energy_step,
     .critical_beta = critical_beta,
     .is_first_order = is_first_order,
+    .parting_energy = parting_energy,
     .measure = measure,
     .lowest_excitation = lowest_excitation,
     .colour_count = colour_count,

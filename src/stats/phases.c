@@ -1,5 +1,7 @@
 #include "stats/phases.h"
 
+#include "base/base.h"
+
 const char *const phases_names[PHASES_COUNT] = {
     "ordered_weight",    "disordered_weight", "ordered_energy",    "disordered_energy",
     "equal_weight_beta", "latent_heat",       "interface_tension",
@@ -11,6 +13,7 @@ static const double NEAREST_PEAKS = 20, NEAREST_PEAKS_A_SITE = 0.1, CLEAREST_DIP
 typedef struct {
   Bins bins;
   int low, valley, high; /* bins */
+  int margin;            /* the fewest bins from a peak to the valley */
   double equal_height_beta;
 } Landmarks;
 
@@ -31,6 +34,7 @@ static void find_peaks(const double *shares, Landmarks *marks) {
 static bool find_valley(const Levels *levels, const Estimate *share, Landmarks *marks) {
   const double nearest =
       fmax(NEAREST_PEAKS, NEAREST_PEAKS_A_SITE * lanes_site_count(&levels->model));
+  marks->margin = (int)ceil(nearest / 2 / marks->bins.width);
   double shares[MAX_HISTOGRAM_BINS], clearest = CLEAREST_DIP;
   histogram_shares(levels, &marks->bins, BY_WEIGHT, levels->model.beta, shares);
   Landmarks trial = *marks;
@@ -39,9 +43,8 @@ static bool find_valley(const Levels *levels, const Estimate *share, Landmarks *
     const Estimate lower = share[shares[trial.low] < shares[trial.high] ? trial.low : trial.high];
     const Estimate valley = share[trial.valley];
     const double dip = (lower.value - valley.value) / hypot(lower.error, valley.error);
-    const double distance =
-        fmin(trial.valley - trial.low, trial.high - trial.valley) * trial.bins.width;
-    if (dip > clearest && distance >= nearest / 2 && valley.value < 0.8 * lower.value) {
+    const int distance = MIN(trial.valley - trial.low, trial.high - trial.valley);
+    if (dip > clearest && distance >= trial.margin && valley.value < 0.8 * lower.value) {
       clearest = dip;
       *marks = trial;
     }
@@ -56,8 +59,9 @@ static void level_peaks(const Levels *levels, Landmarks *marks) {
   for (int round = 0; round < 8; round++) {
     histogram_shares(levels, &marks->bins, BY_WEIGHT, marks->equal_height_beta, shares);
     find_peaks(shares, marks);
-    if (round > 0)
-      marks->valley = extreme(shares, marks->low + 1, marks->high, -1);
+    if (round > 0 && marks->high - marks->low >= 2 * marks->margin)
+      marks->valley =
+          extreme(shares, marks->low + marks->margin, marks->high - marks->margin + 1, -1);
     marks->equal_height_beta += log(shares[marks->high] / shares[marks->low]) /
                                 ((marks->high - marks->low) * marks->bins.width);
   }
@@ -115,4 +119,20 @@ Phases phases_of(const Spectrum *spectrum, const Levels *levels, const Histogram
     spectrum_jackknife(spectrum, quantities, &marks, PHASES_COUNT, phases.of);
   }
   return phases;
+}
+
+/* Each phase's weight moves with its own energy, and the two lie evenly about the parting. */
+bool phases_one_is_missing(const Levels *levels, double beta, double energy_error) {
+  const LanesModel *model = &levels->model;
+  if (!lanes_is_first_order(model))
+    return false;
+  const double sites = lanes_site_count(model), cut = sites * model->type->parting_energy(model);
+  const Split own = split_at(levels, cut, model->beta), moved = split_at(levels, cut, beta);
+  const int seen = own.weight[1] > own.weight[0];
+  const double gap = 2 * fabs(own.energy[seen] - cut);
+  const double log_odds =
+      log(model->type->colour_count(model)) + (beta - model->type->critical_beta(model)) * gap;
+  const double expected = 1 / (1 + exp(seen ? -log_odds : log_odds));
+  const double found = moved.weight[!seen] / (moved.weight[0] + moved.weight[1]);
+  return found < expected / 4 && expected * gap / sites > energy_error;
 }

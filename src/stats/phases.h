@@ -25,4 +25,8 @@ typedef struct {
 
 Phases phases_of(const Spectrum *spectrum, const Levels *levels, const Histogram *histogram);
 
+/* Near a first-order transition: whether the samples, reweighted to `beta`, have far less of one
+ * phase than it must have, and that moves the energy by more than its error. */
+bool phases_one_is_missing(const Levels *levels, double beta, double energy_error);
+
 #endif

@@ -1,11 +1,11 @@
 #include "stats/reweight.h"
 
+#include "stats/phases.h"
+
 /* What is needed at the new beta: effective samples, and their share of those at the run's own. */
 static const double FEWEST_EFFECTIVE = 200, SMALLEST_SHARE = 0.02;
 /* By which the weight of one more excitation may rise. */
 static const double LARGEST_GROWTH = 5;
-/* Within this / N of a first-order transition, both phases count. */
-static const double COEXISTENCE = 30;
 
 enum { LOG_Z = OBSERVABLE_COUNT, ESS, SAMPLES, QUANTITY_COUNT };
 
@@ -40,18 +40,7 @@ static void quantities(const Levels *levels, const void *basis, double *values) 
     values[k] = observable_value(k, basis, &means, NULL);
 }
 
-/* No weight can show a phase that was never sampled, so a run with one phase may only move away
- * from a first-order transition, or stay clear of it. */
-static bool keeps_its_phase(const LanesModel *model, double beta) {
-  const double critical = model->type->critical_beta(model);
-  const double before = fabs(model->beta - critical);
-  const double after = before > 0 ? (beta - critical) * (model->beta > critical ? 1 : -1) : 0;
-  return !lanes_is_first_order(model) ||
-         after >= fmin(before, COEXISTENCE / lanes_site_count(model));
-}
-
-Reweighted reweight(const Spectrum *spectrum, const Levels *levels, double beta, double tau_int,
-                    bool has_both_phases) {
+Reweighted reweight(const Spectrum *spectrum, const Levels *levels, double beta, double tau_int) {
   MomentBasis basis = {levels->model, levels->energy[levels->count / 2]};
   double own[QUANTITY_COUNT], moved[QUANTITY_COUNT];
   means_at(levels, &basis, own);
@@ -66,8 +55,7 @@ Reweighted reweight(const Spectrum *spectrum, const Levels *levels, double beta,
       .beta = beta,
       .ess = moved[ESS],
       .supported = effective >= FEWEST_EFFECTIVE && moved[ESS] >= SMALLEST_SHARE * own[ESS] &&
-                   growth <= LARGEST_GROWTH &&
-                   (has_both_phases || keeps_its_phase(&levels->model, beta)),
+                   growth <= LARGEST_GROWTH && isfinite(effective),
   };
   if (!result.supported)
     return result;
@@ -80,5 +68,7 @@ Reweighted reweight(const Spectrum *spectrum, const Levels *levels, double beta,
     result.observables[k] =
         (Estimate){estimates[k].value,
                    hypot(estimates[k].error, observable_resolution(k, &basis, &means, resolving))};
+  result.supported =
+      !phases_one_is_missing(levels, beta, result.observables[OBSERVABLE_ENERGY].error);
   return result;
 }

@@ -13,7 +13,6 @@ typedef struct {
 } Reweighted;
 
 /* `tau_int` is that of the energy in Markov chains, and 1/2 for a net. */
-Reweighted reweight(const Spectrum *spectrum, const Levels *levels, double beta, double tau_int,
-                    bool has_both_phases);
+Reweighted reweight(const Spectrum *spectrum, const Levels *levels, double beta, double tau_int);
 
 #endif

@@ -11,7 +11,7 @@ struct Spectrum {
   Levels levels;
   int64_t count, added;
   int replicas, groups, slices; /* a block is one slice in time of one group of replicas */
-  int slot_count;
+  int step, slot_count;
   Level **slots;  /* for each possible energy: NULL, or its blocks */
   Level **blocks; /* the same for each occupied one */
 };
@@ -19,10 +19,10 @@ struct Spectrum {
 Spectrum *spectrum_create(const LanesModel *model, int64_t count, int replicas) {
   Spectrum *spectrum = NEW(Spectrum, 1);
   const int groups = MIN(replicas, BLOCKS);
-  const int slots = 4 * lanes_site_count(model) / model->type->energy_step + 1;
-  *spectrum =
-      (Spectrum){{.model = *model},           count, 0, replicas, groups, BLOCKS / groups, slots,
-                 .slots = NEW(Level *, slots)};
+  const int step = model->type->energy_step(model), slots = 4 * lanes_site_count(model) / step + 1;
+  *spectrum = (Spectrum){
+      {.model = *model},           count, 0, replicas, groups, BLOCKS / groups, step, slots,
+      .slots = NEW(Level *, slots)};
   return spectrum;
 }
 
@@ -41,7 +41,7 @@ void spectrum_destroy(Spectrum *spectrum) {
 /* Each of the 2N bonds has an energy from -1 to 1. NULL outside that range. */
 static Level *blocks_at(Spectrum *spectrum, double energy) {
   const LanesModel *model = &spectrum->levels.model;
-  const double slot = (energy + 2.0 * lanes_site_count(model)) / model->type->energy_step;
+  const double slot = (energy + 2.0 * lanes_site_count(model)) / spectrum->step;
   if (!(slot >= 0 && slot < spectrum->slot_count))
     return NULL;
   Level **blocks = &spectrum->slots[(int)slot];
@@ -98,8 +98,7 @@ const Levels *spectrum_finish(Spectrum *spectrum) {
   for (int k = 0, i = 0; k < spectrum->slot_count; k++) {
     if (!spectrum->slots[k])
       continue;
-    energy[i] =
-        (double)k * levels->model.type->energy_step - 2.0 * lanes_site_count(&levels->model);
+    energy[i] = (double)k * spectrum->step - 2.0 * lanes_site_count(&levels->model);
     spectrum->blocks[i] = spectrum->slots[k];
     for (int block = 0; block < BLOCKS; block++)
       add_level(&totals[i], 1, &spectrum->blocks[i][block]);

@@ -7,7 +7,7 @@
 
 static const double FEWEST_EFFECTIVE = 100, LARGEST_SHARE = 0.05, HEAVIEST_TAIL = 0.7;
 static const char TRAIN_MORE[] = "train longer (raise the limit under train) or use a larger net";
-enum { FEWEST_LOST = 4 };
+enum { FEWEST_LOST = 5 };
 /* In units of tau_int. A shorter chain underestimates it, and so its errors. */
 static const double SHORTEST_CHAIN = 100, WIDEST_GAP = 4.5;
 
@@ -40,19 +40,27 @@ void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail
 /* Cold or hot starts also stick in phases that hardly count, which the net rightly omits. A mixed
  * start lets the phases compete, and ends in one only if it has a real share of the probability. */
 void verdict_on_probes(Verdict *verdict, const OutOfReach *out) {
-  if (MAX(out->of[START_COLD], out->of[START_HOT]) >= FEWEST_LOST && out->of[START_MIXED] > 0)
+  const int *lost = out->of;
+  if (lost[START_MIXED] > 0 &&
+      lost[START_COLD] + lost[START_HOT] + lost[START_MIXED] >= FEWEST_LOST)
     object(verdict,
            "the net never draws some likely configurations: of %d ordinary chains each, %d from "
            "ordered starts, %d from disordered and %d from mixed ones ended beyond its reach; "
            "train at this beta, longer or from scratch",
-           LANES_TILE, out->of[START_COLD], out->of[START_HOT], out->of[START_MIXED]);
+           LANES_TILE, lost[START_COLD], lost[START_HOT], lost[START_MIXED]);
+}
+
+void verdict_on_phases(Verdict *verdict, const Levels *levels, double energy_error) {
+  if (phases_one_is_missing(levels, levels->model.beta, energy_error))
+    object(verdict, "this close to the first-order transition both phases count, and the samples "
+                    "have all but missed one; use frontier, trained at this beta");
 }
 
 void verdict_on_starts(Verdict *verdict, double gap) {
   if (gap > WIDEST_GAP)
     object(verdict,
            "chains from ordered and from disordered starts disagree by %.3g errors; raise "
-           "sample.thermalization and sample.count, or use frontier",
+           "sample.count, or use frontier",
            gap);
 }
 
@@ -64,6 +72,6 @@ void verdict_on_chains(Verdict *verdict, const ChainEstimate estimates[OBSERVABL
   if ((double)length < SHORTEST_CHAIN * tau)
     object(verdict,
            "each chain has %.0f measurements, and errors need %.0f times tau_int = %.3g; raise "
-           "sample.count, or lower sample.chains",
+           "sample.count",
            (double)length, SHORTEST_CHAIN, tau);
 }

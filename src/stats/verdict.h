@@ -2,6 +2,7 @@
 #ifndef LANES_STATS_VERDICT_H
 #define LANES_STATS_VERDICT_H
 
+#include "stats/phases.h"
 #include "stats/probes.h"
 #include "stats/series.h"
 #include "stats/weights.h"
@@ -19,6 +20,7 @@ void verdict_on_probes(Verdict *verdict, const OutOfReach *out);
 /* `length` is the number of measurements in each chain. */
 void verdict_on_chains(Verdict *verdict, const ChainEstimate estimates[OBSERVABLE_COUNT],
                        int64_t length);
+void verdict_on_phases(Verdict *verdict, const Levels *levels, double energy_error);
 /* `gap` is between the means of cold and of hot starts, in standard errors. */
 void verdict_on_starts(Verdict *verdict, double gap);
 

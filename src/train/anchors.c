@@ -6,13 +6,17 @@
 
 #include <math.h>
 
-uint8_t *anchors_create(const LanesModel *model, uint64_t seed, int threads) {
+uint8_t *anchors_create(const LanesModel *model, uint64_t seed, const Team *team) {
   const size_t sites = lanes_site_count(model);
+  const int first = (int)team_share(team, team->rank, ANCHOR_COUNT);
+  const int end = (int)team_share(team, team->rank + 1, ANCHOR_COUNT);
   uint8_t *anchors = allocate(ANCHOR_COUNT, sites);
-#pragma omp parallel for schedule(static) num_threads(threads)
-  for (int k = 0; k < ANCHOR_COUNT; k++)
+#pragma omp parallel for schedule(static) num_threads(team->threads)
+  for (int k = first; k < end; k++)
     scout_run(model, k % 2 ? START_HOT : START_COLD, seed, LANES_FOR_ANCHORS, k,
-              anchors + k * sites);
+              anchors + (k - first) * sites);
+  team_move_shares(team, TEAM_TO_RANK_0, anchors, sites, ANCHOR_COUNT);
+  team_broadcast(team, anchors, ANCHOR_COUNT * sites);
   return anchors;
 }
 

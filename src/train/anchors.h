@@ -4,12 +4,14 @@
 #define LANES_TRAIN_ANCHORS_H
 
 #include "lanes/model.h"
+#include "parallel/team.h"
 
 enum { ANCHOR_COUNT = 2 * LANES_TILE };
 
-/* They depend on the model and the seed alone, so a restart makes them again. Release with free().
+/* Collective. They depend on the model and the seed alone, so a restart makes them again. Release
+ * with free().
  */
-uint8_t *anchors_create(const LanesModel *model, uint64_t seed, int threads);
+uint8_t *anchors_create(const LanesModel *model, uint64_t seed, const Team *team);
 /* Fills a tile with anchors, each moved at random. Neighbouring lanes have different starts. */
 void anchors_fill(const LanesModel *model, const uint8_t *anchors, const LanesStream *stream,
                   LanesRow *sites);

@@ -28,7 +28,9 @@ double trainer_bytes(const LanesSampler *sampler, const TrainOptions *options, i
   const double thread = (3 * rows + lanes_site_count(&sampler->model)) * sizeof(LanesRow) +
                         (double)sampler->ops->work_bytes(sampler, true);
   const double shared = 2 * rows + (double)optimizer_state_rows(sampler, options->optimizer);
-  return threads * thread + shared * sizeof(LanesRow) + 2.0 * options->batch * sizeof(double);
+  const double anchors = options->anchor_every > 0 ? ANCHOR_COUNT : 0;
+  return anchors * lanes_site_count(&sampler->model) + threads * thread +
+         shared * sizeof(LanesRow) + 2.0 * options->batch * sizeof(double);
 }
 
 Trainer *trainer_create(const LanesSampler *sampler, const TrainOptions *options, TrainState *state,
@@ -44,7 +46,7 @@ Trainer *trainer_create(const LanesSampler *sampler, const TrainOptions *options
   optimizer_create(&trainer->optimizer, sampler, options->optimizer, team);
   trainer->state = state;
   if (options->anchor_every > 0 && !schedule_finished(options, state))
-    trainer->anchors = anchors_create(&sampler->model, seed, team->threads);
+    trainer->anchors = anchors_create(&sampler->model, seed, team);
   trainer->log_w = NEW(double, 2 * options->batch);
   trainer->gradient.parts = NEW(double *, team->threads);
   trainer->threads = NEW(TrainerThread, team->threads);

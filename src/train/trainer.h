@@ -29,6 +29,7 @@ typedef struct {
 
 /* What one rank needs. */
 double trainer_bytes(const LanesSampler *sampler, const TrainOptions *options, int threads);
+/* Collective. */
 Trainer *trainer_create(const LanesSampler *sampler, const TrainOptions *options, TrainState *state,
                         uint64_t seed, const Team *team);
 void trainer_destroy(Trainer *trainer);

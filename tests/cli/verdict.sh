@@ -17,7 +17,7 @@ for side in ordered:1.7 disordered:1.3; do
   name=${side%:*}
   expect 0 lanes train job.yaml --set model.beta="${side#*:}" --set output="$name"
   expect 0 lanes run job.yaml --set train.from="$name" --set train.steps=0 --set output="$name-moved"
-  caught "$name-moved" "reasons"
+  caught "$name-moved" "beyond its reach"
 done
 expect 0 lanes run job.yaml --set train.steps=0 --set output=untrained
 caught untrained "train longer"
@@ -25,3 +25,14 @@ caught untrained "train longer"
 write_potts job.yaml 12 64 critical "sampler: {name: wolff}" "sample: {count: 20000, chains: 4}"
 expect 0 lanes run job.yaml --set output=stuck
 caught stuck "disordered starts disagree"
+
+# Here the disordered starts order while they thermalise, so that all chains agree.
+write_potts job.yaml 64 6 critical "sampler: {name: swendsen-wang}" \
+  "sample: {count: 20000, chains: 2, thermalization: 100_000}"
+expect 0 lanes run job.yaml --set output=agreeing
+caught agreeing "missed one"
+
+# The gap above the ground state is not the valley between the phases.
+write_potts job.yaml 64 6 critical "train: {steps: 500, batch: 32}" "sample: {count: 40000}"
+expect 0 lanes run job.yaml --set output=gapped
+holds gapped '.verdict == "ok" and (.histogram.phases | pull(.disordered_weight; 1 / 65) < 6 and .latent_heat.value > 1.3)'
