@@ -37,7 +37,7 @@ const BenchCase bench_trained_cases[] = {
     {"frontier-32", CRITICAL(32) TIMES("1m", "10s")},
     {"frontier-64", CRITICAL(64) TIMES("90s", "10s")},
     {"frontier-128", CRITICAL(128) TIMES("4m", "20s")},
-    {"frontier-256", CRITICAL(256) TIMES("10m", "30s")},
+    {"frontier-256", CRITICAL(256) TIMES("9m", "20s")},
     {"wolff-128", CRITICAL(128) BY("wolff") "sample: {time: 20s}"},
     {0},
 };
