@@ -40,7 +40,7 @@ const BenchCase bench_trained_cases[] = {
     {"frontier-32", CRITICAL(32) TIMES("1m", "10s")},
     {"frontier-64", CRITICAL(64) TIMES("90s", "10s")},
     {"frontier-128", CRITICAL(128) TIMES("4m", "20s")},
-    {"frontier-256", CRITICAL(256) TIMES("10m", "30s")},
+    {"frontier-256", CRITICAL(256) TIMES("9m", "20s")},
     {"wolff-128", CRITICAL(128) BY("wolff") "sample: {time: 20s}"},
     {"potts-frontier-32", POTTS(32) TIMES("3m", "10s")},
     {"potts-frontier-64", POTTS(64) TIMES("10m", "20s")},
