@@ -7,7 +7,7 @@
 
 static const double FEWEST_EFFECTIVE = 100, LARGEST_SHARE = 0.05, HEAVIEST_TAIL = 0.7;
 static const char TRAIN_MORE[] = "train longer (raise the limit under train) or use a larger net";
-enum { FEWEST_LOST = 5 };
+enum { FEWEST_LOST = 4 };
 /* In units of tau_int. A shorter chain underestimates it, and so its errors. */
 static const double SHORTEST_CHAIN = 100, WIDEST_GAP = 4.5;
 
@@ -38,11 +38,11 @@ void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail
 }
 
 /* Cold or hot starts also stick in phases that hardly count, which the net rightly omits. A mixed
- * start lets the phases compete, and ends in one only if it has a real share of the probability. */
+ * start lets the phases compete, and ends in one only if it has a real share of the probability. On
+ * a large lattice it may not have ended in either, so mixed ends alone prove nothing. */
 void verdict_on_probes(Verdict *verdict, const OutOfReach *out) {
   const int *lost = out->of;
-  if (lost[START_MIXED] > 0 &&
-      lost[START_COLD] + lost[START_HOT] + lost[START_MIXED] >= FEWEST_LOST)
+  if (lost[START_MIXED] > 0 && lost[START_COLD] + lost[START_HOT] >= FEWEST_LOST)
     object(verdict,
            "the net never draws some likely configurations: of %d ordinary chains each, %d from "
            "ordered starts, %d from disordered and %d from mixed ones ended beyond its reach; "
