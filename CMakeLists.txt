@@ -33,7 +33,7 @@ add_custom_target(version BYPRODUCTS version.c VERBATIM COMMAND ${CMAKE_COMMAND}
 add_library(lanes_core STATIC ${sources} ${PROJECT_BINARY_DIR}/version.c)
 add_dependencies(lanes_core version)
 set_target_properties(lanes_core PROPERTIES OUTPUT_NAME lanes)
-target_link_libraries(lanes_core PUBLIC MPI::MPI_C ${HDF5_C_LIBRARIES} dep::fftw dep::yaml
+target_link_libraries(lanes_core PUBLIC MPI::MPI_C ${HDF5_C_LIBRARIES} dep::fftw dep::fftwf dep::yaml
                                         dep::lapacke dep::openblas dep::jansson)
 target_include_directories(lanes_core SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS})
 
@@ -42,7 +42,7 @@ function(add_simd_build name)
   add_library(simd_${name} OBJECT ${simd_sources})
   target_compile_definitions(simd_${name} PRIVATE SIMD_BUILD=${name})
   target_compile_options(simd_${name} PRIVATE -ffp-contract=fast ${ARGN})
-  target_link_libraries(simd_${name} PRIVATE dep::random123)
+  target_link_libraries(simd_${name} PRIVATE dep::random123 dep::fftwf)
   target_sources(lanes_core PRIVATE $<TARGET_OBJECTS:simd_${name}>)
 endfunction()
 

@@ -22,6 +22,7 @@ function(find_dependency_files name header)
 endfunction()
 
 find_dependency_files(fftw fftw3.h fftw3)
+find_dependency_files(fftwf fftw3.h fftw3f)
 find_dependency_files(yaml yaml.h yaml)
 find_dependency_files(jansson jansson.h jansson)
 find_dependency_files(openblas openblas_config.h openblas)

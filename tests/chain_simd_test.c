@@ -80,7 +80,8 @@ static void check_distribution(const LanesChainType *chain, const LanesModel *mo
   LanesTally tally = {0};
   for (int sweep = -200; sweep < DRAWS * SPACING; sweep++) {
     const LanesStream stream = {9, LANES_FOR_SAMPLING, (uint64_t)sweep * LANES_TILE};
-    chain->sweep(model, sweep < 0 ? NULL : &tally, &stream, colours, &tally, work);
+    chain->sweep(model, &(LanesSweep){NULL, sweep < 0 ? NULL : &tally, &tally, stream}, colours,
+                 work);
     seen[number_of(colours, sites, colour_count)] += sweep >= 0 && sweep % SPACING == 0;
   }
   for (int i = 0; i < states; i++)
@@ -95,6 +96,9 @@ static void check_distribution(const LanesChainType *chain, const LanesModel *mo
 static void chains_follow_the_boltzmann_distribution(void **state) {
   (void)state;
   for (const LanesChainType *const *chain = lanes_chain_types; *chain; chain++) {
+    if ((*chain)->for_fields)
+      continue; /* cli/phi4.sh has them */
+
     for (int L = 3; L <= 4; L++) {
       const Job job = job_of("model: {name: ising, L: %d, beta: 0.3}", L);
       check_distribution(*chain, &job.model);

@@ -33,8 +33,11 @@ static Spectrum *two_gaussians(double low, double high) {
     log_w[i] = LOG_Z + log(2 * (ordered ? ODDS : 1) / (ODDS + 1));
   }
   Spectrum *spectrum = spectrum_create(&job.model, COUNT, 1);
-  assert_true(
-      spectrum_add(spectrum, &(SampleView){log_w, energy, magnetization, NULL, COUNT}, NULL));
+  ScaledWeights weights = {.of = NEW(double, COUNT)};
+  weights_scale(&weights, log_w, COUNT);
+  assert_true(spectrum_add(spectrum, &(SampleView){log_w, energy, magnetization, NULL, COUNT},
+                           &weights, NULL));
+  free(weights.of);
   return spectrum;
 }
 

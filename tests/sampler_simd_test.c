@@ -1,89 +1,38 @@
 /* What every neural sampler must pass. Each one in lanes_sampler_types is tested with its defaults,
  * and with every variant below that names it or no sampler. */
-#include "support.h"
+#include "subject.h"
 
 #include "model/lattice.h"
 
+#define ISING "ising, beta: 0.3"
+#define POTTS(Q) "potts, beta: 0.6, states: " #Q
+#define PHI4 "phi4, m2: -4, lambda: 6"
+
 static const struct {
-  const char *sampler, *keys;
-  int states; /* 0 is Ising */
+  const char *sampler, *keys, *model;
 } variants[] = {
-    {NULL, "", 3},
-    {"han", "width: 1, activation: prelu, neighbours: no, symmetry: [reflections]", 2},
-    {"han", "", 13},
-    {"frontier", "width: 8", 64},
-    {NULL, "", 0},
-    {NULL, "symmetry: [z2, reflections, rotations]", 0},
-    {NULL, "symmetry: [translations], translation_step: 2", 0},
-    {NULL, "bias: yes", 0},
-    {"frontier", "depth: 1", 0},
-    {"frontier", "depth: 4, width: 40, inner_width: 33", 0},
-    {"van", "depth: 1, symmetry: translations-y", 0},
-    {"van", "depth: 3, width: 3, activation: prelu, skip: no, neighbours: no", 0},
-    {"han", "depth: 3, width: 5, skip: no", 0},
-    {"han", "width: 1, activation: prelu, neighbours: no, symmetry: none", 0},
+    {NULL, "", PHI4},
+    {"frontier", "symmetry: [z2, rotations]", "phi4, kappa: 0.5, lambda: 3"},
+    {"flow", "coupling: affine, spectral: no, depth: 4, width: 17, layers: 3", PHI4},
+    {NULL, "", POTTS(3)},
+    {"han", "width: 1, activation: prelu, neighbours: no, symmetry: [reflections]", POTTS(2)},
+    {"han", "", POTTS(13)},
+    {"frontier", "width: 8", POTTS(64)},
+    {NULL, "", ISING},
+    {NULL, "symmetry: [z2, reflections, rotations]", ISING},
+    {NULL, "symmetry: [translations], translation_step: 2", ISING},
+    {NULL, "bias: yes", ISING},
+    {"frontier", "depth: 1", ISING},
+    {"frontier", "depth: 4, width: 40, inner_width: 33", ISING},
+    {"van", "depth: 1, symmetry: translations-y", ISING},
+    {"van", "depth: 3, width: 3, activation: prelu, skip: no, neighbours: no", ISING},
+    {"han", "depth: 3, width: 5, skip: no", ISING},
+    {"han", "width: 1, activation: prelu, neighbours: no, symmetry: none", ISING},
 };
-
-typedef struct {
-  const LanesSamplerType *type;
-  const char *keys;
-  int states;
-} Case;
-
-/* A sampler whose weights have been shaken, so that every one of them matters. */
-typedef struct {
-  Job job;
-  LanesSampler *sampler;
-  LanesRow *weights, *scales;
-  LanesTile tile;
-  void *work;
-  int sites;
-} Subject;
-
-static void shake(const Subject *s, double size, LanesRow *rows) {
-  for (size_t i = 0; i < s->sampler->weight_rows; i++)
-    for (int l = 0; l < LANES_TILE; l++)
-      rows[i].lane[l] += (float)(size * gaussian() * s->scales[i].lane[l]);
-}
-
-static Subject subject_of(void **state, int L, bool for_training) {
-  const Case *test = *state;
-  Subject s = {.sites = L * L};
-  char model[64] = "ising, beta: 0.3";
-  if (test->states)
-    snprintf(model, sizeof model, "potts, states: %d, beta: 0.6", test->states);
-  s.job = job_of("model: {name: %s, L: %d}\nsampler: {name: %s, %s}", model, L, test->type->name,
-                 test->keys);
-  s.sampler = lanes_sampler_create(&s.job.model, &s.job.sampler);
-  s.weights = NEW(LanesRow, s.sampler->weight_rows);
-  s.scales = NEW(LanesRow, s.sampler->weight_rows);
-  s.sampler->ops->initialize(s.sampler, 7, s.weights, s.scales);
-  shake(&s, 0.12, s.weights);
-  s.tile.sites = NEW(LanesRow, s.sites);
-  s.work = lanes_sampler_work(s.sampler, for_training);
-  return s;
-}
-
-static void subject_destroy(Subject *s) {
-  free(s->work);
-  free(s->tile.sites);
-  free(s->scales);
-  free(s->weights);
-  lanes_sampler_destroy(s->sampler);
-}
-
-static void draw(Subject *s, uint64_t first) {
-  const LanesStream stream = {11, LANES_FOR_SAMPLING, first};
-  s->sampler->ops->draw(s->sampler, s->weights, &stream, &s->tile, s->work);
-}
-
-static void score(Subject *s) {
-  s->sampler->ops->score(s->sampler, s->weights, &s->tile, s->work);
-}
 
 static bool fits(void **state, int L) {
   const Case *test = *state;
-  const Job job = job_of("model: {name: ising, L: %d, beta: 0.3}", L);
+  const Job job = job_of("model: {name: %s, L: %d}", test->model, L);
   return test->type->takes(&job.model) && (L % 2 == 0 || !strstr(test->keys, "translation_step"));
 }
 
@@ -95,7 +44,8 @@ static int colours_of(const Subject *s) {
 
 /* The largest lattice whose configurations can be listed, or 0. */
 static int listable_side(void **state, int largest) {
-  const int colours = MAX(((const Case *)*state)->states, 2);
+  const Job job = job_of("model: {name: %s, L: 4}", ((const Case *)*state)->model);
+  const int colours = job.model.type->colour_count(&job.model);
   for (int L = largest; L >= 3; L--)
     if (fits(state, L) && pow(colours, L * L) <= STATES)
       return L;
@@ -170,6 +120,11 @@ static void the_control_variate_has_mean_zero(void **state) {
   subject_destroy(&s);
 }
 
+/* A flow scores by its inverse, in single precision. */
+static double rounding(const Subject *s) {
+  return s->job.sampler.layers ? 2e-4 : lanes_is_field(&s->job.model) ? 2e-6 : 1e-11;
+}
+
 static const int larger_sizes[] = {7, 10, 16};
 
 static void draw_and_score_agree(void **state) {
@@ -181,7 +136,7 @@ static void draw_and_score_agree(void **state) {
     const LanesTile drawn = s.tile;
     score(&s);
     for (int l = 0; l < LANES_TILE; l++)
-      assert_near(s.tile.log_q[l], drawn.log_q[l], 1e-11);
+      assert_near(s.tile.log_q[l], drawn.log_q[l], rounding(&s));
     subject_destroy(&s);
   }
 }
@@ -225,7 +180,7 @@ static void q_has_the_symmetries_asked_for(void **state) {
     }
     score(&s);
     for (int l = 0; l < LANES_TILE; l++)
-      assert_near(s.tile.log_q[l], drawn.log_q[l], 1e-10);
+      assert_near(s.tile.log_q[l], drawn.log_q[l], 10 * rounding(&s));
   }
   subject_destroy(&s);
 }
@@ -250,50 +205,22 @@ static void q_ignores_the_names_of_colours(void **state) {
   subject_destroy(&s);
 }
 
-/* sum_l c[l] log q, at the weights + step * direction */
-static double objective(Subject *s, const LanesRow *c, const LanesRow *direction, float step) {
-  LanesRow *kept = s->weights;
-  s->weights = NEW(LanesRow, s->sampler->weight_rows);
-  for (size_t i = 0; i < s->sampler->weight_rows; i++)
-    for (int l = 0; l < LANES_TILE; l++)
-      s->weights[i].lane[l] = kept[i].lane[l] + step * direction[i].lane[l];
+static double weighted_log_q(Subject *s, const LanesRow *c) {
   score(s);
-  free(s->weights);
-  s->weights = kept;
   double total = 0;
   for (int l = 0; l < LANES_TILE; l++)
     total += c->lane[l] * s->tile.log_q[l];
   return total;
 }
 
-/* Along a random direction within each matrix in turn, so that no layer hides behind a larger. */
 static void check_gradient(void **state, int L) {
   Subject s = subject_of(state, L, true);
-  const float step = colours_of(&s) > 16 ? 5e-3F : 1e-3F; /* long sums round more */
-  const size_t rows = s.sampler->weight_rows;
-  LanesRow *c = gaussian_rows(1), *gradient = NEW(LanesRow, rows);
+  LanesRow *c = gaussian_rows(1), *gradient = NEW(LanesRow, s.sampler->weight_rows);
   draw(&s, 0);
   s.sampler->ops->add_gradient(s.sampler, s.weights, &s.tile, &(LanesCoefficients){.log_q = *c},
                                gradient, s.work);
-  for (size_t m = 0; m < s.sampler->matrix_count; m += 1 + s.sampler->matrix_count / 24) {
-    const LanesMatrix matrix = s.sampler->matrices[m];
-    LanesRow *direction = NEW(LanesRow, rows);
-    double slope = 0, squares = 0;
-    for (size_t i = matrix.first; i < matrix.first + matrix.rows; i++) {
-      for (int l = 0; l < LANES_TILE; l++) {
-        direction[i].lane[l] = (float)gaussian() * s.scales[i].lane[l];
-        slope += direction[i].lane[l] * gradient[i].lane[l];
-        squares += pow(s.scales[i].lane[l] * gradient[i].lane[l], 2);
-      }
-    }
-    const double here = objective(&s, c, direction, 0);
-    const double ahead = (objective(&s, c, direction, step) - here) / step;
-    const double behind = (here - objective(&s, c, direction, -step)) / step;
-    /* The two sides differ where the step crosses a PReLU's kink. */
-    assert_near((ahead + behind) / 2, slope,
-                0.02 * sqrt(squares) + 0.01 + fabs(ahead - behind) / 2);
-    free(direction);
-  }
+  const bool rounds_more = s.job.model.states > 16 || lanes_is_field(&s.job.model);
+  assert_is_gradient(&s, gradient, weighted_log_q, c, rounds_more ? 5e-3F : 1e-3F);
   free(gradient);
   free(c);
   subject_destroy(&s);
@@ -345,20 +272,27 @@ int main(void) {
     for (size_t k = 0; k < COUNT_OF(variants); k++) {
       if (variants[k].sampler && strcmp(variants[k].sampler, (*type)->name) != 0)
         continue;
-      Case test = {*type, variants[k].keys, variants[k].states};
-      const struct CMUnitTest tests[] = {
-          cmocka_unit_test_prestate(q_sums_to_one, &test),
-          cmocka_unit_test_prestate(draws_follow_q, &test),
+      Case test = {*type, variants[k].keys, variants[k].model};
+      if (!fits(&(void *){&test}, 4))
+        continue;
+      const struct CMUnitTest for_all[] = {
           cmocka_unit_test_prestate(the_control_variate_has_mean_zero, &test),
           cmocka_unit_test_prestate(draw_and_score_agree, &test),
           cmocka_unit_test_prestate(a_sample_does_not_depend_on_its_lane, &test),
           cmocka_unit_test_prestate(q_has_the_symmetries_asked_for, &test),
-          cmocka_unit_test_prestate(q_ignores_the_names_of_colours, &test),
           cmocka_unit_test_prestate(gradient_matches_differences, &test),
+      };
+      const struct CMUnitTest for_spins[] = {
+          /* field_sampler_simd_test.c has their continuous forms */
+          cmocka_unit_test_prestate(q_sums_to_one, &test),
+          cmocka_unit_test_prestate(draws_follow_q, &test),
+          cmocka_unit_test_prestate(q_ignores_the_names_of_colours, &test),
           cmocka_unit_test_prestate(held_sites_stay_and_the_rest_follows_q, &test),
       };
-      print_message("%s {%s}, %d states\n", (*type)->name, test.keys, test.states);
-      failed += cmocka_run_group_tests(tests, NULL, NULL);
+      print_message("%s {%s} on %s\n", (*type)->name, test.keys, test.model);
+      failed += cmocka_run_group_tests(for_all, NULL, NULL);
+      if (!strstr(test.model, "phi4"))
+        failed += cmocka_run_group_tests(for_spins, NULL, NULL);
     }
   }
   return failed != 0;

@@ -41,18 +41,47 @@ write_potts() {
   printf '%s\n' "model: {name: potts, states: $2, L: $3, beta: $4}" "${@:5}" >"$1"
 }
 
-# The program's own list, so that a new sampler faces these tests by itself.
+# write_phi4 FILE L COUPLINGS [LINE]...
+write_phi4() {
+  printf '%s\n' "model: {name: phi4, L: $2, $3}" "${@:4}" >"$1"
+}
+
+# write_case FILE MODEL:SAMPLER L [LINE]...: a model with exact results, at a long correlation length.
+write_case() {
+  if [[ $2 == phi4:* ]]; then
+    write_phi4 "$1" "$3" "m2: 0.2, lambda: 0" "sampler: {name: ${2#*:}}" "${@:4}"
+  else
+    write_job "$1" "$3" critical "sampler: {name: ${2#*:}}" "${@:4}"
+  fi
+}
+
+# Every MODEL:SAMPLER from the program's own list, so that a new sampler faces these tests by itself.
+all_cases() {
+  local sampler model
+  write_case list.yaml "ising:'?'" 8
+  for sampler in $({ lanes check list.yaml 2>&1 || true; } | sed 's/.*not one of //; s/,//g'); do
+    for model in ising phi4; do
+      write_case list.yaml "$model:$sampler" 8
+      ! lanes check list.yaml &>/dev/null || echo "$model:$sampler"
+    done
+  done
+}
+
+is_net() {
+  [[ $(lanes check "$1") == *$'\ntrain:'* ]]
+}
+
+# These two list what takes the Ising model.
 all_samplers() {
-  write_job list.yaml 8 0.3 "sampler: {name: '?'}"
-  { lanes check list.yaml 2>&1 || true; } | sed 's/.*not one of //; s/,//g'
+  all_cases | sed -n 's/^ising://p'
 }
 
 all_nets() {
   local sampler
   for sampler in $(all_samplers); do
-    lanes check list.yaml --set sampler.name="$sampler" | grep -q '^train:' && echo "$sampler"
+    write_case list.yaml "ising:$sampler" 8
+    ! is_net list.yaml || echo "$sampler"
   done
-  true
 }
 
 # holds RUN FILTER: a jq condition on the run's analysis.
@@ -72,7 +101,7 @@ matches_exact() {
 
 same_bits() {
   local group other=/history
-  h5ls "$1/samples.h5$other" &>/dev/null || other=/state/chain_colours
+  h5ls "$1/samples.h5$other" &>/dev/null || other=/state/chain_sites
   for group in /samples "$other"; do
     if ! h5diff "$1/samples.h5" "$2/samples.h5" "$group" >stdout || [[ -s stdout ]]; then
       fail "$group differs between $1 and $2"

@@ -6,21 +6,35 @@
 
 #include <stddef.h>
 
-/* Whole numbers that a chain counts while it thermalises. Their sums over all chains then fix how
- * it updates. */
+/* Whole numbers that a chain keeps while it thermalises. The mean of `total` over the updates of
+ * all chains then fixes how they update. */
 typedef struct {
-  double updates, sites;
+  double updates, total;
+  double setting; /* the chain's own, while it adapts */
 } LanesTally;
 
-/* `colours` is L * L numbers from 0, and `work` one thread's scratch memory: zeros at first. */
+typedef struct {
+  double trajectory; /* hmc: its mean length */
+  bool clusters;     /* hmc: flips clusters of signs after each */
+} LanesChainOptions;
+
+/* One sweep adds to `tally` unless `tuning` is given; only then is its result a fair sample. */
+typedef struct {
+  const LanesChainOptions *options;
+  const LanesTally *tuning;
+  LanesTally *tally;
+  LanesStream stream; /* it takes all 32 lanes */
+} LanesSweep;
+
+/* A state is L * L colours from 0, as bytes, or for a field L * L floats. `work` is one thread's
+ * scratch memory: zeros at first. */
 typedef struct {
   const char *name;
+  bool for_fields; /* or else for all other models */
   size_t (*work_bytes)(const LanesModel *model);
   void (*start_work)(const LanesModel *model, void *work);
-  /* One sweep, which changes about as many sites as there are. It adds to `tally` unless `tuning`
-   * is given; only then is the result a fair sample. */
-  void (*sweep)(const LanesModel *model, const LanesTally *tuning, const LanesStream *stream,
-                uint8_t *colours, LanesTally *tally, void *work);
+  /* Changes about as many sites as there are. */
+  void (*sweep)(const LanesModel *model, const LanesSweep *sweep, void *state, void *work);
 } LanesChainType;
 
 /* Every chain, then NULL. */

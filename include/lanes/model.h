@@ -5,6 +5,7 @@
 #include "lanes/tile.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef struct LanesModelType LanesModelType;
 
@@ -12,12 +13,14 @@ typedef struct {
   const LanesModelType *type;
   int L;
   double beta;
-  int states; /* Potts: sites are 1 ... states. 0 where they are spins of +-1. */
+  int states;               /* Potts: sites are 1 ... states. 0 for other models. */
+  double m2, kappa, lambda; /* phi4, whose beta is 1. m2 is NaN in the hopping form. */
 } LanesModel;
 
 typedef struct {
   double energy[LANES_TILE];        /* total */
   double magnetization[LANES_TILE]; /* the order parameter, per site */
+  double square[LANES_TILE];        /* fields only: the mean of phi^2 */
 } LanesMeasurement;
 
 enum { LANES_MAX_COLOURS = 64 };
@@ -31,17 +34,25 @@ typedef struct {
 /* Closed-form results, for tests and display only. All but log_z are per site. */
 typedef struct {
   double log_z, energy, entropy, specific_heat;
+  double square, mass, correlation_length; /* fields only */
 } LanesExact;
 
 struct LanesModelType {
   const char *name;
+  /* Optional. Why Z diverges, or NULL if it does not. */
+  const char *(*divergence)(const LanesModel *model);
+  bool (*is_ordered)(const LanesModel *model); /* beyond the critical window */
+  void (*measure)(const LanesModel *model, const LanesRow *sites, LanesMeasurement *result);
+  /* -dE/dphi. Only a field, whose sites are real numbers, has it. */
+  void (*force)(const LanesModel *model, const LanesRow *sites, LanesRow *force);
+
+  /* From here to lowest_excitation: not for fields. */
   int (*energy_step)(
       const LanesModel *model); /* energies are whole numbers, a multiple of this apart */
   double (*critical_beta)(const LanesModel *model);
   bool (*is_first_order)(const LanesModel *model); /* NULL if it never is */
   /* If so: the energy per site midway between the phases, of which colour_count are ordered. */
   double (*parting_energy)(const LanesModel *model);
-  void (*measure)(const LanesModel *model, const LanesRow *sites, LanesMeasurement *result);
   /* What changing one site of a ground state does to the energy and to |magnetization|. */
   void (*lowest_excitation)(const LanesModel *model, double *energy, double *magnetization);
 
@@ -50,8 +61,8 @@ struct LanesModelType {
   int (*symmetry_count)(const LanesModel *model);
   void (*apply_symmetry)(const LanesModel *model, int element, LanesRow *sites);
 
-  /* The model as colours from 0, for the cluster algorithms: each bond between equal colours
-   * multiplies p by exp(bond_strength). */
+  /* Not for fields. The model as colours from 0, with evenly spaced values, for the cluster
+   * algorithms: each bond between equal colours multiplies p by exp(bond_strength). */
   int (*colour_count)(const LanesModel *model);
   double (*bond_strength)(const LanesModel *model);
   int (*colour_value)(int colour);
@@ -65,18 +76,22 @@ struct LanesModelType {
 /* Every model, then NULL. */
 extern const LanesModelType *const lanes_model_types[];
 
-static inline bool lanes_same_model(const LanesModel *a, const LanesModel *b) {
-  return a->type == b->type && a->L == b->L && a->beta == b->beta && a->states == b->states;
+bool lanes_same_model(const LanesModel *a, const LanesModel *b);
+
+static inline bool lanes_is_field(const LanesModel *model) {
+  return model->type->force != NULL;
 }
 
 static inline bool lanes_is_first_order(const LanesModel *model) {
   return model->type->is_first_order && model->type->is_first_order(model);
 }
 
-/* Beyond the critical window, whose width is of order 1 / L. */
 static inline bool lanes_is_ordered(const LanesModel *model) {
-  return model->beta > model->type->critical_beta(model) * (1 + 0.25 / model->L);
+  return model->type->is_ordered(model);
 }
+
+/* is_ordered for a model with a critical_beta: the window's width is of order 1 / L. */
+bool lanes_is_past_critical_beta(const LanesModel *model);
 
 /* "potts, Q = 12, L = 32, beta = 1.5" */
 typedef struct {

@@ -9,6 +9,11 @@
 
 typedef enum { LANES_TANH, LANES_PRELU } LanesActivation;
 
+typedef enum { LANES_AFFINE, LANES_SPLINE } LanesCoupling;
+
+/* Estimators of the gradient. Only a flow has the last two. */
+typedef enum { LANES_REINFORCE, LANES_REPARAMETERIZATION, LANES_PATH } LanesEstimator;
+
 /* Generators of the group that q is averaged over. */
 enum {
   LANES_Z2 = 1 << 0,
@@ -31,6 +36,10 @@ typedef struct {
   bool bias; /* lets the net settle in one ordered phase, and leave the others to `symmetry` */
   bool skip; /* inputs also feed the outputs directly */
   bool neighbours; /* drawn neighbours enter each logit exactly, and the others bound it */
+  int layers;      /* flow: coupling layers, each with a net */
+  LanesCoupling coupling;
+  int bins; /* of a spline */
+  bool spectral;
   unsigned symmetry;
   int translation_step; /* translations are by its multiples; it divides L */
 } LanesSamplerOptions;
@@ -71,6 +80,13 @@ typedef struct {
    * tile last drawn or scored with `work`. */
   void (*add_gradient)(const LanesSampler *sampler, const LanesRow *weights, const LanesTile *tile,
                        const LanesCoefficients *c, LanesRow *gradient, void *work);
+  /* Flows only, in place of add_gradient. Adds the gradient of the sum over samples of c log w,
+   * with the noise that the tile was drawn from held fixed. `force` is d log p / d site, and is
+   * used up. The path gradient leaves out the term of mean zero in which q's weights vary at a
+   * fixed site. */
+  void (*add_pathwise_gradient)(const LanesSampler *sampler, const LanesRow *weights,
+                                LanesEstimator estimator, const LanesRow *c, LanesRow *force,
+                                LanesRow *gradient, void *work);
 } LanesSamplerOps;
 
 /* draw and score for a sampler whose draw_rest takes NULL for `held`, and scores with no stream. */
@@ -92,10 +108,12 @@ struct LanesSampler {
 
 struct LanesSamplerType {
   const char *name;
-  const char *sizes; /* what takes() asks of L, for messages */
+  const char *needs; /* what takes() asks of the model, for messages */
   bool (*takes)(const LanesModel *model);
   LanesSampler *(*create)(const LanesModel *model, const LanesSamplerOptions *options);
   bool has_control; /* it fills tile->control */
+  /* Optional. What is wrong with these options, or NULL. */
+  const char *(*objection)(const LanesSamplerOptions *options);
 };
 
 /* Every sampler, the preferred first, then NULL. */

@@ -7,7 +7,7 @@
 typedef struct {
   bool json;
   bool force;                   /* shows the estimates of an unreliable run */
-  bool histogram;               /* in the table too */
+  bool histogram, correlator;   /* in the table too */
   double first_beta, last_beta; /* to reweight to */
   int beta_count;
 } AnalysisOptions;

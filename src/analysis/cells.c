@@ -1,9 +1,14 @@
 #include "analysis/cells.h"
+#include "base/base.h"
 
 #include <stdio.h>
 
-const char *const observable_labels[OBSERVABLE_COUNT] = {"energy", "|m|", "specific heat",
-                                                         "susceptibility", "Binder cumulant"};
+const char *observable_label(const LanesModel *model, Observable which) {
+  static const char *const labels[OBSERVABLE_COUNT] = {"energy", "|m|", "specific heat",
+                                                       "susceptibility", "Binder cumulant"};
+  static const char *const of_fields[] = {"action", "|phi|", "Var(action)"};
+  return lanes_is_field(model) && which < COUNT_OF(of_fields) ? of_fields[which] : labels[which];
+}
 
 int decimals_for(double error) {
   return error > 0 && isfinite(error) ? (int)fmin(fmax(1 - floor(log10(error * 1.005)), 0), 15) : 8;

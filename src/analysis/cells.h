@@ -8,7 +8,7 @@ typedef struct {
   char text[64];
 } Cell;
 
-extern const char *const observable_labels[OBSERVABLE_COUNT];
+const char *observable_label(const LanesModel *model, Observable which);
 
 /* Enough to show two digits of the error. */
 int decimals_for(double error);

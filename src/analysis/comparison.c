@@ -1,7 +1,7 @@
 #include "analysis/comparison.h"
 
-const Observable compared_observables[COMPARED_COUNT] = {OBSERVABLE_ENERGY,
-                                                         OBSERVABLE_ABS_MAGNETIZATION};
+const Observable compared_observables[COMPARED_COUNT] = {
+    OBSERVABLE_ENERGY, OBSERVABLE_ABS_MAGNETIZATION, OBSERVABLE_SUSCEPTIBILITY};
 
 static double cost_of(const Results *run, Observable which, double more_core_seconds) {
   const double error = results_best(run, which).error;

@@ -4,7 +4,7 @@
 
 #include "analysis/results.h"
 
-enum { COMPARED_COUNT = 2 };
+enum { COMPARED_COUNT = 3 };
 extern const Observable compared_observables[COMPARED_COUNT];
 
 typedef struct {

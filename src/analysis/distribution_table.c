@@ -43,7 +43,7 @@ static void print_reweighted(const Results *results) {
   if (net)
     printf(" %17s", "ln Z");
   for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
-    printf(" %15s", observable_labels[k]);
+    printf(" %15s", observable_label(&results->job.model, k));
   putchar('\n');
   for (int i = 0; i < results->reweighted_count; i++) {
     const Reweighted *point = &results->reweighted[i];

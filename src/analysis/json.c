@@ -14,12 +14,52 @@ static json_t *estimate(Estimate e) {
              : json_null();
 }
 
-static json_t *chain_estimates(const Results *results) {
+static json_t *chain_estimate(const ChainEstimate *e) {
+  json_t *one = estimate(e->estimate);
+  json_object_set_new(one, "tau_int", number(e->tau_int));
+  return one;
+}
+
+static json_t *chain_estimates(const Results *results, const Correlations *correlations) {
   json_t *all = json_object();
-  for (Observable k = 0; k < OBSERVABLE_COUNT; k++) {
-    json_t *one = estimate(results->chain[k].estimate);
-    json_object_set_new(one, "tau_int", number(results->chain[k].tau_int));
-    json_object_set_new(all, observable_names[k], one);
+  for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
+    json_object_set_new(all, observable_names[k], chain_estimate(&results->chain[k]));
+  if (lanes_is_field(&results->job.model))
+    json_object_set_new(all, "phi_squared", chain_estimate(&correlations->square));
+  return all;
+}
+
+static json_t *estimates_of(const Estimate *estimates, int count) {
+  json_t *all = json_array();
+  for (int k = 0; k < count; k++)
+    json_array_append_new(all, estimate(estimates[k]));
+  return all;
+}
+
+static json_t *correlator_of(const Correlations *c, int mass_distance) {
+  return json_pack("{s:o, s:o, s:o, s:o, s:i}", "function", estimates_of(c->function, c->count),
+                   "effective_mass", estimates_of(c->effective_mass, c->count),
+                   "correlation_length", estimate(c->length), "mass",
+                   estimate(c->effective_mass[mass_distance]), "mass_distance", mass_distance);
+}
+
+static void add_correlator(json_t *run, const Results *results) {
+  const int distance = results->correlations.mass_distance;
+  json_t *correlator = correlator_of(&results->correlations, distance);
+  if (!results->job.chain)
+    json_object_set_new(correlator, "nmcmc", correlator_of(&results->nmcmc_correlations, distance));
+  json_object_set_new(run, "correlator", correlator);
+}
+
+static json_t *model_of(const LanesModel *model) {
+  json_t *all =
+      json_pack("{s:s, s:i, s:f}", "name", model->type->name, "L", model->L, "beta", model->beta);
+  if (model->states)
+    json_object_set_new(all, "states", json_integer(model->states));
+  if (lanes_is_field(model)) {
+    json_object_set_new(all, isnan(model->m2) ? "kappa" : "m2",
+                        json_real(isnan(model->m2) ? model->kappa : model->m2));
+    json_object_set_new(all, "lambda", json_real(model->lambda));
   }
   return all;
 }
@@ -38,7 +78,10 @@ static void add_net_estimates(json_t *run, const Results *results) {
   json_object_set_new(run, "entropy", estimate(nis->entropy));
   json_object_set_new(run, "observables",
                       named_estimates(observable_names, nis->observables, OBSERVABLE_COUNT));
-  json_object_set_new(run, "nmcmc", chain_estimates(results));
+  if (lanes_is_field(&results->job.model))
+    json_object_set_new(json_object_get(run, "observables"), "phi_squared",
+                        estimate(results->correlations.square.estimate));
+  json_object_set_new(run, "nmcmc", chain_estimates(results, &results->nmcmc_correlations));
 }
 
 static void add_diagnostics(json_t *run, const Results *results) {
@@ -67,10 +110,7 @@ static json_t *histogram_of_run(const Results *results) {
   json_t *all = json_pack("{s:o, s:f}", "energy", centres, "width", histogram->bins.width / sites);
   for (Counting k = 0; k < (results->shows_estimates && !results->job.chain ? COUNTING_COUNT : 1);
        k++) {
-    json_t *shares = json_array();
-    for (int bin = 0; bin < histogram->bins.count; bin++)
-      json_array_append_new(shares, estimate(histogram->share[k][bin]));
-    json_object_set_new(all, names[k], shares);
+    json_object_set_new(all, names[k], estimates_of(histogram->share[k], histogram->bins.count));
   }
   if (results->phases.found) {
     json_t *phases = named_estimates(phases_names, results->phases.of, PHASES_COUNT);
@@ -98,9 +138,15 @@ static json_t *reweighted_of(const Results *results) {
 
 static json_t *exact_of(const Results *results) {
   const LanesExact *exact = &results->exact;
-  return json_pack("{s:o, s:o, s:o, s:o, s:o}", "log_z", number(exact->log_z), "free_energy",
-                   number(results_exact_free_energy(results)), "entropy", number(exact->entropy),
-                   "energy", number(exact->energy), "specific_heat", number(exact->specific_heat));
+  json_t *all =
+      json_pack("{s:o, s:o, s:o, s:o, s:o}", "log_z", number(exact->log_z), "free_energy",
+                number(results_exact_free_energy(results)), "entropy", number(exact->entropy),
+                "energy", number(exact->energy), "specific_heat", number(exact->specific_heat));
+  if (lanes_is_field(&results->job.model))
+    json_object_update_new(all, json_pack("{s:o, s:o, s:o}", "phi_squared", number(exact->square),
+                                          "mass", number(exact->mass), "correlation_length",
+                                          number(exact->correlation_length)));
+  return all;
 }
 
 static json_t *stages(double train, double sample) {
@@ -108,14 +154,14 @@ static json_t *stages(double train, double sample) {
 }
 
 static json_t *run_of(const Results *results) {
-  const LanesModel *model = &results->job.model;
+
   json_t *reasons = json_array();
   for (int i = 0; i < results->verdict.count; i++)
     json_array_append_new(reasons, json_string(results->verdict.reasons[i]));
   json_t *run =
-      json_pack("{s:o?, s:{s:s, s:i, s:f}, s:s, s:s, s:o, s:I, s:I, s:o, s:o}", "path",
+      json_pack("{s:o?, s:o, s:s, s:s, s:o, s:I, s:I, s:o, s:o}", "path",
                 json_string(results->path),                                                  //
-                "model", "name", model->type->name, "L", model->L, "beta", model->beta,      //
+                "model", model_of(&results->job.model),                                      //
                 "sampler", job_sampler_name(&results->job),                                  //
                 "verdict", results->verdict.count ? "unreliable" : "ok", "reasons", reasons, //
                 "samples", (json_int_t)results->samples.count,                               //
@@ -127,11 +173,11 @@ static json_t *run_of(const Results *results) {
   else
     add_diagnostics(run, results);
   if (results->shows_estimates && results->job.chain)
-    json_object_set_new(run, "observables", chain_estimates(results));
+    json_object_set_new(run, "observables", chain_estimates(results, &results->correlations));
   else if (results->shows_estimates)
     add_net_estimates(run, results);
-  if (model->states)
-    json_object_set_new(json_object_get(run, "model"), "states", json_integer(model->states));
+  if (results->correlations.count > 0)
+    add_correlator(run, results);
   json_object_set_new(run, "histogram", histogram_of_run(results));
   if (results->reweighted_count > 0)
     json_object_set_new(run, "reweighted", reweighted_of(results));

@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-enum { ROWS_AT_ONCE = 1 << 18 };
+enum { BYTES_AT_ONCE = 8 << 20 };
 
 /* Reads the samples from `first` on, and turns their log q, if they have one, into log w. */
 static bool read_view(const SampleSet *set, int64_t first, const SampleTable *table,
@@ -36,21 +36,30 @@ typedef struct {
   MomentBasis basis;
   Nis *nis;
   Tail *tail;
-  double *nmcmc_energy;
+  ScaledWeights weights;
+  bool *accepted;
+  CorrelatorView correlator;
+  CorrelatorSums *correlations, *nmcmc_correlations;
   Series *series;
   Spectrum *spectrum;
 } Estimators;
 
-static Estimators estimators_create(const Job *job, int64_t count, const SampleView *first) {
+static Estimators estimators_create(const Job *job, int64_t count, const SampleView *first,
+                                    const SampleTable *table) {
   const int replicas = job->chain ? job->sample.chains : 1;
   Estimators all = {.basis = {job->model, first->energy[0]}};
   all.series = series_create(&all.basis, count, replicas);
   all.spectrum = spectrum_create(&job->model, count, replicas);
+  all.correlator =
+      (CorrelatorView){table_at(table, COLUMN_SQUARE, 0), table_at(table, COLUMN_CORRELATOR, 0)};
+  all.correlations = correlator_sums_create(&job->model, &all.correlator, count, replicas);
   if (!job->chain) {
     all.nis = nis_create(&all.basis, count);
     all.tail = tail_create(count);
     all.nmcmc = nmcmc_start(&all.basis, job->seed, all.series);
-    all.nmcmc_energy = NEW(double, first->count);
+    all.nmcmc_correlations = correlator_sums_create(&job->model, &all.correlator, count, 1);
+    all.weights.of = NEW(double, first->count);
+    all.accepted = NEW(bool, first->count);
   }
   return all;
 }
@@ -58,7 +67,10 @@ static Estimators estimators_create(const Job *job, int64_t count, const SampleV
 static void estimators_destroy(Estimators *all) {
   spectrum_destroy(all->spectrum);
   series_destroy(all->series);
-  free(all->nmcmc_energy);
+  correlator_sums_destroy(all->correlations);
+  correlator_sums_destroy(all->nmcmc_correlations);
+  free(all->weights.of);
+  free(all->accepted);
   free(all->tail);
   free(all->nis);
 }
@@ -67,13 +79,17 @@ static bool estimators_add(Estimators *all, const SampleView *view) {
   if (all->nis) {
     nis_add(all->nis, view);
     tail_add(all->tail, view->log_w, view->count);
-    nmcmc_add(&all->nmcmc, view, all->nmcmc_energy);
+    nmcmc_add(&all->nmcmc, view, all->accepted);
+    weights_scale(&all->weights, view->log_w, view->count);
+    correlator_sums_add(all->nmcmc_correlations, &all->correlator, view->count, NULL,
+                        all->accepted);
   }
   for (int64_t i = 0; !all->nis && i < view->count; i++) {
     const Moments moments = moments_of(&all->basis, view->energy[i], view->magnetization[i]);
     series_add(all->series, &moments);
   }
-  return spectrum_add(all->spectrum, view, all->nmcmc_energy);
+  correlator_sums_add(all->correlations, &all->correlator, view->count, all->weights.of, NULL);
+  return spectrum_add(all->spectrum, view, all->nis ? &all->weights : NULL, all->accepted);
 }
 
 static void conclude_net(const Estimators *all, const Probes *probes, Results *results) {
@@ -103,7 +119,7 @@ static void conclude_distribution(Spectrum *spectrum, const AnalysisOptions *opt
   results->histogram = histogram_of(spectrum, levels);
   verdict_on_phases(&results->verdict, levels, results_best(results, OBSERVABLE_ENERGY).error);
   results->shows_estimates = options->force || results->verdict.count == 0;
-  if (!results->shows_estimates)
+  if (!results->shows_estimates || lanes_is_field(&results->job.model))
     return;
   results->phases = phases_of(spectrum, levels, &results->histogram);
   const double tau_int =
@@ -117,13 +133,20 @@ static void conclude_distribution(Spectrum *spectrum, const AnalysisOptions *opt
   }
 }
 
+static void conclude_correlations(const Estimators *all, Results *results) {
+  results->correlations = correlations_of(all->correlations, all->nis ? INDEPENDENT : 0);
+  if (all->nis)
+    results->nmcmc_correlations =
+        correlations_of(all->nmcmc_correlations, weights_slowest_mode(&results->nis.weights));
+}
+
 static bool estimate(const SampleSet *set, const SampleTable *table, const AnalysisOptions *options,
                      Results *results, LanesError *error) {
   const int64_t count = set->totals.count;
   SampleView view;
   if (!read_view(set, 0, table, &view, error))
     return false;
-  Estimators all = estimators_create(&results->job, count, &view);
+  Estimators all = estimators_create(&results->job, count, &view, table);
   bool ok = true;
   for (int64_t done = 0; ok && done < count;) {
     ok = estimators_add(&all, &view) ||
@@ -138,6 +161,8 @@ static bool estimate(const SampleSet *set, const SampleTable *table, const Analy
     else
       conclude_chains(&all, results);
     conclude_distribution(all.spectrum, options, results);
+    if (results->shows_estimates)
+      conclude_correlations(&all, results);
   }
   estimators_destroy(&all);
   return ok;
@@ -151,6 +176,9 @@ static bool analyze_set(const SampleSet *set, const AnalysisOptions *options, Re
                       !path_exists(path)                  ? "does not exist"
                       : folder_has(path, CHECKPOINT_FILE) ? "has no samples yet; see lanes status"
                                                           : "is not a run's folder");
+  if (options->beta_count > 0 && lanes_is_field(&set->record.job.model))
+    return LANES_FAIL(error, LANES_BAD_INPUT,
+                      "%s is a run of phi4, which has no beta to reweight to", path);
   const TrainState *training = &set->record.training;
   results->job = set->record.job;
   results->train_steps = training->step;
@@ -160,7 +188,9 @@ static bool analyze_set(const SampleSet *set, const AnalysisOptions *options, Re
   results->has_exact = results->job.model.type->exact(&results->job.model, &results->exact);
 
   results->job.sample.configurations = false; /* leaves that column on disk */
-  SampleTable table = table_create(&results->job, MIN(set->totals.count, ROWS_AT_ONCE));
+  SampleTable table =
+      table_create(&results->job,
+                   MIN(set->totals.count, (int64_t)(BYTES_AT_ONCE / sample_bytes(&results->job))));
   const bool ok = estimate(set, &table, options, results, error);
   table_destroy(&table);
   return ok;
@@ -177,6 +207,8 @@ bool results_compute(const char *path, const AnalysisOptions *options, Results *
 
 void results_release(Results *results) {
   free(results->reweighted);
+  free(results->correlations.function);
+  free(results->nmcmc_correlations.function);
 }
 
 Estimate results_best(const Results *results, Observable which) {

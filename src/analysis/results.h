@@ -3,6 +3,7 @@
 #define LANES_ANALYSIS_RESULTS_H
 
 #include "analysis/analysis.h"
+#include "stats/correlations.h"
 #include "stats/phases.h"
 #include "stats/reweight.h"
 #include "stats/series.h"
@@ -21,6 +22,7 @@ typedef struct {
   double acceptance, tail_index;
   OutOfReach out_of_reach;
 
+  Correlations correlations, nmcmc_correlations; /* if it shows estimates */
   Histogram histogram;
   Phases phases;
   Reweighted *reweighted;

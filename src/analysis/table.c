@@ -32,6 +32,31 @@ static void print_row(const Results *results, const char *name, Estimate best,
               number_cell(1, (best.value - exact) / best.error).text);
 }
 
+static void print_correlation_rows(const Results *results) {
+  const Correlations *best = &results->correlations,
+                     *chain = results->job.chain ? best : &results->nmcmc_correlations;
+  const bool is_field = lanes_is_field(&results->job.model), exact = results->has_exact && is_field;
+  if (is_field)
+    print_row(results, "phi^2", best->square.estimate, &chain->square,
+              exact ? results->exact.square : NAN);
+  if (best->count == 0)
+    return;
+  const int t = best->mass_distance;
+  print_row(results, "correlation length", best->length, &(ChainEstimate){chain->length, NAN},
+            exact ? results->exact.correlation_length : NAN);
+  print_row(results, path_of("mass, at t = %d", t).text, best->effective_mass[t],
+            &(ChainEstimate){chain->effective_mass[t], NAN}, exact ? results->exact.mass : NAN);
+}
+
+static void print_correlator(const Results *results) {
+  const Correlations *best = &results->correlations;
+  if (best->count > 0)
+    printf("\n  %4s  %-20s %s\n", "t", "G(t)", "effective mass");
+  for (int t = 0; t < best->count; t++)
+    printf("  %4d  %-20s %s\n", t, estimate_cell(best->function[t]).text,
+           estimate_cell(best->effective_mass[t]).text);
+}
+
 static void print_estimates(const Results *results) {
 
   const NisResult *nis = &results->nis;
@@ -45,8 +70,9 @@ static void print_estimates(const Results *results) {
     print_row(results, "entropy", nis->entropy, NULL, exact ? results->exact.entropy : NAN);
   }
   for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
-    print_row(results, observable_labels[k], results_best(results, k), &results->chain[k],
-              results_exact(results, k));
+    print_row(results, observable_label(&results->job.model, k), results_best(results, k),
+              &results->chain[k], results_exact(results, k));
+  print_correlation_rows(results);
 }
 
 static void print_diagnostics(const Results *results) {
@@ -82,21 +108,24 @@ void print_table(const Results *results, const AnalysisOptions *options) {
     print_estimates(results);
   else
     puts("  No estimates are shown; --force shows them all the same.");
+  if (options->correlator)
+    print_correlator(results);
   print_distribution(results, options);
 }
 
 static void print_against(const Results *runs, int count, const Results *reference) {
   printf("\nAgainst %s. Cost is error^2 x core-seconds of sampling.\n", reference->path);
-  printf("  %-8s %9s %10s %14s %19s %17s  %s\n", "", "cost", "cost ratio", "with training",
+  printf("  %-14s %9s %10s %14s %19s %17s  %s\n", "", "cost", "cost ratio", "with training",
          "error at equal time", "samples to repay", "run");
   for (int k = 0; k < COMPARED_COUNT; k++) {
     for (int i = 0; i < count; i++) {
       if (comparison_reference(runs, count, i) != reference)
         continue;
       const Comparison c = comparison_of(&runs[i], reference, compared_observables[k]);
-      printf("  %-8s %9.2e %10.3g %14.3g %17.3g x %17s  %s\n",
-             observable_labels[compared_observables[k]], c.cost, c.ratio, c.ratio_with_training,
-             sqrt(c.ratio), number_cell(0, c.samples_to_repay).text, runs[i].path);
+      printf("  %-14s %9.2e %10.3g %14.3g %17.3g x %17s  %s\n",
+             observable_label(&reference->job.model, compared_observables[k]), c.cost, c.ratio,
+             c.ratio_with_training, sqrt(c.ratio), number_cell(0, c.samples_to_repay).text,
+             runs[i].path);
     }
   }
 }

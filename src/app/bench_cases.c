@@ -3,6 +3,7 @@
 #define ISING(L) "model: {name: ising, beta: 0.44, L: " #L "}\n"
 #define CRITICAL(L) "model: {name: ising, beta: critical, L: " #L "}\n"
 #define POTTS(L) "model: {name: potts, states: 12, beta: critical, L: " #L "}\n"
+#define PHI4(L, lambda) "model: {name: phi4, m2: -4, lambda: " #lambda ", L: " #L "}\n"
 #define BY(name) "sampler: {name: " name "}\n"
 #define TIMES(train, sample) "train: {time: " train "}\nsample: {time: " sample "}\n"
 /* The net, optimiser and batch of the authors' PyTorch codes */
@@ -10,6 +11,10 @@
   BY(name ", depth: 2, width: 1, activation: prelu, bias: yes, skip: no, neighbours: no, "         \
           "symmetry: " symmetry)                                                                   \
   "train: {optimizer: adam, batch: 1024, learning_rate: 1e-3}"
+/* Those of NeuMC */
+#define FLOW_AS_PUBLISHED(batch)                                                                   \
+  BY("flow, layers: 16, depth: 4, width: 16, coupling: affine, spectral: no")                      \
+  "train: {optimizer: adam, gradient: reparameterization, batch: " #batch "}"
 #define WIDE BY("frontier, width: 32, inner_width: 16")
 
 const BenchCase bench_speed_cases[] = {
@@ -27,6 +32,11 @@ const BenchCase bench_speed_cases[] = {
     {"frontier-1024-wide", CRITICAL(1024) WIDE},
     {"potts-frontier-32", POTTS(32)},
     {"potts-han-32", POTTS(32) BY("han") "train: {batch: 1024}"},
+    {"flow-16-published", PHI4(16, 4.99) FLOW_AS_PUBLISHED(1024)},
+    {"flow-32-published", PHI4(32, 4.572) FLOW_AS_PUBLISHED(256)},
+    {"flow-16", PHI4(16, 4.99) BY("flow")},
+    {"phi4-frontier-64", PHI4(64, 4.398)},
+    {"hmc-64", PHI4(64, 4.398) BY("hmc")},
     {"wolff-128", CRITICAL(128) BY("wolff")},
     {"swendsen-wang-128", CRITICAL(128) BY("swendsen-wang")},
     {0},

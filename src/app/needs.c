@@ -2,8 +2,10 @@
 
 #include "app/progress.h"
 #include "base/base.h"
+#include "chain/state.h"
 #include "sample/drawer.h"
 #include "sample/ensemble.h"
+#include "sample/recorder.h"
 #include "train/trainer.h"
 
 #include <math.h>
@@ -40,9 +42,9 @@ static bool estimate_net(const Job *job, const Team *team, Needs *needs, LanesEr
 bool needs_estimate(const Job *job, const Team *team, Needs *needs, LanesError *error) {
   const double row = (double)sample_bytes(job), table = row * (double)needs_table_rows(job, team);
   const double header =
-      FILE_HEADER_BYTES + (double)job->sample.chains * lanes_site_count(&job->model);
+      FILE_HEADER_BYTES + (double)job->sample.chains * (double)state_bytes(&job->model);
   *needs = (Needs){
-      .memory = PROGRAM_BYTES + table,
+      .memory = PROGRAM_BYTES + table + team->threads * recorder_bytes(job),
       .checkpoint = header,
       .samples = job->sample.count == NO_LIMIT ? NAN : header + row * (double)job->sample.count,
   };

@@ -44,7 +44,9 @@ void parent_destroy(Parent *parent) {
 }
 
 bool parent_settle_defaults(Job *job, LanesError *error) {
-  if (!*job->from || job->train.steps != 0 || job->given >> key_find("sampler.bias") & 1)
+  if (!*job->from || job->train.steps != 0 ||
+      !key_applies(&job_keys[key_find("sampler.bias")], job) ||
+      job->given >> key_find("sampler.bias") & 1)
     return true;
   Parent parent;
   const bool ok = parent_read(job, &parent, error);

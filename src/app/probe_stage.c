@@ -2,6 +2,7 @@
 #include "app/run.h"
 #include "app/stop.h"
 #include "base/base.h"
+#include "chain/scout.h"
 
 /* Ranks run a share of the 32 chains each; the rest of their tile stays in the ground state. */
 static void probe(Run *run, ChainStart start, LanesTile *tile, void *work) {
@@ -11,12 +12,11 @@ static void probe(Run *run, ChainStart start, LanesTile *tile, void *work) {
   const int end = (int)team_share(team, team->rank + 1, LANES_TILE);
 #pragma omp parallel for schedule(dynamic) num_threads(team->threads)
   for (int l = 0; l < LANES_TILE; l++) {
-    uint8_t *colours = NEW(uint8_t, lanes_site_count(model));
+    void *state = allocate(1, state_bytes(model));
     if (l >= first && l < end && !stop_requested())
-      scout_run(model, start, run->job.seed, LANES_FOR_PROBES, (int)start * LANES_TILE + l,
-                colours);
-    scout_place(model, colours, 0, model->L * l / LANES_TILE, l, tile->sites);
-    free(colours);
+      scout_run(model, start, run->job.seed, LANES_FOR_PROBES, (int)start * LANES_TILE + l, state);
+    scout_place(model, state, 0, model->L * l / LANES_TILE, l, tile->sites);
+    free(state);
   }
   LanesMeasurement measured;
   run->sampler->ops->score(run->sampler, run->trainer->weights, tile, work);

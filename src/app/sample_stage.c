@@ -152,9 +152,9 @@ bool run_sample(Run *run, LanesError *error) {
   if (ok && !samples_complete(&job->sample, &run->samples)) {
     Sampling sampling = {
         .run = run,
-        .drawer = run->chains ? NULL
-                              : drawer_create(run->sampler, run->trainer->weights, job->seed,
-                                              run->team->threads),
+        .drawer = run->chains
+                      ? NULL
+                      : drawer_create(run->sampler, run->trainer->weights, job, run->team->threads),
         .table = table_create(job, needs_table_rows(job, run->team)),
         .drawn = run->samples,
     };

@@ -75,7 +75,7 @@ static Subject subject_create(const Job *job, const LanesSampler *sampler, const
     TrainState *state = NEW(TrainState, 1);
     train_state_start(state);
     subject.trainer = trainer_create(sampler, &job->train, state, job->seed, team);
-    subject.drawer = drawer_create(sampler, subject.trainer->weights, job->seed, team->threads);
+    subject.drawer = drawer_create(sampler, subject.trainer->weights, job, team->threads);
   }
   return subject;
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/param.h> /* MIN, MAX */
 
+#define TUNE(n, d) (getenv(#n) ? atof(getenv(#n)) : (d))
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define CEIL_DIV(a, b) (((a) + (b)-1) / (b))
 

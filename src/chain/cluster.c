@@ -46,10 +46,9 @@ static void wolff_start_work(const LanesModel *model, void *memory) {
   }
 }
 
-static void wolff_sweep(const LanesModel *model, const LanesTally *tuning,
-                        const LanesStream *stream, uint8_t *colours, LanesTally *tally,
+static void wolff_sweep(const LanesModel *model, const LanesSweep *sweep, void *colours,
                         void *work) {
-  SIMD(wolff_sweep)(model, tuning, stream, colours, tally, work);
+  SIMD(wolff_sweep)(model, sweep->tuning, &sweep->stream, colours, sweep->tally, work);
 }
 
 /* Random bytes come in whole blocks. */
@@ -64,21 +63,18 @@ static size_t swendsen_wang_work_bytes(const LanesModel *model) {
 
 static void swendsen_wang_start_work(const LanesModel *model, void *memory) {
   SwendsenWangWork *work = memory;
-  work->law = bond_law(model, 2);
+  if (!lanes_is_field(model)) /* whose bonds have no common law */
+    work->law = bond_law(model, 2);
   work->joins = work->parents + lanes_site_count(model);
   work->bonds = (uint8_t *)(work->joins + model->L + 1);
   work->fresh = work->bonds + padded_sites(model);
 }
 
-static void swendsen_wang_sweep(const LanesModel *model, const LanesTally *tuning,
-                                const LanesStream *stream, uint8_t *colours, LanesTally *tally,
+static void swendsen_wang_sweep(const LanesModel *model, const LanesSweep *sweep, void *colours,
                                 void *work) {
-  (void)tuning, (void)tally;
-  SIMD(swendsen_wang_sweep)(model, stream, colours, work);
+  SIMD(swendsen_wang_sweep)(model, &sweep->stream, colours, work);
 }
 
-static const LanesChainType wolff_type = {"wolff", wolff_work_bytes, wolff_start_work, wolff_sweep};
-const LanesChainType swendsen_wang_type = {"swendsen-wang", swendsen_wang_work_bytes,
+const LanesChainType wolff_type = {"wolff", false, wolff_work_bytes, wolff_start_work, wolff_sweep};
+const LanesChainType swendsen_wang_type = {"swendsen-wang", false, swendsen_wang_work_bytes,
                                            swendsen_wang_start_work, swendsen_wang_sweep};
-
-const LanesChainType *const lanes_chain_types[] = {&wolff_type, &swendsen_wang_type, NULL};

@@ -5,7 +5,7 @@
 #include "kernel/random.h"
 #include "lanes/chain.h"
 
-extern const LanesChainType swendsen_wang_type;
+extern const LanesChainType wolff_type, swendsen_wang_type;
 
 enum { PATTERNS = 16, PATTERNS_AT_ONCE = 2 * RANDOM_WORDS };
 
@@ -39,6 +39,15 @@ typedef struct {
   uint8_t *bonds, *fresh;
   int32_t parents[];
 } SwendsenWangWork;
+
+/* A site's bonds, in SwendsenWangWork. */
+enum { BOND_LEFT = 1, BOND_UP = 2 };
+
+/* Gives each cluster of equal colours under work->bonds a new colour. Spends blocks from `block`
+ * on. */
+SIMD_DECLARE(void, recolour_clusters,
+             (int L, int colour_count, const LanesStream *stream, uint32_t block, uint8_t *colours,
+              SwendsenWangWork *work));
 
 SIMD_DECLARE(void, swendsen_wang_sweep,
              (const LanesModel *model, const LanesStream *stream, uint8_t *colours,

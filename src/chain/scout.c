@@ -1,46 +1,33 @@
 #include "chain/scout.h"
-
 #include "base/base.h"
-#include "chain/cluster.h"
+#include "chain/hmc.h"
 
-#include <string.h>
-
-void chain_start(const LanesModel *model, ChainStart start, const LanesStream *stream,
-                 uint8_t *colours) {
-  const int L = model->L, count = model->type->colour_count(model);
-  const int hot_rows = start == START_COLD ? 0 : start == START_HOT ? L : L / 2;
-  RandomBlock random;
-  memset(colours, 0, lanes_site_count(model));
-  for (int site = 0; site < hot_rows * L; site++) {
-    if (site % RANDOM_WORDS == 0)
-      SIMD(random_block)(stream, site / RANDOM_WORDS, &random);
-    colours[site] = random_below(random.flat[site % RANDOM_WORDS], count);
-  }
-}
+enum { COLOUR_SWEEPS = 400, FIELD_SWEEPS = 150 };
 
 void scout_run(const LanesModel *model, ChainStart start, uint64_t seed, LanesPurpose purpose,
-               int number, uint8_t *colours) {
-  const LanesChainType *chain = &swendsen_wang_type;
+               int number, void *state) {
+  const LanesChainType *chain = lanes_is_field(model) ? &hmc_type : &swendsen_wang_type;
   void *work = allocate(1, chain->work_bytes(model));
   chain->start_work(model, work);
-  LanesStream stream = {seed, purpose, (uint64_t)number << 32};
-  chain_start(model, start, &stream, colours);
-  for (int sweep = 0; sweep < SCOUT_SWEEPS; sweep++) {
-    stream.first += LANES_TILE;
-    chain->sweep(model, NULL, &stream, colours, NULL, work);
+  const LanesChainOptions options = {lanes_is_field(model) ? hmc_usual_trajectory(model) : 0,
+                                     .clusters = true};
+  LanesSweep sweep = {&options, NULL, &(LanesTally){0}, {seed, purpose, (uint64_t)number << 32}};
+  state_start(model, start, &sweep.stream, state);
+  for (int done = 0; done < (lanes_is_field(model) ? FIELD_SWEEPS : COLOUR_SWEEPS); done++) {
+    sweep.stream.first += LANES_TILE;
+    chain->sweep(model, &sweep, state, work);
   }
   free(work);
 }
 
-void scout_place(const LanesModel *model, const uint8_t *colours, int dx, int dy, int lane,
+void scout_place(const LanesModel *model, const void *state, int dx, int dy, int lane,
                  LanesRow *sites) {
   const int L = model->L;
-  float values[LANES_MAX_COLOURS];
-  for (int colour = 0; colour < model->type->colour_count(model); colour++)
-    values[colour] = (float)model->type->colour_value(colour);
+  float *line = NEW(float, L);
   for (int y = 0; y < L; y++) {
-    const uint8_t *line = colours + (y + dy) % L * L;
+    SIMD(state_values)(model, state, (y + dy) % L * L, L, line);
     for (int x = 0; x < L; x++)
-      sites[y * L + x].lane[lane] = values[line[x + dx < L ? x + dx : x + dx - L]];
+      sites[y * L + x].lane[lane] = line[x + dx < L ? x + dx : x + dx - L];
   }
+  free(line);
 }

@@ -2,16 +2,15 @@
  * in which a parent always comes before its children. */
 #include "chain/cluster.h"
 
-enum { LEFT = 1, UP = 2 };
-
 /* Keeps the bonds between equal colours. */
 static void keep_equal(int L, const uint8_t *restrict colours, uint8_t *restrict bonds) {
   for (ptrdiff_t y = 0; y < L; y++) {
     const uint8_t *line = colours + y * L, *above = colours + (y ? y - 1 : L - 1) * L;
     uint8_t *kept = bonds + y * L;
-    const uint8_t first = kept[0] & (LEFT * (line[0] == line[L - 1]) | UP * (line[0] == above[0]));
+    const uint8_t first =
+        kept[0] & (BOND_LEFT * (line[0] == line[L - 1]) | BOND_UP * (line[0] == above[0]));
     for (int x = 1; x < L; x++)
-      kept[x] &= (line[x] == line[x - 1] ? LEFT : 0) | (line[x] == above[x] ? UP : 0);
+      kept[x] &= (line[x] == line[x - 1] ? BOND_LEFT : 0) | (line[x] == above[x] ? BOND_UP : 0);
     kept[0] = first;
   }
 }
@@ -36,7 +35,7 @@ static void join_row(int L, int32_t start, const uint8_t *restrict bonds, int32_
   int32_t run = start;
   int count = 0, linked = 0;
   for (int32_t site = start; site < start + L; site++) {
-    const int left = bonds[site] & LEFT, up = bonds[site] >> 1;
+    const int left = bonds[site] & BOND_LEFT, up = bonds[site] >> 1;
     run += (site - run) & (left - 1);
     parents[site] = run;
     linked &= left & bonds[start ? site - L : site];
@@ -46,23 +45,20 @@ static void join_row(int L, int32_t start, const uint8_t *restrict bonds, int32_
   }
   for (int k = 0; start > 0 && k < count; k++)
     unite(parents, parents[joins[k]], parents[joins[k] - L]);
-  if (bonds[start] & LEFT)
+  if (bonds[start] & BOND_LEFT)
     unite(parents, start, start + L - 1);
 }
 
-void SIMD(swendsen_wang_sweep)(const LanesModel *model, const LanesStream *stream, uint8_t *colours,
-                               SwendsenWangWork *work) {
-  const int L = model->L, sites = L * L, colour_count = model->type->colour_count(model);
+void SIMD(recolour_clusters)(int L, int colour_count, const LanesStream *stream, uint32_t block,
+                             uint8_t *colours, SwendsenWangWork *work) {
+  const int sites = L * L;
   int32_t *parents = work->parents;
   uint8_t *fresh = work->fresh;
-  uint32_t block = 0;
-  for (int site = 0; site < sites; site += PATTERNS_AT_ONCE)
-    SIMD(bond_patterns)(&work->law, stream, block++, work->bonds + site);
   keep_equal(L, colours, work->bonds);
   for (int32_t start = 0; start < sites; start += L)
     join_row(L, start, work->bonds, parents, work->joins);
   for (int x = 0; x < L; x++)
-    if (work->bonds[x] & UP)
+    if (work->bonds[x] & BOND_UP)
       unite(parents, x, sites - L + x);
 
   int roots = 0;
@@ -80,4 +76,12 @@ void SIMD(swendsen_wang_sweep)(const LanesModel *model, const LanesStream *strea
     colours[site] = colours[parent];
     fresh += parent == site;
   }
+}
+
+void SIMD(swendsen_wang_sweep)(const LanesModel *model, const LanesStream *stream, uint8_t *colours,
+                               SwendsenWangWork *work) {
+  uint32_t block = 0;
+  for (int site = 0; site < lanes_site_count(model); site += PATTERNS_AT_ONCE)
+    SIMD(bond_patterns)(&work->law, stream, block++, work->bonds + site);
+  SIMD(recolour_clusters)(model->L, model->type->colour_count(model), stream, block, colours, work);
 }

@@ -53,7 +53,7 @@ static int flip_cluster(int32_t seed, uint8_t after, uint8_t *restrict colours, 
 void SIMD(wolff_sweep)(const LanesModel *model, const LanesTally *tuning, const LanesStream *stream,
                        uint8_t *colours, LanesTally *tally, WolffWork *work) {
   const int sites = lanes_site_count(model), others = model->type->colour_count(model) - 1;
-  const int wanted = tuning ? (int)round(sites * tuning->updates / tuning->sites) | 1 : 0;
+  const int wanted = tuning ? (int)round(sites * tuning->updates / tuning->total) | 1 : 0;
   Supply supply = {.words_used = RANDOM_WORDS, .patterns_used = PATTERNS_AT_ONCE, .stream = stream};
   int64_t clusters = 0, flips = 0;
   for (; tuning ? clusters < wanted : flips < sites; clusters++) {
@@ -63,6 +63,6 @@ void SIMD(wolff_sweep)(const LanesModel *model, const LanesTally *tuning, const 
   }
   if (!tuning) {
     tally->updates += (double)clusters;
-    tally->sites += (double)flips;
+    tally->total += (double)flips;
   }
 }

@@ -2,6 +2,7 @@
 #include "job/job.h"
 
 #include "base/base.h"
+#include "chain/hmc.h"
 #include "job/settings.h"
 
 #include <errno.h>
@@ -33,12 +34,23 @@ static bool work_out_default(const JobKey *key, const JobSource *source, const J
     const bool has_phases =
         lanes_is_first_order(&job->model) || (job->model.states && lanes_is_ordered(&job->model));
     snprintf(text, KEY_TEXT_BYTES, "%d", has_phases ? ANCHOR_EVERY : 0);
+  } else if (key->offset == offsetof(Job, chain_options.trajectory)) {
+    snprintf(text, KEY_TEXT_BYTES, "%g", hmc_usual_trajectory(&job->model));
   } else if (key_default(key, job)) {
     snprintf(text, KEY_TEXT_BYTES, "%s", key_default(key, job));
   } else {
     return false;
   }
   return true;
+}
+
+/* Whether an owner "model sampler" only refines the default of that sampler. */
+static bool is_listed_alone(const JobKey *key, const char *owner) {
+  const char *space = strchr(owner, ' ');
+  for (const KeyDefault *entry = key->owners; space && entry->owner; entry++)
+    if (strcmp(entry->owner, space + 1) == 0)
+      return true;
+  return false;
 }
 
 static bool resolve_key(const Settings *settings, int k, const JobSource *source, Job *job,
@@ -53,7 +65,7 @@ static bool resolve_key(const Settings *settings, int k, const JobSource *source
   } else if (!key_applies(key, job)) {
     char owners[128] = "";
     for (const KeyDefault *entry = key->owners; entry->owner; entry++)
-      if (!strchr(entry->owner, ' '))
+      if (!is_listed_alone(key, entry->owner))
         append(owners, sizeof owners, "%s%s", *owners ? ", " : "", entry->owner);
     return setting.line == NOT_GIVEN ||
            REFUSE(settings, setting.line, error, "%s belongs only to %s", key->name,
@@ -67,17 +79,34 @@ static bool resolve_key(const Settings *settings, int k, const JobSource *source
          REFUSE(settings, setting.line, error, "%s: %s", key->name, error->message);
 }
 
-static bool check_size(const Settings *settings, const Job *job, LanesError *error) {
-  const LanesSamplerType *chosen = job->sampler.type;
-  if (chosen->takes(&job->model))
+static bool check_couplings(const Settings *settings, const LanesModel *model, LanesError *error) {
+  const int line = line_of(settings, "model.lambda");
+  if (lanes_is_field(model) && isnan(model->m2) == (model->kappa == NO_LIMIT))
+    return REFUSE(settings, line, error,
+                  "%s takes either model.m2 or, in the hopping form, model.kappa",
+                  model->type->name);
+  const char *cause = model->type->divergence ? model->type->divergence(model) : NULL;
+  return !cause || REFUSE(settings, line, error, "Z diverges: %s", cause);
+}
+
+static bool check_sampler(const Settings *settings, const Job *job, LanesError *error) {
+  const bool is_field = lanes_is_field(&job->model);
+  if (job->chain ? job->chain->for_fields == is_field : job->sampler.type->takes(&job->model))
     return true;
   char others[128] = "";
   for (const LanesSamplerType *const *type = lanes_sampler_types; *type; type++)
     if ((*type)->takes(&job->model))
-      append(others, sizeof others, "%s%s", *others ? ", " : "", (*type)->name);
-  return REFUSE(settings, line_of(settings, "model.L"), error,
-                "%s needs model.L to be %s. Samplers that take L = %d: %s", chosen->name,
-                chosen->sizes, job->model.L, others);
+      append(others, sizeof others, ", %s", (*type)->name);
+  for (const LanesChainType *const *type = lanes_chain_types; *type; type++)
+    if ((*type)->for_fields == is_field)
+      append(others, sizeof others, ", %s", (*type)->name);
+  const char *needs = !job->chain ? job->sampler.type->needs
+                      : is_field  ? "a model of spins"
+                                  : "phi4";
+  const int line = line_of(settings, "sampler.name");
+  return REFUSE(settings, line ? line : line_of(settings, "model.L"), error,
+                "%s needs %s. Samplers that take %s at L = %d: %s", job_sampler_name(job), needs,
+                job->model.type->name, job->model.L, others + 2);
 }
 
 static bool check_combinations(const Settings *settings, const Job *job, LanesError *error) {
@@ -87,15 +116,28 @@ static bool check_combinations(const Settings *settings, const Job *job, LanesEr
   if (job->train.steps > 0 && job->train.anneal_steps > job->train.steps)
     return REFUSE(settings, line_of(settings, "train.anneal_steps"), error,
                   "train.anneal_steps is more than train.steps, so beta would never be reached");
-  return check_size(settings, job, error);
+  const char *objection =
+      job->sampler.type->objection ? job->sampler.type->objection(&job->sampler) : NULL;
+  if (objection)
+    return REFUSE(settings, line_of(settings, "sampler.name"), error, "for %s, %s",
+                  job->sampler.type->name, objection);
+  return job->train.estimator == LANES_REINFORCE || !(job->sampler.symmetry & ~LANES_Z2) ||
+         REFUSE(settings, line_of(settings, "sampler.symmetry"), error,
+                "averages over the lattice's symmetries need train.gradient: reinforce");
 }
 
 static bool resolve(const Settings *settings, const JobSource *source, Job *job,
                     LanesError *error) {
   memset(job, 0, sizeof *job);
-  for (int k = 0; k < job_key_count; k++)
-    if (!resolve_key(settings, k, source, job, error))
+  job->model.beta = 1; /* of a field */
+  for (int k = 0; k < job_key_count; k++) {
+    const bool is_sampler =
+        job_keys[k].kind == KEY_SAMPLER; /* later defaults need both to be sound */
+    if ((is_sampler && !check_couplings(settings, &job->model, error)) ||
+        !resolve_key(settings, k, source, job, error) ||
+        (is_sampler && !check_sampler(settings, job, error)))
       return false;
+  }
   if (job->sample.count == NO_LIMIT && job->sample.time == NO_LIMIT)
     job->sample.count = DEFAULT_SAMPLES;
   const int cores = MAX(source->cores, 1);

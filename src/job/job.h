@@ -16,12 +16,18 @@ typedef struct {
 } SampleOptions;
 
 typedef struct {
+  bool correlator;
+} MeasureOptions;
+
+typedef struct {
   LanesModel model;
   LanesSamplerOptions sampler; /* its type is NULL if `chain` is not */
   const LanesChainType *chain;
+  LanesChainOptions chain_options;
   TrainOptions train;        /* for a chain, only `steps`: the sweeps of its thermalisation */
   char from[JOB_PATH_BYTES]; /* empty if training starts afresh */
   SampleOptions sample;
+  MeasureOptions measure;
   double checkpoint_every, wall_time;
   int64_t seed;
   char output[JOB_PATH_BYTES];

@@ -22,27 +22,47 @@ const JobKey job_keys[] = {
     {"model.beta", KEY_BETA, AT(model.beta), .min = 0, .max = 100,
      .owners = {{"ising", NULL}, {"potts", NULL}}},
 
+    {"model.m2", KEY_REAL, AT(model.m2), .min = -1e4, .max = 1e4, .fallback = "none",
+     .owners = {{"phi4", "none"}}},
+    {"model.kappa", KEY_REAL, AT(model.kappa), .min = 0, .max = 100, .fallback = "none",
+     .owners = {{"phi4", "none"}}},
+    {"model.lambda", KEY_REAL, AT(model.lambda), .min = 0, .max = 1e4, .owners = {{"phi4", NULL}}},
+
     {"sampler.name", KEY_SAMPLER, AT(sampler.type), .shapes_net = true},
     {"sampler.depth", KEY_INT, AT(sampler.depth), .min = 1, .max = 16,
-     .owners = {{"potts frontier", "4"}, {"frontier", "3"}, {"van", "2"}, {"han", "2"}},
+     .owners =
+         {{"potts frontier", "4"}, {"frontier", "3"}, {"van", "2"}, {"han", "2"}, {"flow", "3"}},
      .shapes_net = true},
     {"sampler.width", KEY_INT, AT(sampler.width), .min = 1, .max = 256,
-     .owners = {{"potts frontier", "32"}, {"frontier", "16"}, {"van", "1"}, {"han", "2"}},
+     .owners =
+         {{"potts frontier", "32"}, {"frontier", "16"}, {"van", "1"}, {"han", "2"}, {"flow", "8"}},
      .shapes_net = true},
     {"sampler.inner_width", KEY_INT, AT(sampler.inner_width), .min = 1, .max = 256,
      .owners = {{"potts frontier", "16"}, {"frontier", "8"}}, .shapes_net = true},
     {"sampler.activation", KEY_CHOICE, AT(sampler.activation), .choices = NAMES("tanh", "prelu"),
      .owners = {{"van", "tanh"}, {"han", "tanh"}}, .shapes_net = true},
-    {"sampler.bias", KEY_BOOL, AT(sampler.bias), .owners = {{"ising", NULL}},
-     .change = CHANGE_KEEP_FIRST},
+    {"sampler.bias", KEY_BOOL, AT(sampler.bias),
+     .owners = {{"ising", NULL}, {"phi4 frontier", NULL}}, .change = CHANGE_KEEP_FIRST},
     {"sampler.skip", KEY_BOOL, AT(sampler.skip), .owners = {{"van", "true"}, {"han", "true"}},
      .shapes_net = true},
     {"sampler.neighbours", KEY_BOOL, AT(sampler.neighbours),
      .owners = {{"van", "true"}, {"han", "true"}}, .shapes_net = true},
+    {"sampler.layers", KEY_INT, AT(sampler.layers), .min = 1, .max = 64, .owners = {{"flow", "6"}},
+     .shapes_net = true},
+    {"sampler.coupling", KEY_CHOICE, AT(sampler.coupling), .choices = NAMES("affine", "spline"),
+     .owners = {{"flow", "spline"}}, .shapes_net = true},
+    {"sampler.bins", KEY_INT, AT(sampler.bins), .min = 2, .max = 16, .owners = {{"flow", "6"}},
+     .shapes_net = true},
+    {"sampler.spectral", KEY_BOOL, AT(sampler.spectral), .owners = {{"flow", "true"}},
+     .shapes_net = true},
+    {"sampler.trajectory", KEY_REAL, AT(chain_options.trajectory), .min = 1e-6, .max = 1e4,
+     .owners = {{"hmc", NULL}}, .for_chains = true},
+    {"sampler.clusters", KEY_BOOL, AT(chain_options.clusters), .owners = {{"hmc", "true"}},
+     .for_chains = true},
     {"sampler.symmetry", KEY_FLAGS, AT(sampler.symmetry),
      .choices = NAMES("z2", "reflections", "rotations", "translations-x", "translations-y",
                       "translations"),
-     .owners = {{"ising", "z2"}, {"potts", "[]"}}},
+     .owners = {{"ising", "z2"}, {"potts", "[]"}, {"phi4", "z2"}}},
     {"sampler.translation_step", KEY_INT, AT(sampler.translation_step), .min = 1, .max = 4096,
      .fallback = "1"},
 
@@ -53,22 +73,29 @@ const JobKey job_keys[] = {
     {"train.target_ess", KEY_REAL, AT(train.target_ess), .min = 0.01, .max = 1, .fallback = "none",
      .change = CHANGE_UPWARDS},
     {"train.batch", KEY_INT, AT(train.batch), .min = 2, .max = 1 << 22,
-     .owners = {{"frontier", "64"}, {"van", "256"}, {"han", "128"}}, .change = CHANGE_KEEP_FIRST},
+     .owners = {{"frontier", "64"}, {"van", "256"}, {"han", "128"}, {"flow", "64"}},
+     .change = CHANGE_KEEP_FIRST},
     {"train.optimizer", KEY_CHOICE, AT(train.optimizer), .choices = NAMES("soap", "adam"),
      .fallback = "soap"},
+    {"train.gradient", KEY_CHOICE, AT(train.estimator),
+     .choices = NAMES("reinforce", "reparameterization", "path"), .owners = {{"flow", "path"}}},
     {"train.learning_rate", KEY_REAL, AT(train.learning_rate), .min = 1e-12, .max = 1e12,
-     .owners =
-         {{"potts frontier", "0.01"}, {"frontier", "0.012"}, {"van", "0.003"}, {"han", "0.005"}}},
+     .owners = {{"potts frontier", "0.01"},
+                {"frontier", "0.012"},
+                {"van", "0.003"},
+                {"han", "0.005"},
+                {"flow", "0.02"}}},
     {"train.tempering", KEY_REAL, AT(train.tempering), .min = 0, .max = 1,
-     .owners = {{"potts", "0.75"}, {"frontier", "0.5"}, {"van", "0"}, {"han", "0"}}},
+     .owners = {{"potts", "0.75"}, {"frontier", "0.5"}, {"van", "0"}, {"han", "0"}, {"flow", "0"}}},
     {"train.schedule", KEY_CHOICE, AT(train.schedule),
      .choices = NAMES("linear", "cosine", "constant"), .fallback = "linear"},
     {"train.warmup_steps", KEY_COUNT, AT(train.warmup_steps), .min = 0, .max = 1e12,
      .fallback = "50"},
     {"train.anneal_steps", KEY_COUNT, AT(train.anneal_steps), .min = 0, .max = 1e12,
      .fallback = "0"},
-    {"train.grow", KEY_BOOL, AT(train.grow), .owners = {{"frontier", "true"}}},
-    {"train.anchor_every", KEY_INT, AT(train.anchor_every), .min = 0, .max = 1e9},
+    {"train.grow", KEY_BOOL, AT(train.grow), .owners = {{"frontier", "true"}, {"flow", "true"}}},
+    {"train.anchor_every", KEY_INT, AT(train.anchor_every), .min = 0, .max = 1e9,
+     .owners = {{"ising", NULL}, {"potts", NULL}}},
     {"train.from", KEY_PATH, AT(from), .fallback = "none"},
 
     {"sample.count", KEY_COUNT, AT(sample.count), .min = 1, .max = 1e15, .fallback = "none",
@@ -76,10 +103,12 @@ const JobKey job_keys[] = {
     {"sample.time", KEY_DURATION, AT(sample.time), .min = 1e-3, .max = 1e9, .fallback = "none",
      .change = CHANGE_UPWARDS},
     {"sample.chains", KEY_INT, AT(sample.chains), .min = 2, .max = 1 << 16,
-     .owners = {{"wolff", "8"}, {"swendsen-wang", "8"}}, .change = CHANGE_KEEP_FIRST},
+     .owners = {{"wolff", "8"}, {"swendsen-wang", "8"}, {"hmc", "8"}}, .change = CHANGE_KEEP_FIRST},
     {"sample.thermalization", KEY_COUNT, AT(train.steps), .min = 1, .max = 1e12,
-     .owners = {{"wolff", "1000"}, {"swendsen-wang", "1000"}}},
+     .owners = {{"wolff", "1000"}, {"swendsen-wang", "1000"}, {"hmc", "1000"}}},
     {"sample.configurations", KEY_BOOL, AT(sample.configurations), .fallback = "false"},
+
+    {"measure.correlator", KEY_BOOL, AT(measure.correlator), .fallback = "true"},
 
     {"checkpoint.every", KEY_DURATION, AT(checkpoint_every), .min = 0, .max = 1e9, .fallback = "5m",
      .change = CHANGE_FREELY},
@@ -170,7 +199,8 @@ bool key_is_in(const JobKey *key, const char *section) {
 }
 
 bool key_is_for_nets(const JobKey *key) {
-  return key->kind != KEY_SAMPLER && (key_is_in(key, "sampler") || key_is_in(key, "train"));
+  return key->kind != KEY_SAMPLER && !key->for_chains &&
+         (key_is_in(key, "sampler") || key_is_in(key, "train"));
 }
 
 bool key_applies(const JobKey *key, const Job *job) {

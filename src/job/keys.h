@@ -45,6 +45,7 @@ typedef struct {
   const char *fallback;
   KeyDefault owners[KEY_MAX_OWNERS];
   KeyChange change;
+  bool for_chains; /* though it is under `sampler` */
   bool shapes_net; /* must be the same in a run that lends its weights */
 } JobKey;
 

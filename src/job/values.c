@@ -181,7 +181,7 @@ bool key_parse(const JobKey *key, const char *text, Job *job, LanesError *error)
     return strcasecmp(text, "critical") == 0 || parse_real(key, text, field, error);
   case KEY_REAL:
   case KEY_DURATION:
-    *(double *)field = NO_LIMIT;
+    *(double *)field = key->min < 0 ? NAN : NO_LIMIT;
     return unset || (key->kind == KEY_REAL ? parse_real : parse_duration)(key, text, field, error);
   case KEY_BOOL:
     ok = parse_choice(key, text, &index, error);
@@ -227,7 +227,7 @@ void key_format(const JobKey *key, const Job *job, char text[KEY_TEXT_BYTES]) {
   case KEY_BETA:
   case KEY_REAL:
   case KEY_DURATION:
-    if (is_optional(key) && *(const double *)field == NO_LIMIT)
+    if (is_optional(key) && !(*(const double *)field >= key->min))
       break;
     format_real(*(const double *)field, key->kind == KEY_DURATION ? "s" : "", text);
     return;

@@ -100,9 +100,9 @@ void SIMD(colour_head_step)(SpinHead *head, const ColourLaw *law, const LanesRow
       weigh(law, neighbours, drawn_count, powers, &odds);
     ((Integers *)counts)[v] = pick(law->count, &odds, words ? words + v : NULL, value);
     differentiate(law->count, law, law->sharp[drawn_count], &odds, *value, powers);
-    VECTORS_OF(&head->poison)[v] += 0 * odds.total;
+    VECTORS_OF(&head->q.poison)[v] += 0 * odds.total;
   }
   EACH_LANE (l)
-    head->mantissa[l] *= (counts[l] + 1.0) * 0x1p-31;
+    head->q.mantissa[l] *= (counts[l] + 1.0) * 0x1p-31;
   spin_head_next_site(head);
 }

@@ -25,6 +25,17 @@ ALWAYS_INLINE float exp_of_minus(float x) {
   return fraction * scale.value;
 }
 
+/* For a normal x > 0, to 2e-7 and a relative 1e-7. */
+ALWAYS_INLINE float log_of(float x) {
+  const FloatBits whole = {.value = x}, lowest = {.value = (float)M_SQRT1_2};
+  const int32_t exponent = (int32_t)(whole.bits - lowest.bits) >> 23;
+  const FloatBits reduced = {.bits = whole.bits - ((uint32_t)exponent << 23)};
+  /* The series of 2 artanh s */
+  const float s = (reduced.value - 1) / (reduced.value + 1), t = s * s;
+  return (float)M_LN2 * (float)exponent +
+         s * (2 + t * (2 / 3.0F + t * (2 / 5.0F + t * (2 / 7.0F + t * (2 / 9.0F)))));
+}
+
 /* Exactly odd, and within 3e-7 of tanh. */
 ALWAYS_INLINE float odd_tanh(float x) {
   const float e = exp_of_minus(2 * fabsf(x));

@@ -28,6 +28,9 @@ static inline uint32_t random_below(uint32_t word, uint32_t count) {
   return (uint32_t)((uint64_t)word * count >> 32);
 }
 
+/* Four rows of standard normal numbers, from that block. */
+SIMD_DECLARE(void, random_normals, (const LanesStream *stream, uint32_t block, LanesRow *rows));
+
 /* Mean 0 and variance 1, fixed by the seed and by `index` alone. */
 SIMD_DECLARE(void, random_weights, (uint64_t seed, uint64_t index, LanesRow *row));
 

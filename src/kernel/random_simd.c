@@ -1,3 +1,4 @@
+#include "kernel/elementary.h"
 #include "kernel/random.h"
 
 #include <Random123/philox.h>
@@ -13,6 +14,26 @@ void SIMD(random_block)(const LanesStream *stream, uint32_t block, RandomBlock *
     const philox4x32_ctr_t words = philox4x32(counter, key);
     for (int k = 0; k < 4; k++)
       result->word[k][l] = words.v[k];
+  }
+}
+
+/* Box and Muller. The angle covers half a turn, and one more bit chooses the half. */
+void SIMD(random_normals)(const LanesStream *stream, uint32_t block, LanesRow *restrict rows) {
+  RandomBlock random;
+  SIMD(random_block)(stream, block, &random);
+  for (int k = 0; k < 4; k += 2) {
+    EACH_LANE (l) {
+      const uint32_t word = random.word[k][l];
+      const float radius = sqrtf(-2 * log_of(((float)(int32_t)(word >> 1) + 0.5F) * 0x1p-31F));
+      const float angle = (float)(int32_t)random.word[k + 1][l] * (float)(M_PI * 0x1p-32);
+      float sine = 1, cosine = 1;
+      _Pragma("GCC unroll 6") for (int n = 12; n > 0; n -= 2) {
+        sine = 1 - sine * (angle * angle) * (1 / (float)(n * (n + 1)));
+        cosine = 1 - cosine * (angle * angle) * (1 / (float)(n * (n - 1)));
+      }
+      rows[k].lane[l] = radius * angle * sine;
+      rows[k + 1].lane[l] = (word & 1 ? radius : -radius) * cosine;
+    }
   }
 }
 

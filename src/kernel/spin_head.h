@@ -8,35 +8,19 @@
 #define LANES_KERNEL_SPIN_HEAD_H
 
 #include "kernel/elementary.h"
+#include "kernel/log_product.h"
 #include "kernel/random.h"
 
 typedef struct {
   RandomBlock random;
-  /* q = mantissa * 2^exponent */
-  _Alignas(64) double mantissa[LANES_TILE];
-  int64_t exponent[LANES_TILE];
-  LanesRow poison;           /* 0, or NaN once a logit was not finite */
+  LogProduct q;
   const LanesStream *stream; /* NULL scores the spins given */
   uint32_t sites;
 } SpinHead;
 
 ALWAYS_INLINE void spin_head_start(SpinHead *head, const LanesStream *stream) {
   *head = (SpinHead){.stream = stream};
-  EACH_LANE (l)
-    head->mantissa[l] = 1;
-}
-
-ALWAYS_INLINE void spin_head_normalize(SpinHead *head) {
-  for (int l = 0; l < LANES_TILE; l++) {
-    union {
-      double value;
-      uint64_t bits;
-    } q = {head->mantissa[l]};
-    const uint64_t excess = (q.bits >> 52) - 1023;
-    q.bits -= excess << 52;
-    head->mantissa[l] = q.value;
-    head->exponent[l] += (int64_t)excess;
-  }
+  log_product_start(&head->q);
 }
 
 /* This site's random words. */
@@ -48,7 +32,7 @@ ALWAYS_INLINE const uint32_t *spin_head_words(SpinHead *head) {
 
 ALWAYS_INLINE void spin_head_next_site(SpinHead *head) {
   if (++head->sites % 32 == 0) /* 32 factors of 2^-31 still fit a double */
-    spin_head_normalize(head);
+    log_product_normalize(&head->q);
 }
 
 /* One site, with P(+1) = 1 / (1 + exp(-logit)). Replaces the logit by d log q / d logit. */
@@ -71,8 +55,8 @@ ALWAYS_INLINE void spin_head_step(SpinHead *restrict head, LanesRow *restrict lo
     /* The spin not taken, as a count out of 2^31 */
     const bool likely = spin->lane[l] == copysignf(1, logit->lane[l]);
     const int32_t other = likely ? threshold[l] : INT32_MAX - threshold[l] + 1;
-    head->mantissa[l] *= 1 - other * 0x1p-31;
-    head->poison.lane[l] += 0 * logit->lane[l];
+    head->q.mantissa[l] *= 1 - other * 0x1p-31;
+    head->q.poison.lane[l] += 0 * logit->lane[l];
     logit->lane[l] = spin->lane[l] * (float)other * 0x1p-31F;
   }
   spin_head_next_site(head);
@@ -104,7 +88,7 @@ ALWAYS_INLINE void spin_head_step_among(SpinHead *restrict head, float coupling,
 
 ALWAYS_INLINE void spin_head_finish(const SpinHead *head, double *log_q) {
   for (int l = 0; l < LANES_TILE; l++)
-    log_q[l] = log(head->mantissa[l]) + M_LN2 * (double)head->exponent[l] + head->poison.lane[l];
+    log_q[l] = log_product_of(&head->q, l);
 }
 
 #endif

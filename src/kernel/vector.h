@@ -24,6 +24,19 @@ typedef struct {
   ptrdiff_t row_step, column_step;
 } Strided;
 
+/* A sum of products a b. Each a is a matrix of scalars with these steps, and each b `inner` rows.
+ */
+typedef struct {
+  const float *a;
+  const LanesRow *b;
+} Term;
+
+typedef struct {
+  const Term *terms;
+  int count, inner;
+  ptrdiff_t row_step, column_step;
+} Terms;
+
 #define UNROLL _Pragma("GCC unroll 16")
 
 /* For sums that stay in registers across a loop, which compilers do not manage with EACH_LANE. */
@@ -46,20 +59,25 @@ ALWAYS_INLINE Vector either(Integers mask, Vector yes, Vector no) {
   return (Vector)((mask & (Integers)yes) | (~mask & (Integers)no));
 }
 
-/* `rows` x `vectors` of the product, held in registers. Both counts must be constants. */
-ALWAYS_INLINE void product_block(int rows, int vectors, int inner, Strided a, const Vector *b,
-                                 Vector *c, bool add) {
-  Vector sum[BLOCK_ROWS][ROW_VECTORS];
+/* `rows` x `vectors` of the sum, from row `first` and vector `column` on, held in registers. Both
+ * counts must be constants. */
+ALWAYS_INLINE void product_block(int rows, int vectors, Terms t, int first, int column,
+                                 LanesRow *result, bool add) {
+  Vector sum[BLOCK_ROWS][ROW_VECTORS], *c = VECTORS_OF(result + first) + column;
   UNROLL for (int i = 0; i < rows; i++) {
     UNROLL for (int v = 0; v < vectors; v++) {
       sum[i][v] = (Vector){0};
     }
   }
-  _Pragma("GCC unroll 2") for (ptrdiff_t j = 0; j < inner; j++) {
-    UNROLL for (int i = 0; i < rows; i++) {
-      const float factor = a.at[i * a.row_step + j * a.column_step];
-      UNROLL for (int v = 0; v < vectors; v++) {
-        sum[i][v] += factor * b[j * ROW_VECTORS + v];
+  for (int k = 0; k < t.count; k++) {
+    const float *a = t.terms[k].a + first * t.row_step;
+    const Vector *b = VECTORS_OF(t.terms[k].b) + column;
+    _Pragma("GCC unroll 2") for (ptrdiff_t j = 0; j < t.inner; j++) {
+      UNROLL for (int i = 0; i < rows; i++) {
+        const float factor = a[i * t.row_step + j * t.column_step];
+        UNROLL for (int v = 0; v < vectors; v++) {
+          sum[i][v] += factor * b[j * ROW_VECTORS + v];
+        }
       }
     }
   }
@@ -72,34 +90,35 @@ ALWAYS_INLINE void product_block(int rows, int vectors, int inner, Strided a, co
   }
 }
 
-/* `rows` (a constant) whole rows of the product; fewer rows take more vectors at a time. */
-ALWAYS_INLINE void product_strip(int rows, int lanes, int inner, Strided a, const LanesRow *b,
-                                 LanesRow *c, bool add) {
+/* `rows` (a constant) whole rows of the sum; fewer rows take more vectors at a time. */
+ALWAYS_INLINE void product_strip(int rows, int lanes, Terms t, int first, LanesRow *c, bool add) {
   const int total = lanes / VECTOR_LANES;
   const int fit = rows > 2 ? 2 : 8 / rows;
   const int vectors = fit < total ? fit : total;
   for (int v = 0; v < total; v += vectors)
-    product_block(rows, vectors, inner, a, (const Vector *)b + v, (Vector *)c + v, add);
+    product_block(rows, vectors, t, first, v, c, add);
 }
 
-/* c[i] = (add ? c[i] : 0) + sum_{j < inner} a(i, j) b[j] for i < rows, in the first `lanes` lanes
- * (a constant: 16 or 32). Every element is summed in the order of j, however it is blocked. */
+/* c[i] = (add ? c[i] : 0) + sum over terms and j < inner of a(i, j) b[j] for i < rows, in the first
+ * `lanes` lanes (a constant: 16 or 32). Every element is summed in that order, however it is
+ * blocked. */
+ALWAYS_INLINE void sum_of_products(int rows, int lanes, Terms t, LanesRow *c, bool add) {
+  for (int first = 0, done = 0; first < rows; first += done) {
+    if (rows - first >= BLOCK_ROWS)
+      product_strip(done = BLOCK_ROWS, lanes, t, first, c, add);
+    else if (rows - first >= 4)
+      product_strip(done = 4, lanes, t, first, c, add);
+    else if (rows - first >= 2)
+      product_strip(done = 2, lanes, t, first, c, add);
+    else
+      product_strip(done = 1, lanes, t, first, c, add);
+  }
+}
+
 ALWAYS_INLINE void product(int rows, int lanes, int inner, Strided a, const LanesRow *b,
                            LanesRow *c, bool add) {
-  while (rows > 0) {
-    int done = 1;
-    if (rows >= BLOCK_ROWS)
-      product_strip(done = BLOCK_ROWS, lanes, inner, a, b, c, add);
-    else if (rows >= 4)
-      product_strip(done = 4, lanes, inner, a, b, c, add);
-    else if (rows >= 2)
-      product_strip(done = 2, lanes, inner, a, b, c, add);
-    else
-      product_strip(1, lanes, inner, a, b, c, add);
-    rows -= done;
-    c += done;
-    a.at += done * a.row_step;
-  }
+  sum_of_products(rows, lanes, (Terms){&(Term){a.at, b}, 1, inner, a.row_step, a.column_step}, c,
+                  add);
 }
 
 #endif

@@ -19,12 +19,12 @@ static void lowest_excitation(const LanesModel *model, double *energy, double *m
   *magnetization = -2.0 / lanes_site_count(model);
 }
 
-static int two(const LanesModel *model) {
+int z2_count(const LanesModel *model) {
   (void)model;
   return 2;
 }
 
-static void apply_symmetry(const LanesModel *model, int element, LanesRow *sites) {
+void z2_apply(const LanesModel *model, int element, LanesRow *sites) {
   (void)element;
   SIMD(ising_flip)(lanes_site_count(model), sites);
 }
@@ -51,13 +51,14 @@ static bool exact(const LanesModel *model, LanesExact *result) {
 
 const LanesModelType ising_type = {
     .name = "ising",
+    .is_ordered = lanes_is_past_critical_beta,
     .energy_step = energy_step,
     .critical_beta = critical_beta,
     .measure = measure,
     .lowest_excitation = lowest_excitation,
-    .symmetry_count = two,
-    .apply_symmetry = apply_symmetry,
-    .colour_count = two,
+    .symmetry_count = z2_count,
+    .apply_symmetry = z2_apply,
+    .colour_count = z2_count,
     .bond_strength = bond_strength,
     .colour_value = colour_value,
     .measure_census = measure_census,

@@ -7,6 +7,10 @@
 
 extern const LanesModelType ising_type;
 
+/* The flip of all signs, as a model's symmetry. */
+int z2_count(const LanesModel *model);
+void z2_apply(const LanesModel *model, int element, LanesRow *sites);
+
 LanesExact ising_kaufman(int L, double beta);
 
 SIMD_DECLARE(void, ising_measure, (int L, const LanesRow *spins, LanesMeasurement *result));

@@ -72,6 +72,7 @@ static bool exact(const LanesModel *model, LanesExact *result) {
 
 const LanesModelType potts_type = {
     .name = "potts",
+    .is_ordered = lanes_is_past_critical_beta,
     .energy_step = energy_step,
     .critical_beta = critical_beta,
     .is_first_order = is_first_order,

@@ -1,6 +1,7 @@
 #include "sample/drawer.h"
 
 #include "base/base.h"
+#include "sample/recorder.h"
 
 #include <math.h>
 #include <omp.h>
@@ -9,6 +10,7 @@
 typedef struct {
   _Alignas(64) LanesTile tile;
   void *work;
+  Recorder recorder;
 } DrawerThread;
 
 struct Drawer {
@@ -24,15 +26,16 @@ double drawer_bytes(const LanesSampler *sampler, int threads) {
                     (double)sampler->ops->work_bytes(sampler, false));
 }
 
-Drawer *drawer_create(const LanesSampler *sampler, const LanesRow *weights, uint64_t seed,
+Drawer *drawer_create(const LanesSampler *sampler, const LanesRow *weights, const Job *job,
                       int threads) {
   Drawer *drawer = NEW(Drawer, 1);
-  *drawer = (Drawer){sampler, weights, seed, threads, NEW(DrawerThread, threads)};
+  *drawer = (Drawer){sampler, weights, job->seed, threads, NEW(DrawerThread, threads)};
 #pragma omp parallel for schedule(static, 1) num_threads(threads)
   for (int k = 0; k < threads; k++)
     drawer->threads[k] = (DrawerThread){
         .tile.sites = NEW(LanesRow, lanes_site_count(&sampler->model)),
         .work = lanes_sampler_work(sampler, false),
+        .recorder = recorder_create(job),
     };
   return drawer;
 }
@@ -43,17 +46,10 @@ void drawer_destroy(Drawer *drawer) {
   for (int k = 0; k < drawer->thread_count; k++) {
     free(drawer->threads[k].tile.sites);
     free(drawer->threads[k].work);
+    recorder_destroy(&drawer->threads[k].recorder);
   }
   free(drawer->threads);
   free(drawer);
-}
-
-static void store_configurations(const LanesTile *tile, ptrdiff_t sites, int count, int8_t *out) {
-  enum { STRETCH = 64 }; /* sites that stay in cache while every lane passes over them */
-  for (ptrdiff_t start = 0; start < sites; start += STRETCH)
-    for (int l = 0; l < count; l++)
-      for (ptrdiff_t site = start; site < MIN(start + STRETCH, sites); site++)
-        out[l * sites + site] = (int8_t)tile->sites[site].lane[l];
 }
 
 static bool fill_tile(const Drawer *drawer, DrawerThread *thread, int64_t first, int count,
@@ -62,18 +58,7 @@ static bool fill_tile(const Drawer *drawer, DrawerThread *thread, int64_t first,
   LanesTile *tile = &thread->tile;
   const LanesStream stream = {drawer->seed, LANES_FOR_SAMPLING, (uint64_t)first};
   sampler->ops->draw(sampler, drawer->weights, &stream, tile, thread->work);
-  LanesMeasurement measured;
-  sampler->model.type->measure(&sampler->model, tile->sites, &measured);
-
-  const size_t bytes = count * sizeof(double);
-  memcpy(table_at(table, COLUMN_LOG_Q, row), tile->log_q, bytes);
-  memcpy(table_at(table, COLUMN_ENERGY, row), measured.energy, bytes);
-  memcpy(table_at(table, COLUMN_MAGNETIZATION, row), measured.magnetization, bytes);
-  if (table->data[COLUMN_CONTROL])
-    memcpy(table_at(table, COLUMN_CONTROL, row), tile->control, bytes);
-  if (table->data[COLUMN_CONFIGURATIONS])
-    store_configurations(tile, lanes_site_count(&sampler->model), count,
-                         table_at(table, COLUMN_CONFIGURATIONS, row));
+  recorder_put_tile(&thread->recorder, tile, count, table, row);
   bool finite = true;
   for (int l = 0; l < count; l++)
     finite &= isfinite(tile->log_q[l]) != 0;

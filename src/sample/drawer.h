@@ -7,8 +7,8 @@
 typedef struct Drawer Drawer;
 
 double drawer_bytes(const LanesSampler *sampler, int threads);
-/* Borrows the sampler and the weights. */
-Drawer *drawer_create(const LanesSampler *sampler, const LanesRow *weights, uint64_t seed,
+/* Borrows the sampler, the weights and the job. */
+Drawer *drawer_create(const LanesSampler *sampler, const LanesRow *weights, const Job *job,
                       int threads);
 void drawer_destroy(Drawer *drawer);
 

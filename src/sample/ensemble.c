@@ -1,19 +1,19 @@
 #include "sample/ensemble.h"
 
 #include "base/base.h"
-#include "chain/census.h"
-#include "chain/scout.h"
+#include "chain/state.h"
+#include "sample/recorder.h"
 
 #include <omp.h>
 #include <string.h>
 
 double ensemble_bytes(const Job *job, int threads) {
-  return (double)job->sample.chains * lanes_site_count(&job->model) +
+  return (double)job->sample.chains * (double)state_bytes(&job->model) +
          (double)threads * (double)job->chain->work_bytes(&job->model);
 }
 
-static uint8_t *colours_of(const Ensemble *ensemble, int own) {
-  return ensemble->states.colours + (size_t)own * lanes_site_count(&ensemble->job->model);
+static char *state_of(const Ensemble *ensemble, int own) {
+  return ensemble->states.sites + (size_t)own * state_bytes(&ensemble->job->model);
 }
 
 /* A sweep takes all 32 lanes of the stream. */
@@ -30,7 +30,7 @@ Ensemble *ensemble_create(const Job *job, const Team *team) {
                          team,
                          first,
                          count,
-                         {allocate(room, lanes_site_count(&job->model)), NEW(LanesTally, room)},
+                         {allocate(room, state_bytes(&job->model)), NEW(LanesTally, room)},
                          NEW(void *, team->threads)};
 #pragma omp parallel for schedule(static, 1) num_threads(team->threads)
   for (int k = 0; k < team->threads; k++) {
@@ -39,8 +39,8 @@ Ensemble *ensemble_create(const Job *job, const Team *team) {
   }
   for (int own = 0; own < count; own++) {
     const LanesStream stream = stream_of(job, LANES_FOR_HOT_STARTS, first + own);
-    chain_start(&job->model, (first + own) % 2 ? START_HOT : START_COLD, &stream,
-                colours_of(ensemble, own));
+    state_start(&job->model, (first + own) % 2 ? START_HOT : START_COLD, &stream,
+                state_of(ensemble, own));
   }
   return ensemble;
 }
@@ -52,20 +52,22 @@ void ensemble_destroy(Ensemble *ensemble) {
     free(ensemble->work[k]);
   free((void *)ensemble->work);
   free(ensemble->states.tallies);
-  free(ensemble->states.colours);
+  free(ensemble->states.sites);
   free(ensemble);
 }
 
 void ensemble_thermalize(Ensemble *ensemble, int64_t sweep) {
   const Job *job = ensemble->job;
-  if (sweep == job->train.steps / 2) /* what came before remembers the start */
-    memset(ensemble->states.tallies, 0, ensemble->count * sizeof(LanesTally));
+  /* What came before half time remembers the start. */
+  for (int own = 0; sweep == job->train.steps / 2 && own < ensemble->count; own++)
+    ensemble->states.tallies[own].updates = ensemble->states.tallies[own].total = 0;
 #pragma omp parallel for schedule(dynamic) num_threads(ensemble->team->threads)
   for (int own = 0; own < ensemble->count; own++) {
     const LanesStream stream =
         stream_of(job, LANES_FOR_TRAINING, sweep * job->sample.chains + ensemble->first + own);
-    job->chain->sweep(&job->model, NULL, &stream, colours_of(ensemble, own),
-                      &ensemble->states.tallies[own], ensemble->work[omp_get_thread_num()]);
+    const LanesSweep settings = {&job->chain_options, NULL, &ensemble->states.tallies[own], stream};
+    job->chain->sweep(&job->model, &settings, state_of(ensemble, own),
+                      ensemble->work[omp_get_thread_num()]);
   }
 }
 
@@ -73,10 +75,10 @@ static LanesTally pooled_tally(const Ensemble *ensemble) {
   double sums[2] = {0};
   for (int own = 0; own < ensemble->count; own++) {
     sums[0] += ensemble->states.tallies[own].updates;
-    sums[1] += ensemble->states.tallies[own].sites;
+    sums[1] += ensemble->states.tallies[own].total;
   }
   team_sum(ensemble->team, sums, COUNT_OF(sums));
-  return (LanesTally){sums[0], sums[1]};
+  return (LanesTally){sums[0], sums[1], 0};
 }
 
 /* How many of the samples from `first` up to `end` come from the chains of rank r. */
@@ -88,17 +90,6 @@ static int64_t made_by(const Ensemble *ensemble, int r, int64_t first, int64_t e
          MIN(MAX(first % chains, low), high);
 }
 
-static void record(const LanesModel *model, const uint8_t *colours, const SampleTable *table,
-                   int64_t row) {
-  LanesCensus census;
-  SIMD(take_census)(model, colours, &census);
-  model->type->measure_census(model, &census, table_at(table, COLUMN_ENERGY, row),
-                              table_at(table, COLUMN_MAGNETIZATION, row));
-  int8_t *values = table_at(table, COLUMN_CONFIGURATIONS, row);
-  for (int site = 0; values && site < lanes_site_count(model); site++)
-    values[site] = (int8_t)model->type->colour_value(colours[site]);
-}
-
 /* This rank's samples go, in order, into the rows from `row` on. */
 static void run_chains(Ensemble *ensemble, int64_t first, int64_t end, const SampleTable *table,
                        int64_t row) {
@@ -108,22 +99,25 @@ static void run_chains(Ensemble *ensemble, int64_t first, int64_t end, const Sam
 #pragma omp parallel num_threads(ensemble->team->threads)
   {
     /* Small lattices share cache lines, so each thread sweeps a copy of its own. */
-    const size_t sites = lanes_site_count(&job->model);
-    uint8_t *colours = allocate(sites + 64, 1);
+    const size_t bytes = state_bytes(&job->model);
+    void *state = allocate(bytes + 64, 1);
+    Recorder recorder = recorder_create(job);
 #pragma omp for schedule(dynamic)
     for (int own = 0; own < ensemble->count; own++) {
-      memcpy(colours, colours_of(ensemble, own), sites);
+      memcpy(state, state_of(ensemble, own), bytes);
       const int64_t start = first + (ensemble->first + own + chains - first % chains) % chains;
       int64_t next = row + made_by(ensemble, ensemble->team->rank, first, start);
       for (int64_t i = start; i < end; i += chains, next += ensemble->count) {
-        const LanesStream stream = stream_of(job, LANES_FOR_SAMPLING, i);
-        job->chain->sweep(&job->model, &tuning, &stream, colours, NULL,
-                          ensemble->work[omp_get_thread_num()]);
-        record(&job->model, colours, table, next);
+        const LanesSweep sweep = {&job->chain_options, &tuning, NULL,
+                                  stream_of(job, LANES_FOR_SAMPLING, i)};
+        job->chain->sweep(&job->model, &sweep, state, ensemble->work[omp_get_thread_num()]);
+        recorder_put_state(&recorder, state, table, next);
       }
-      memcpy(colours_of(ensemble, own), colours, sites);
+      memcpy(state_of(ensemble, own), state, bytes);
     }
-    free(colours);
+    recorder_flush(&recorder, table);
+    recorder_destroy(&recorder);
+    free(state);
   }
 }
 
@@ -178,8 +172,8 @@ void ensemble_fill(Ensemble *ensemble, int64_t first, int64_t count, const Sampl
 
 static void move_states(Ensemble *ensemble, TeamDirection direction) {
   const Job *job = ensemble->job;
-  team_move_shares(ensemble->team, direction, ensemble->states.colours,
-                   lanes_site_count(&job->model), job->sample.chains);
+  team_move_shares(ensemble->team, direction, ensemble->states.sites, state_bytes(&job->model),
+                   job->sample.chains);
   team_move_shares(ensemble->team, direction, ensemble->states.tallies, sizeof(LanesTally),
                    job->sample.chains);
 }

@@ -181,7 +181,7 @@ static void add_gradient(const LanesSampler *sampler, const LanesRow *weights,
 }
 
 static const LanesSamplerOps averaged_ops = {
-    destroy, work_bytes, start_work, initialize, inherit, draw, NULL, score, add_gradient,
+    destroy, work_bytes, start_work, initialize, inherit, draw, NULL, score, add_gradient, NULL,
 };
 
 static bool in_point_group(int flags, unsigned generators) {

@@ -70,7 +70,7 @@ static void add_gradient(const LanesSampler *sampler, const LanesRow *weights,
 
 static const LanesSamplerOps cascade_ops = {
     destroy,   work_bytes,          start_work,   initialize, inherit, lanes_draw_by_rest,
-    draw_rest, lanes_score_by_rest, add_gradient,
+    draw_rest, lanes_score_by_rest, add_gradient, NULL,
 };
 
 Cascade *cascade_create(const LanesModel *model, const LanesSamplerOptions *options) {

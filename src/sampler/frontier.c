@@ -7,6 +7,7 @@
 #include <string.h>
 
 static void destroy(LanesSampler *sampler) {
+  free(((Frontier *)sampler)->grid);
   free((void *)sampler->matrices);
   free(sampler);
 }
@@ -95,7 +96,7 @@ static void add_gradient(const LanesSampler *sampler, const LanesRow *weights,
 
 static const LanesSamplerOps frontier_ops = {
     destroy,   work_bytes,          start_work,   initialize, inherit, lanes_draw_by_rest,
-    draw_rest, lanes_score_by_rest, add_gradient,
+    draw_rest, lanes_score_by_rest, add_gradient, NULL,
 };
 
 static bool takes(const LanesModel *model) {
@@ -104,8 +105,11 @@ static bool takes(const LanesModel *model) {
 
 static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *options) {
   Frontier *frontier = NEW(Frontier, 1);
-  frontier->head =
-      model->states ? SIMD(frontier_potts_head)(model) : SIMD(frontier_ising_head)(model);
+  if (lanes_is_field(model))
+    frontier->grid = field_grid_create(model, options->bias);
+  frontier->head = frontier->grid  ? SIMD(frontier_field_head)(frontier->grid)
+                   : model->states ? SIMD(frontier_potts_head)(model)
+                                   : SIMD(frontier_ising_head)(model);
   frontier->net = shared_net_create(options, FRONTIER_POSITION_INPUTS + frontier->head.inputs,
                                     2 * frontier->head.outputs);
   int knots = 2;
@@ -130,5 +134,5 @@ static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *
   return &frontier->sampler;
 }
 
-const LanesSamplerType frontier_type = {"frontier", "at most 1024", takes, create,
+const LanesSamplerType frontier_type = {"frontier", "L up to 1024", takes, create,
                                         .has_control = true};

@@ -7,6 +7,7 @@
 #ifndef LANES_SAMPLER_FRONTIER_H
 #define LANES_SAMPLER_FRONTIER_H
 
+#include "sampler/field_grid.h"
 #include "sampler/shared_net.h"
 
 enum { FRONTIER_MAX_WINDOWS = 96, FRONTIER_POSITION_INPUTS = 4 };
@@ -77,6 +78,7 @@ typedef struct {
 
 SIMD_DECLARE(FrontierHead, frontier_ising_head, (const LanesModel *model));
 SIMD_DECLARE(FrontierHead, frontier_potts_head, (const LanesModel *model));
+SIMD_DECLARE(FrontierHead, frontier_field_head, (const FieldGrid *grid));
 
 /* The weights at a site are a sum of sets, each as large as the net: a shared set, one for each
  * column next to the seam at x = 0, and one for row 0 or a blend of two knots in the distance to
@@ -94,6 +96,7 @@ struct Frontier {
   FrontierHead head;
   SharedNet net; /* its outputs are the head's, then as many for the control variate */
   int set_count;
+  FieldGrid *grid; /* for a field */
 };
 
 typedef struct {

@@ -3,9 +3,10 @@
 #include "base/base.h"
 #include "sampler/averaged.h"
 
-extern const LanesSamplerType frontier_type, han_type, van_type;
+extern const LanesSamplerType frontier_type, han_type, van_type, flow_type;
 
-const LanesSamplerType *const lanes_sampler_types[] = {&frontier_type, &han_type, &van_type, NULL};
+const LanesSamplerType *const lanes_sampler_types[] = {&frontier_type, &han_type, &van_type,
+                                                       &flow_type, NULL};
 
 LanesSampler *lanes_sampler_create(const LanesModel *model, const LanesSamplerOptions *options) {
   return averaged_create(options->type->create(model, options), options);

@@ -4,8 +4,7 @@
 #include "sampler/cascade.h"
 
 static bool takes(const LanesModel *model) {
-  (void)model;
-  return true;
+  return !lanes_is_field(model);
 }
 
 static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *options) {
@@ -18,4 +17,4 @@ static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *
   return cascade_finish(cascade);
 }
 
-const LanesSamplerType van_type = {"van", "any size", takes, .create = create};
+const LanesSamplerType van_type = {"van", "a model of spins", takes, .create = create};

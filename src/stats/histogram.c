@@ -23,8 +23,8 @@ static void all_shares(const Levels *levels, const void *bins, double *values) {
 /* Edges lie at multiples of the width, above the lowest possible energy, so that the histograms of
  * two runs line up. The width is the model's step times 1, 2, 3, 4, 6, 8, 12, ... */
 static Bins bins_for(const Levels *levels) {
-  const double step = levels->model.type->energy_step(&levels->model);
-  const double origin = -2.0 * lanes_site_count(&levels->model) - step / 2;
+  const double step = levels->step;
+  const double origin = (lanes_is_field(&levels->model) ? 0 : levels->origin) - step / 2;
   for (int steps = 1;; steps += steps < 2 ? 1 : steps % 3 ? steps / 2 : steps / 3) {
     const double width = steps * step;
     const double first = floor((levels->energy[0] - origin) / width);

@@ -4,7 +4,7 @@ Nmcmc nmcmc_start(const MomentBasis *basis, uint64_t seed, Series *series) {
   return (Nmcmc){.basis = *basis, .log_w = -INFINITY, .seed = seed, .series = series};
 }
 
-void nmcmc_add(Nmcmc *chain, const SampleView *proposals, double *energies) {
+void nmcmc_add(Nmcmc *chain, const SampleView *proposals, bool *accepted) {
   for (int64_t i = 0; i < proposals->count; i++, chain->count++) {
     const int64_t word = chain->count % RANDOM_WORDS;
     if (word == 0) {
@@ -14,15 +14,17 @@ void nmcmc_add(Nmcmc *chain, const SampleView *proposals, double *energies) {
     }
     const double gain = proposals->log_w[i] - chain->log_w;
     const double u = random_uniform(chain->random.flat[word]);
-    if (u <= 1 + gain || u < exp(gain)) { /* the first implies the second, and is cheaper */
+    const bool moves =
+        u <= 1 + gain || u < exp(gain); /* the first implies the second, and is cheaper */
+    if (moves) {
       chain->log_w = proposals->log_w[i];
       chain->current = moments_of(&chain->basis, proposals->energy[i], proposals->magnetization[i]);
-      chain->energy = proposals->energy[i];
+
       chain->accepted++;
     }
     series_add(chain->series, &chain->current);
-    if (energies)
-      energies[i] = chain->energy;
+    if (accepted)
+      accepted[i] = moves;
   }
 }
 

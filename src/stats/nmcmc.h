@@ -10,7 +10,7 @@ typedef struct {
   RandomBlock random;
   MomentBasis basis;
   Moments current;
-  double log_w, energy;
+  double log_w;
   uint64_t seed;
   int64_t count, accepted;
   Series *series;
@@ -18,8 +18,8 @@ typedef struct {
 
 /* The chain's measurements go to `series`. */
 Nmcmc nmcmc_start(const MomentBasis *basis, uint64_t seed, Series *series);
-/* Unless `energies` is NULL, it gets the chain's after each proposal. */
-void nmcmc_add(Nmcmc *chain, const SampleView *proposals, double *energies);
+/* Unless `accepted` is NULL, it gets the fate of each proposal. */
+void nmcmc_add(Nmcmc *chain, const SampleView *proposals, bool *accepted);
 double nmcmc_acceptance(const Nmcmc *chain);
 
 #endif

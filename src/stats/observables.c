@@ -39,6 +39,8 @@ double observable_value(Observable which, const MomentBasis *basis, const Moment
 
 double observable_resolution(Observable which, const MomentBasis *basis, const Moments *means,
                              double count) {
+  if (lanes_is_field(&basis->model))
+    return 0;
   double energy = 0, magnetization = 0;
   basis->model.type->lowest_excitation(&basis->model, &energy, &magnetization);
   const Moments excited = moments_of(basis, basis->origin + means->of[MOMENT_E] + energy,

@@ -3,7 +3,7 @@
 #ifndef LANES_STATS_PROBES_H
 #define LANES_STATS_PROBES_H
 
-#include "chain/scout.h"
+#include "chain/state.h"
 
 typedef struct {
   double log_q[START_COUNT][LANES_TILE], energy[START_COUNT][LANES_TILE];

@@ -2,16 +2,14 @@
 
 #include "base/base.h"
 
-enum { BLOCKS = 64 };
-
-/* Squares of weights must stay finite, however poor the net. */
-static const double LARGEST_LOG_W = 300;
+enum { BLOCKS = 64, FIELD_SLOTS = 1024 };
 
 struct Spectrum {
   Levels levels;
   int64_t count, added;
   int replicas, groups, slices; /* a block is one slice in time of one group of replicas */
-  int step, slot_count;
+  int slot_count;
+  Level *nmcmc;   /* the blocks of the level where that chain stands */
   Level **slots;  /* for each possible energy: NULL, or its blocks */
   Level **blocks; /* the same for each occupied one */
 };
@@ -19,10 +17,18 @@ struct Spectrum {
 Spectrum *spectrum_create(const LanesModel *model, int64_t count, int replicas) {
   Spectrum *spectrum = NEW(Spectrum, 1);
   const int groups = MIN(replicas, BLOCKS);
-  const int step = model->type->energy_step(model), slots = 4 * lanes_site_count(model) / step + 1;
-  *spectrum = (Spectrum){
-      {.model = *model},           count, 0, replicas, groups, BLOCKS / groups, step, slots,
-      .slots = NEW(Level *, slots)};
+  *spectrum = (Spectrum){{.model = *model}, count, 0, replicas, groups, .slices = BLOCKS / groups};
+  Levels *levels = &spectrum->levels;
+  const double sites = lanes_site_count(model);
+  if (lanes_is_field(model)) { /* the action's spread is about sqrt(N / 2) */
+    levels->step = exp2(round(log2(model->L / 16.0)));
+    spectrum->slot_count = FIELD_SLOTS;
+  } else { /* each of the 2N bonds has an energy from -1 to 1 */
+    levels->step = model->type->energy_step(model);
+    levels->origin = -2 * sites;
+    spectrum->slot_count = (int)(4 * sites / levels->step) + 1;
+  }
+  spectrum->slots = NEW(Level *, spectrum->slot_count);
   return spectrum;
 }
 
@@ -38,10 +44,12 @@ void spectrum_destroy(Spectrum *spectrum) {
   free(spectrum);
 }
 
-/* Each of the 2N bonds has an energy from -1 to 1. NULL outside that range. */
+/* NULL for an impossible energy. A field's outliers go to the first or the last level. */
 static Level *blocks_at(Spectrum *spectrum, double energy) {
-  const LanesModel *model = &spectrum->levels.model;
-  const double slot = (energy + 2.0 * lanes_site_count(model)) / spectrum->step;
+  const Levels *levels = &spectrum->levels;
+  double slot = (energy - levels->origin) / levels->step + 0.5;
+  if (lanes_is_field(&levels->model))
+    slot = fmin(fmax(slot, 0), FIELD_SLOTS - 1);
   if (!(slot >= 0 && slot < spectrum->slot_count))
     return NULL;
   Level **blocks = &spectrum->slots[(int)slot];
@@ -50,9 +58,14 @@ static Level *blocks_at(Spectrum *spectrum, double energy) {
   return *blocks;
 }
 
-bool spectrum_add(Spectrum *spectrum, const SampleView *samples, const double *nmcmc_energy) {
-  if (spectrum->added == 0 && samples->log_w)
-    spectrum->levels.log_unit = weights_of(samples->log_w, samples->count).largest;
+bool spectrum_add(Spectrum *spectrum, const SampleView *samples, const ScaledWeights *weights,
+                  const bool *accepted) {
+  spectrum->levels.log_unit = weights ? weights->log_unit : 0;
+  if (spectrum->added == 0 && lanes_is_field(&spectrum->levels.model)) {
+    const double *step = &spectrum->levels.step;
+    const double middle = weights_of(samples->energy, MIN(samples->count, 1024)).mean;
+    spectrum->levels.origin = *step * (round(middle / *step) - FIELD_SLOTS / 2.0);
+  }
   const double slices_each = spectrum->slices / (double)spectrum->count;
   for (int64_t i = 0; i < samples->count; i++, spectrum->added++) {
     const int slice = (int)((double)spectrum->added * slices_each);
@@ -62,10 +75,10 @@ bool spectrum_add(Spectrum *spectrum, const SampleView *samples, const double *n
     Level *level = blocks_at(spectrum, samples->energy[i]);
     if (!level)
       return false;
+    if (accepted && accepted[i])
+      spectrum->nmcmc = level;
     level += block;
-    const double w = samples->log_w
-                         ? exp(fmin(samples->log_w[i] - spectrum->levels.log_unit, LARGEST_LOG_W))
-                         : 1;
+    const double w = weights ? weights->of[i] : 1;
     const double m = fabs(samples->magnetization[i]);
     level->count[BY_DRAW]++;
     level->count[BY_WEIGHT] += w;
@@ -73,8 +86,8 @@ bool spectrum_add(Spectrum *spectrum, const SampleView *samples, const double *n
     level->wm += w * m;
     level->wm2 += w * m * m;
     level->wm4 += w * m * m * m * m;
-    if (nmcmc_energy)
-      blocks_at(spectrum, nmcmc_energy[i])[block].count[BY_NMCMC]++;
+    if (accepted)
+      spectrum->nmcmc[block].count[BY_NMCMC]++;
   }
   return true;
 }
@@ -98,7 +111,7 @@ const Levels *spectrum_finish(Spectrum *spectrum) {
   for (int k = 0, i = 0; k < spectrum->slot_count; k++) {
     if (!spectrum->slots[k])
       continue;
-    energy[i] = (double)k * spectrum->step - 2.0 * lanes_site_count(&levels->model);
+    energy[i] = levels->origin + k * levels->step;
     spectrum->blocks[i] = spectrum->slots[k];
     for (int block = 0; block < BLOCKS; block++)
       add_level(&totals[i], 1, &spectrum->blocks[i][block]);

@@ -1,5 +1,5 @@
 /* Sums over the samples of each energy, kept in blocks for the jackknife. Histograms, the two
- * phases and reweighting all follow from them. */
+ * phases and reweighting all follow from them. A field's action is rounded to fine levels. */
 #ifndef LANES_STATS_SPECTRUM_H
 #define LANES_STATS_SPECTRUM_H
 
@@ -20,6 +20,7 @@ typedef struct {
   const Level *at;
   int count;
   double log_unit;
+  double origin, step; /* every energy is the first, plus a multiple of the second */
 } Levels;
 
 typedef struct Spectrum Spectrum;
@@ -27,8 +28,10 @@ typedef struct Spectrum Spectrum;
 /* For `count` samples in all, which come from the `replicas` in turn. */
 Spectrum *spectrum_create(const LanesModel *model, int64_t count, int replicas);
 void spectrum_destroy(Spectrum *spectrum);
-/* `nmcmc_energy` is the chain's after each sample, or NULL. False for an impossible energy. */
-bool spectrum_add(Spectrum *spectrum, const SampleView *samples, const double *nmcmc_energy);
+/* `accepted` is what NMCMC did with each sample; it and `weights` may be NULL. False for an
+ * impossible energy. */
+bool spectrum_add(Spectrum *spectrum, const SampleView *samples, const ScaledWeights *weights,
+                  const bool *accepted);
 /* Call once, after the last sample. The result lives as long as the spectrum. */
 const Levels *spectrum_finish(Spectrum *spectrum);
 

@@ -45,6 +45,15 @@ void weights_merge(WeightSums *into, const WeightSums *other) {
   };
 }
 
+void weights_scale(ScaledWeights *weights, const double *log_w, size_t count) {
+  const double largest = 300; /* squares must stay finite, however poor the net */
+  if (!weights->has_unit)
+    weights->log_unit = weights_of(log_w, count).largest;
+  weights->has_unit = true;
+  for (size_t i = 0; i < count; i++)
+    weights->of[i] = exp(fmin(log_w[i] - weights->log_unit, largest));
+}
+
 double weights_ess(const WeightSums *sums) {
   return sums->sum * sums->sum / (sums->count * sums->sum2);
 }

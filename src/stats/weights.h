@@ -2,6 +2,7 @@
 #ifndef LANES_STATS_WEIGHTS_H
 #define LANES_STATS_WEIGHTS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* All zeros is the empty set. */
@@ -16,6 +17,15 @@ WeightSums weights_of(const double *log_w, size_t count);
 /* The same, and unless `kept` is NULL it gets each w / exp(largest). */
 WeightSums weights_keeping(const double *log_w, size_t count, double *kept);
 void weights_merge(WeightSums *into, const WeightSums *other);
+
+/* The weights of one batch after another, in a common unit that the first batch fixes. */
+typedef struct {
+  double *of;
+  double log_unit;
+  bool has_unit;
+} ScaledWeights;
+
+void weights_scale(ScaledWeights *weights, const double *log_w, size_t count);
 
 /* (sum w)^2 / (n sum w^2) */
 double weights_ess(const WeightSums *sums);

@@ -4,20 +4,21 @@
 #define LANES_STORE_CHAINS_H
 
 #include "job/job.h"
+#include "store/columns.h"
 #include "store/file.h"
 
 typedef struct {
-  uint8_t *colours;
+  char *sites;
   LanesTally *tallies;
 } ChainStates;
 
 /* Writes or reads all chains, as the file was opened. Does nothing if `states` is NULL. */
 static inline void chains_transfer(StoreFile *file, const Job *job, const ChainStates *states) {
-  const RowShape lattice = {STORE_INT8, job->model.L, job->model.L};
+  const RowShape lattice = column_shape(job, COLUMN_CONFIGURATIONS);
   const RowShape tally = {STORE_DOUBLE, .width = sizeof(LanesTally) / sizeof(double)};
   if (!states)
     return;
-  file_array(file, "state/chain_colours", lattice, job->sample.chains, states->colours);
+  file_array(file, "state/chain_sites", lattice, job->sample.chains, states->sites);
   file_array(file, "state/chain_tallies", tally, job->sample.chains, states->tallies);
 }
 

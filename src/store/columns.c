@@ -1,10 +1,11 @@
 #include "store/columns.h"
 
 #include "base/base.h"
+#include "model/correlator.h"
 
 const char *const column_names[COLUMN_COUNT] = {
-    "samples/log_q",   "samples/energy",         "samples/magnetization",
-    "samples/control", "samples/configurations",
+    "samples/log_q",       "samples/energy",     "samples/magnetization",  "samples/control",
+    "samples/phi_squared", "samples/correlator", "samples/configurations",
 };
 
 bool column_present(const Job *job, Column column) {
@@ -12,12 +13,19 @@ bool column_present(const Job *job, Column column) {
     return !job->chain && job->sampler.type->has_control;
   if (column == COLUMN_LOG_Q)
     return !job->chain;
+  if (column == COLUMN_SQUARE)
+    return lanes_is_field(&job->model);
+  if (column == COLUMN_CORRELATOR)
+    return job->measure.correlator;
   return column != COLUMN_CONFIGURATIONS || job->sample.configurations;
 }
 
 RowShape column_shape(const Job *job, Column column) {
   if (column == COLUMN_CONFIGURATIONS)
-    return (RowShape){STORE_INT8, job->model.L, job->model.L};
+    return (RowShape){lanes_is_field(&job->model) ? STORE_FLOAT : STORE_INT8, job->model.L,
+                      job->model.L};
+  if (column == COLUMN_CORRELATOR)
+    return (RowShape){STORE_FLOAT, .width = correlator_length(&job->model)};
   return (RowShape){.type = STORE_DOUBLE};
 }
 

@@ -19,20 +19,37 @@ static double advantages(const double *values, int count, LanesRow *c) {
   return squares;
 }
 
-/* Turns log w into w^power / power, relative to its mean. Both vanish at q = p and agree near it,
- * but this pushes harder on what is drawn too rarely. While the weights are far apart the power is
- * lowered, or one sample would be all that counts. Returns the sum of squares. */
-static double tempered_advantages(const double *log_w, int count, double power, LanesRow *c) {
-  const double squares = advantages(log_w, count, c);
-  if (power == 0)
-    return squares;
-  power /= fmax(1, sqrt(squares / count));
-  double values[LANES_TILE], total = 0;
+/* Gives w^power relative to its mean, and returns the power. While the weights are far apart that
+ * is lowered, or one sample would be all that counts. */
+static double temper(const double *log_w, int count, double power, double *values) {
+  power /= fmax(1, sqrt(advantages(log_w, count, &(LanesRow){0}) / count));
+  double total = 0;
   for (int l = 0; l < count; l++)
     total += values[l] = exp(power * (log_w[l] - log_w[0]));
   for (int l = 0; l < count; l++)
-    values[l] *= count / (total * power);
+    values[l] *= count / total;
+  return power;
+}
+
+/* Turns log w into w^power / power. Both vanish at q = p and agree near it, but this pushes harder
+ * on what is drawn too rarely. Returns the sum of squares. */
+static double tempered_advantages(const double *log_w, int count, double power, LanesRow *c) {
+  if (power == 0)
+    return advantages(log_w, count, c);
+  double values[LANES_TILE];
+  power = temper(log_w, count, power, values);
+  for (int l = 0; l < count; l++)
+    values[l] /= power;
   return advantages(values, count, c);
+}
+
+LanesRow coefficients_of_paths(const double *log_w, int count, double tempering) {
+  double values[LANES_TILE];
+  LanesRow c = {0};
+  temper(log_w, count, tempering, values);
+  for (int l = 0; l < count; l++)
+    c.lane[l] = (float)values[l];
+  return c;
 }
 
 /* The control variate is fitted to the energy by least squares. Its gradient is kept small beside

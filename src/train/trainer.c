@@ -18,15 +18,22 @@ static const float LARGEST_WEIGHT = 1e3F;
 struct TrainerThread {
   _Alignas(64) LanesTile tile;
   void *work;
+  LanesRow *force;    /* for a pathwise gradient */
   LanesRow *gradient; /* of one tile */
   double *sum;        /* of this thread's tiles */
   bool has_worked;
 };
 
+static int force_rows(const LanesSampler *sampler, const TrainOptions *options) {
+  return options->estimator == LANES_REINFORCE ? 0 : lanes_site_count(&sampler->model);
+}
+
 double trainer_bytes(const LanesSampler *sampler, const TrainOptions *options, int threads) {
   const double rows = (double)sampler->weight_rows;
-  const double thread = (3 * rows + lanes_site_count(&sampler->model)) * sizeof(LanesRow) +
-                        (double)sampler->ops->work_bytes(sampler, true);
+  const double thread =
+      (3 * rows + lanes_site_count(&sampler->model) + force_rows(sampler, options)) *
+          sizeof(LanesRow) +
+      (double)sampler->ops->work_bytes(sampler, true);
   const double shared = 2 * rows + (double)optimizer_state_rows(sampler, options->optimizer);
   const double anchors = options->anchor_every > 0 ? ANCHOR_COUNT : 0;
   return anchors * lanes_site_count(&sampler->model) + threads * thread +
@@ -56,6 +63,7 @@ Trainer *trainer_create(const LanesSampler *sampler, const TrainOptions *options
     trainer->threads[k] = (TrainerThread){
         .tile.sites = NEW(LanesRow, lanes_site_count(&sampler->model)),
         .work = lanes_sampler_work(sampler, true),
+        .force = NEW(LanesRow, force_rows(sampler, options)),
         .gradient = NEW(LanesRow, sampler->weight_rows),
         .sum = NEW(double, sampler->weight_rows *LANES_TILE),
     };
@@ -68,6 +76,7 @@ void trainer_destroy(Trainer *trainer) {
   for (int k = 0; k < trainer->team->threads; k++) {
     free(trainer->threads[k].tile.sites);
     free(trainer->threads[k].work);
+    free(trainer->threads[k].force);
     free(trainer->threads[k].gradient);
     free(trainer->threads[k].sum);
   }
@@ -85,13 +94,30 @@ static double annealed_beta(const Trainer *trainer) {
   return trainer->sampler->model.beta * schedule_beta_fraction(&trainer->options, trainer->state);
 }
 
+static void absorb_gradient(const Trainer *trainer, TrainerThread *thread) {
+  SIMD(exact_sum_absorb)
+  (thread->sum, !thread->has_worked, thread->gradient, trainer->sampler->weight_rows);
+  thread->has_worked = true;
+}
+
 static void differentiate(const Trainer *trainer, const LanesCoefficients *c,
                           TrainerThread *thread) {
   const LanesSampler *sampler = trainer->sampler;
   sampler->ops->add_gradient(sampler, trainer->weights, &thread->tile, c, thread->gradient,
                              thread->work);
-  SIMD(exact_sum_absorb)(thread->sum, !thread->has_worked, thread->gradient, sampler->weight_rows);
-  thread->has_worked = true;
+  absorb_gradient(trainer, thread);
+}
+
+static void differentiate_paths(const Trainer *trainer, const LanesRow *c, TrainerThread *thread) {
+  const LanesSampler *sampler = trainer->sampler;
+  const float beta = (float)annealed_beta(trainer);
+  sampler->model.type->force(&sampler->model, thread->tile.sites, thread->force);
+  for (int site = 0; beta != 1 && site < lanes_site_count(&sampler->model); site++)
+    for (int l = 0; l < LANES_TILE; l++)
+      thread->force[site].lane[l] *= beta;
+  sampler->ops->add_pathwise_gradient(sampler, trainer->weights, trainer->options.estimator, c,
+                                      thread->force, thread->gradient, thread->work);
+  absorb_gradient(trainer, thread);
 }
 
 static void evaluate_anchors(const Trainer *trainer, int64_t first, TrainerThread *thread) {
@@ -128,9 +154,14 @@ static void evaluate_tile(Trainer *trainer, int64_t first, TrainerThread *thread
     log_w[batch + l] = -model->beta * measured.energy[l] - thread->tile.log_q[l];
   }
 
-  const LanesCoefficients c = coefficients_of_draws(log_w, measured.energy, thread->tile.control,
-                                                    count, trainer->options.tempering);
-  differentiate(trainer, &c, thread);
+  if (trainer->options.estimator == LANES_REINFORCE) {
+    const LanesCoefficients c = coefficients_of_draws(log_w, measured.energy, thread->tile.control,
+                                                      count, trainer->options.tempering);
+    differentiate(trainer, &c, thread);
+  } else {
+    const LanesRow c = coefficients_of_paths(log_w, count, trainer->options.tempering);
+    differentiate_paths(trainer, &c, thread);
+  }
 }
 
 static bool diverged(const Trainer *trainer, const char *symptom, LanesError *error) {

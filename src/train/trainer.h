@@ -1,4 +1,4 @@
-/* Minimises the variational free energy, beta F_q = <beta E + log q>, by REINFORCE.
+/* Minimises the variational free energy, beta F_q = <beta E + log q>.
  *
  * A step is trainer_evaluate, then trainer_update. Between the two the weights are known to be
  * sound and nothing has changed yet, so that is where a checkpoint is taken. */

@@ -3,10 +3,10 @@
 # shellcheck source=tests/support.sh
 source "$(dirname "$0")/../support.sh"
 
-for sampler in $(all_samplers); do
-  write_job job.yaml 16 critical "sampler: {name: $sampler}" "train: {steps: 70, batch: 150}" \
+for sampler in $(all_cases | tr : -); do
+  write_case job.yaml "${sampler/-/:}" 16 "train: {steps: 70, batch: 150}" \
     "sample: {count: 5003, configurations: yes}"
-  [[ $(all_nets) == *"$sampler"* ]] || printf '%s\n' "sample.chains: 5" "sample.thermalization: 70" >>job.yaml
+  is_net job.yaml || printf '%s\n' "sample.chains: 5" "sample.thermalization: 70" >>job.yaml
   expect 0 env OMP_NUM_THREADS=1 lanes run job.yaml --set output="$sampler"
   for layout in "1 2" "2 1" "3 1"; do
     read -r ranks threads <<<"$layout"

@@ -3,8 +3,8 @@
 # shellcheck source=tests/support.sh
 source "$(dirname "$0")/../support.sh"
 
-for sampler in $(all_samplers); do
-  write_job job.yaml 8 critical "sampler: {name: $sampler}" "train: {steps: 300, batch: 64}" \
+for sampler in $(all_cases | tr : -); do
+  write_case job.yaml "${sampler/-/:}" 8 "train: {steps: 300, batch: 64}" \
     "sample: {count: 40000}"
   seq 200 | OMP_NUM_THREADS=1 LANES_PROGRESS=none xargs -P "$(nproc)" -I{} \
     lanes run job.yaml --set seed={} --set output="$sampler/{}"

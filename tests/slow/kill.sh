@@ -4,8 +4,8 @@
 source "$(dirname "$0")/../support.sh"
 
 RANDOM=1
-for sampler in $(all_samplers); do
-  write_job job.yaml 16 critical "sampler: {name: $sampler}" "train: {steps: 300, batch: 64}" \
+for sampler in $(all_cases | tr : -); do
+  write_case job.yaml "${sampler/-/:}" 16 "train: {steps: 300, batch: 64}" \
     "sample: {count: 1e6}"
   expect 0 lanes run job.yaml --set output="$sampler"
   killed=(lanes run job.yaml --set output="$sampler-killed")

@@ -16,6 +16,7 @@ static const char USAGE[] =
     "\n"
     "  --json            print JSON in place of the table\n"
     "  --histogram       add the energy's histogram to the table\n"
+    "  --correlator      add the correlator and the effective mass to the table\n"
     "  --beta FROM:TO:N  reweight to N evenly spaced betas; one number is one beta\n"
     "  --force           show the estimates of an unreliable run\n"
     "  --help, --version\n"
@@ -43,13 +44,10 @@ static bool parse_betas(const char *text, AnalysisOptions *wanted) {
 
 int main(int argc, char **argv) {
   static const struct option options[] = {
-      {"json", no_argument, NULL, 'j'},
-      {"force", no_argument, NULL, 'f'},
-      {"histogram", no_argument, NULL, 'g'},
-      {"beta", required_argument, NULL, 'b'},
-      {"help", no_argument, NULL, 'h'},
-      {"version", no_argument, NULL, 'v'},
-      {0},
+      {"json", no_argument, NULL, 'j'},       {"force", no_argument, NULL, 'f'},
+      {"histogram", no_argument, NULL, 'g'},  {"beta", required_argument, NULL, 'b'},
+      {"correlator", no_argument, NULL, 'c'}, {"help", no_argument, NULL, 'h'},
+      {"version", no_argument, NULL, 'v'},    {0},
   };
   AnalysisOptions wanted = {0};
   for (int option = 0; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
@@ -73,6 +71,7 @@ int main(int argc, char **argv) {
       return printf("analyze %s (commit %s)\n", lanes_version, lanes_commit) < 0;
     wanted.json |= option == 'j';
     wanted.histogram |= option == 'g';
+    wanted.correlator |= option == 'c';
     wanted.force |= option == 'f';
   }
   LanesError error;

@@ -1,0 +1,39 @@
+/* hmc behind the chains' interface: its memory. */
+#include "chain/hmc.h"
+#include "base/base.h"
+
+double hmc_usual_trajectory(const LanesModel *model) {
+  const double length = 5 * phi4_scales(model).width, digits = pow(10, 1 - floor(log10(length)));
+  return round(length * digits) / digits;
+}
+
+/* Rows for an array of floats. Random numbers come four rows at a time. */
+static size_t rows_for(size_t floats) {
+  return CEIL_DIV(floats, LANES_TILE) + 4;
+}
+
+static size_t own_rows(const LanesModel *model) {
+  return 3 * rows_for(lanes_site_count(model)) + 2 * rows_for(model->L);
+}
+
+static size_t work_bytes(const LanesModel *model) {
+  return sizeof(HmcWork) + own_rows(model) * sizeof(LanesRow) +
+         swendsen_wang_type.work_bytes(model);
+}
+
+static void start_work(const LanesModel *model, void *memory) {
+  HmcWork *work = memory;
+  const size_t lattice = rows_for(lanes_site_count(model));
+  work->first_step = 2 * phi4_scales(model).width / sqrt(model->L);
+  work->momenta = (float *)work->rows;
+  work->signs = (uint8_t *)(work->rows + lattice);
+  work->field = (float *)(work->rows + 2 * lattice + rows_for(model->L));
+  work->clusters = (SwendsenWangWork *)(work->rows + own_rows(model));
+  swendsen_wang_type.start_work(model, work->clusters);
+}
+
+static void sweep(const LanesModel *model, const LanesSweep *settings, void *state, void *work) {
+  SIMD(hmc_sweep)(model, settings, state, work);
+}
+
+const LanesChainType hmc_type = {"hmc", true, work_bytes, start_work, sweep};

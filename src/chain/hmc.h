@@ -1,0 +1,31 @@
+/* Hybrid Monte Carlo for phi^4 (Duane et al., Phys. Lett. B 195, 216). */
+#ifndef LANES_CHAIN_HMC_H
+#define LANES_CHAIN_HMC_H
+
+#include "chain/cluster.h"
+#include "model/phi4.h"
+
+extern const LanesChainType hmc_type;
+
+/* A length that suits the couplings, to two digits. */
+double hmc_usual_trajectory(const LanesModel *model);
+
+typedef struct {
+  double first_step; /* where its tuning starts */
+  float *field;      /* with a copy of a line before it and after it */
+  float *momenta;
+  uint8_t *signs;
+  SwendsenWangWork *clusters;
+  LanesRow rows[];
+} HmcWork;
+
+SIMD_DECLARE(void, hmc_sweep,
+             (const LanesModel *model, const LanesSweep *sweep, float *state, HmcWork *work));
+
+typedef struct {
+  double action, sum, squares;
+} FieldTotals;
+
+SIMD_DECLARE(FieldTotals, field_totals, (const LanesModel *model, const float *field));
+
+#endif

@@ -1,0 +1,82 @@
+#include "sampler/field_grid.h"
+#include "base/base.h"
+#include "model/phi4.h"
+
+/* The step, in units of a site's width. The splines' ripple adds about 1e-6 a site to Var(ln w),
+ * and grows as the step's sixth power. */
+static const double STEP = 0.28;
+/* Lets the last layer's weights be about as large as the others. */
+static const double GAINS[FIELD_SHAPES] = {0.3, 0.1, 0.03, 0.015};
+/* The higher shapes must not outgrow the action far out. */
+static const double LARGEST_HIGH_SHAPE = 10;
+
+/* Nodes lie at odd multiples of half a step, and leave out the barrier between two deep wells. */
+static void place_nodes(const Phi4Scales *scales, FieldGrid *grid) {
+  const double step =
+      fmax(STEP * scales->width, (scales->outer - scales->inner) / (FIELD_MAX_NODES / 2.0 - 2));
+  const double first = floor(scales->inner / step) + 0.5;
+  const int half = (int)ceil(scales->outer / step - first) + 1;
+  grid->steps_in_one = (float)(1 / step);
+  grid->count = 2 * half;
+  for (int k = 0; k < half; k++) {
+    grid->nodes[half + k].position = (float)(first + k);
+    grid->nodes[half - 1 - k].position = -(float)(first + k);
+  }
+}
+
+/* The splines blur the weights, by a variance of step^2 / 4. So for the density exp(f), a node
+ * needs f - step^2 (f'^2 + f'') / 8. The net supplies the part of that which is quadratic in its
+ * outputs. */
+static void set_action(Phi4Action s, FieldGrid *grid) {
+  const double step = 1 / (double)grid->steps_in_one, blur = step * step / 8;
+  for (FieldNode *node = grid->nodes; node < grid->nodes + grid->count; node++) {
+    const double phi = node->position * step, slope = -phi4_site_force(s, (float)phi, 0);
+    node->base =
+        (float)(-phi4_site_potential(s, phi) - blur * (slope * slope - 12 * s.lambda * phi * phi));
+    node->coupling = (float)(2 * s.kappa * (phi + 2 * blur * slope));
+  }
+}
+
+/* Polynomials that are orthonormal under a site's mean-field distribution. In a deep double well
+ * they choose the well, move both wells, move one against the other, and widen them. */
+static void set_shapes(Phi4Action s, double mean, FieldGrid *grid) {
+  double p[FIELD_MAX_NODES], before[FIELD_MAX_NODES] = {0}, now[FIELD_MAX_NODES];
+  double top = -INFINITY, total = 0, norm = 0;
+  for (int b = 0; b < grid->count; b++) {
+    const double phi = fabs((double)grid->nodes[b].position) / grid->steps_in_one,
+                 pull = 8 * s.kappa * mean * phi;
+    p[b] = pull + log1p(exp(-2 * pull)) - phi4_site_potential(s, phi);
+    top = fmax(top, p[b]);
+    now[b] = 1;
+  }
+  for (int b = 0; b < grid->count; b++)
+    total += p[b] = exp(p[b] - top) + 1e-9;
+  for (int k = 0; k < FIELD_SHAPES; k++) { /* the three-term recurrence of a symmetric weight */
+    double squares = 0;
+    for (int b = 0; b < grid->count; b++) {
+      const double next = grid->nodes[b].position * now[b] - norm * before[b];
+      before[b] = now[b];
+      now[b] = next;
+      squares += p[b] * next * next / total;
+    }
+    norm = sqrt(squares);
+    const double bound = k < 2 ? INFINITY : LARGEST_HIGH_SHAPE;
+    for (int b = 0; b < grid->count; b++) {
+      now[b] /= norm;
+      grid->nodes[b].shapes[k] = (float)(GAINS[k] * fmax(fmin(now[b], bound), -bound));
+    }
+  }
+}
+
+FieldGrid *field_grid_create(const LanesModel *model, bool ordered) {
+  const Phi4Action s = phi4_action(model);
+  const Phi4Scales scales = phi4_scales(model);
+  FieldGrid *grid = NEW(FieldGrid, 1);
+  grid->centre = ordered ? (float)scales.mean : 0;
+  grid->unit = (float)fmin(scales.rms, 1 / sqrt(2 * s.kappa));
+  grid->tail_scale = (float)(scales.outer / 4);
+  place_nodes(&scales, grid);
+  set_action(s, grid);
+  set_shapes(s, scales.mean, grid);
+  return grid;
+}

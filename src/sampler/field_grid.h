@@ -1,0 +1,33 @@
+/* The family of densities from which frontier draws one site of a field.
+ *
+ * It is a mixture of quadratic B-splines on evenly spaced nodes. A node has the weight
+ * exp(base + coupling x the drawn neighbours' sum + sum_k output_k shape_k), which with outputs of
+ * 0 is the site's own part of the action. The grid covers wherever the couplings let the field go.
+ * A logistic density with a share of 1e-9 covers the rest of the line, with tails heavier than the
+ * free field's. */
+#ifndef LANES_SAMPLER_FIELD_GRID_H
+#define LANES_SAMPLER_FIELD_GRID_H
+
+#include "lanes/model.h"
+
+enum { FIELD_SHAPES = 4, FIELD_MAX_NODES = 512 };
+
+typedef struct {
+  float position; /* in steps */
+  float base, coupling;
+  float shapes[FIELD_SHAPES]; /* polynomials of degree 1 to 4 */
+} FieldNode;
+
+typedef struct {
+  float steps_in_one;
+  float centre,
+      unit; /* the net sees (phi - centre) / unit, and undrawn neighbours count as `centre` */
+  float tail_scale;
+  int count;
+  FieldNode nodes[FIELD_MAX_NODES];
+} FieldGrid;
+
+/* With `ordered`, it is centred on the positive phase. Release with free(). */
+FieldGrid *field_grid_create(const LanesModel *model, bool ordered);
+
+#endif

@@ -1,0 +1,206 @@
+/* The flow sampler behind the common interface: its layout, memory and starting weights. */
+#include "sampler/flow.h"
+#include "base/base.h"
+#include "kernel/random.h"
+#include "model/phi4.h"
+
+#include <string.h>
+
+static void destroy(LanesSampler *sampler) {
+  spectral_destroy(((Flow *)sampler)->spectral);
+  free((void *)sampler->matrices);
+  free(sampler);
+}
+
+/* Shares out rows from `base`, which may be NULL if they are only counted. */
+typedef struct {
+  LanesRow *base;
+  size_t used;
+} Arena;
+
+static LanesRow *take(Arena *arena, size_t rows) {
+  arena->used += rows;
+  return arena->base ? arena->base + arena->used - rows : NULL;
+}
+
+/* Returns the rows needed. */
+static size_t lay_out(const Flow *flow, bool for_training, LanesRow *base, FlowWork *work) {
+  const Coupling *layer = flow->layers;
+  const size_t sites = lanes_site_count(&flow->sampler.model), half = CEIL_DIV(sites, 2),
+               wide = sites * layer->first.wide;
+  const size_t modes = flow->spectral ? 2 * flow->spectral->mode_count : 0;
+  Arena arena = {base, 0};
+  work->noise = take(&arena, sites + 3); /* random numbers come in fours */
+  work->field = take(&arena, sites);
+  work->spectral.zero_mode = take(&arena, 1);
+  work->spectral.modes = take(&arena, modes);
+  work->spectral.scratch = take(&arena, modes);
+  for (int k = 0; k < 2; k++) {
+    work->halves[k] = take(&arena, half);
+    work->scratch.wide[k] = take(&arena, wide);
+  }
+  work->scratch.odd = take(&arena, half * layer->transform.odd);
+  work->scratch.even = take(&arena, half * layer->transform.even);
+  for (int k = 0; k < flow->layer_count; k++) {
+    CouplingRecord *record = &work->records[k];
+    *record = work->records[0];
+    if (k > 0 && !for_training)
+      continue;
+    record->frozen = take(&arena, half);
+    record->x = take(&arena, half);
+    record->hidden = take(&arena, wide * layer->hidden);
+    record->odd = take(&arena, half * layer->transform.odd);
+    record->even = take(&arena, half * layer->transform.even);
+  }
+  return arena.used;
+}
+
+static size_t work_bytes(const LanesSampler *sampler, bool for_training) {
+  return sizeof(FlowWork) +
+         lay_out((const Flow *)sampler, for_training, NULL, &(FlowWork){0}) * sizeof(LanesRow);
+}
+
+static void start_work(const LanesSampler *sampler, bool for_training, void *memory) {
+  FlowWork *work = memory;
+  lay_out((const Flow *)sampler, for_training, work->rows, work);
+}
+
+static void set_scales(size_t rows, int lanes, double scale, LanesRow *scales) {
+  for (size_t row = 0; row < rows; row++)
+    for (int l = 0; l < lanes; l++)
+      scales[row].lane[l] = (float)scale;
+}
+
+/* Random hidden layers, and parameters of zero. A weight learns in proportion to its natural size.
+ */
+static void initialize_layer(const Coupling *layer, uint64_t seed, LanesRow *weights,
+                             LanesRow *scales) {
+  const int width = layer->first.wide;
+  const size_t inner = layer->weights + coupling_layer_start(layer, 1);
+  const size_t outputs = layer->weights + coupling_layer_start(layer, layer->hidden),
+               biases = layer->weights + coupling_bias_row(layer);
+  const double size = 1 / sqrt(TAPS * width);
+  set_scales(inner - layer->weights, width, 1 / sqrt(TAPS), scales + layer->weights);
+  set_scales(outputs - inner, width, size, scales + inner);
+  set_scales(biases - outputs, width, size * TUNE(OUT, 0.5), scales + outputs);
+  set_scales(1, layer->transform.even, TUNE(BIAS, 0.3), scales + biases);
+  for (size_t row = layer->weights; row < outputs; row++) {
+    SIMD(random_weights)(seed, row, &weights[row]);
+    for (int l = 0; l < LANES_TILE; l++)
+      weights[row].lane[l] *= scales[row].lane[l];
+  }
+}
+
+static void initialize(const LanesSampler *sampler, uint64_t seed, LanesRow *weights,
+                       LanesRow *scales) {
+  const Flow *flow = (const Flow *)sampler;
+  set_scales(flow->layers[0].weights, LANES_TILE, TUNE(SPEC, 1), scales);
+  for (int k = 0; k < flow->layer_count; k++)
+    initialize_layer(&flow->layers[k], seed, weights, scales);
+}
+
+static bool inherit(const LanesSampler *sampler, LanesRow *weights, const LanesSampler *parent,
+                    const LanesRow *parent_weights, LanesError *error) {
+  const Flow *flow = (const Flow *)sampler, *source = (const Flow *)parent;
+  (void)error;
+  memcpy(weights, parent_weights, sampler->weight_rows * sizeof *weights);
+  if (flow->spectral)
+    spectral_extend(flow->spectral, source->spectral, weights);
+  return true;
+}
+
+static void draw(const LanesSampler *sampler, const LanesRow *weights, const LanesStream *stream,
+                 LanesTile *tile, void *work) {
+  SIMD(flow_run)((const Flow *)sampler, weights, stream, tile, work);
+}
+
+static void score(const LanesSampler *sampler, const LanesRow *weights, LanesTile *tile,
+                  void *work) {
+  draw(sampler, weights, NULL, tile, work);
+}
+
+static void add_pathwise_gradient(const LanesSampler *sampler, const LanesRow *weights,
+                                  LanesEstimator estimator, const LanesRow *c, LanesRow *force,
+                                  LanesRow *gradient, void *work) {
+  SIMD(flow_differentiate)((const Flow *)sampler, weights, estimator, c, force, gradient, work);
+}
+
+static void add_gradient(const LanesSampler *sampler, const LanesRow *weights,
+                         const LanesTile *tile, const LanesCoefficients *c, LanesRow *gradient,
+                         void *work) {
+  (void)tile;
+  add_pathwise_gradient(sampler, weights, LANES_REINFORCE, &c->log_q, NULL, gradient, work);
+}
+
+static const LanesSamplerOps flow_ops = {
+    destroy, work_bytes, start_work, initialize,   inherit,
+    draw,    NULL,       score,      add_gradient, add_pathwise_gradient,
+};
+
+static Coupling layer_of(const LanesModel *model, const LanesSamplerOptions *options, int parity,
+                         size_t first_row) {
+  const int L = model->L, width = options->width;
+  const Transform transform = transform_of(options->coupling == LANES_SPLINE ? options->bins : 0);
+  return (Coupling){
+      .parity = parity,
+      .sites = (L * L + !parity) / 2,
+      .hidden = options->depth - 1,
+      .transform = transform,
+      .first = {L, 1, width, !parity},
+      .inner = {L, width, width, EVERY_SITE},
+      .odd = {L, transform.odd, width, parity},
+      .even = {L, transform.even, width, parity},
+      .weights = first_row,
+  };
+}
+
+/* Starts another matrix, which ends at the row `end`. */
+static void add_matrix(LanesSampler *sampler, size_t end) {
+  ((LanesMatrix *)sampler->matrices)[sampler->matrix_count++] =
+      (LanesMatrix){sampler->weight_rows, end - sampler->weight_rows};
+  sampler->weight_rows = end;
+}
+
+static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *options) {
+  Flow *flow = NEW(Flow, 1);
+  LanesSampler *sampler = &flow->sampler;
+  *sampler = (LanesSampler){
+      .ops = &flow_ops,
+      .model = *model,
+      .matrices = NEW(LanesMatrix, SPECTRAL_WEIGHT_ROWS + options->layers * (options->depth + 2)),
+      .symmetric_by_construction = true,
+  };
+  flow->unit = (float)phi4_scales(model).rms;
+  flow->spectral = options->spectral ? spectral_create(model, flow->unit) : NULL;
+  for (int row = 0; flow->spectral && row < SPECTRAL_WEIGHT_ROWS; row++)
+    add_matrix(sampler, row + 1);
+  for (int k = 0; k < options->layers; k++) {
+    const Coupling layer = layer_of(model, options, k % 2, sampler->weight_rows);
+    flow->layers[flow->layer_count++] = layer;
+    for (int next = 1; next <= layer.hidden; next++)
+      add_matrix(sampler, layer.weights + coupling_layer_start(&layer, next));
+    add_matrix(sampler, layer.weights + coupling_even_start(&layer));
+    add_matrix(sampler, layer.weights + coupling_bias_row(&layer));
+    add_matrix(sampler, sampler->weight_rows + 1);
+    const double near = (layer.hidden - 1) * options->width +
+                        (1 + layer.transform.odd + layer.transform.even) / 2.0;
+    sampler->draw_fmas += near * TAPS * options->width * lanes_site_count(model);
+  }
+  sampler->train_fmas = 3 * sampler->draw_fmas;
+  return sampler;
+}
+
+static bool takes(const LanesModel *model) {
+  return lanes_is_field(model) && model->L <= 1024;
+}
+
+static const char *objection(const LanesSamplerOptions *options) {
+  if (options->depth < 2)
+    return "sampler.depth must be at least 2";
+  if (options->width > LANES_TILE)
+    return "sampler.width may be at most 32";
+  return options->bins % 2 ? "sampler.bins must be even" : NULL;
+}
+
+const LanesSamplerType flow_type = {"flow", "phi4, with L up to 1024", takes, create,
+                                    .objection = objection};

@@ -1,0 +1,63 @@
+#include "stats/binned.h"
+#include "base/base.h"
+#include "stats/gamma.h"
+
+enum { MAX_BINS = 2048, MAX_GROUPS = 8 };
+
+Binned binned_create(int width, int64_t count, int replicas) {
+  const int groups = MIN(replicas, MAX_GROUPS);
+  const int64_t length = count / replicas, size = MAX(CEIL_DIV(length, MAX_BINS / groups), 1);
+  return (Binned){width,         replicas,
+                  groups,        size,
+                  length / size, .sums = NEW(double, (length / size + 1) * groups * (1 + width))};
+}
+
+/* `left_out` may be NULL. */
+static void evaluate(const Derived *derived, int width, const double *total, const double *left_out,
+                     double *means, double *values) {
+  const double weight = total[0] - (left_out ? left_out[0] : 0);
+  for (int i = 0; i < width; i++)
+    means[i] = (total[1 + i] - (left_out ? left_out[1 + i] : 0)) / weight;
+  derived->evaluate(derived->context, means, values);
+}
+
+/* From the values without each bin, as [group][bin], which it uses up. */
+static double error_of(const Binned *binned, double *without, double slowest_mode) {
+  const int64_t count = binned->bin_count * binned->groups;
+  double mean = 0, squares = 0;
+  for (int64_t i = 0; i < count; i++)
+    mean += without[i] / (double)count;
+  for (int64_t i = 0; i < count; i++) {
+    without[i] = (without[i] - mean) * (double)(count - 1);
+    squares += without[i] * without[i];
+  }
+  if (slowest_mode == INDEPENDENT || !isfinite(squares))
+    return sqrt(squares / ((double)count * (double)(count - 1)));
+  return sqrt(gamma_variance_of_mean(without, binned->bin_count, binned->groups,
+                                     slowest_mode / (double)binned->bin_size));
+}
+
+void binned_estimate(const Binned *binned, const Derived *derived, double slowest_mode,
+                     Estimate *estimates) {
+  const int size = 1 + binned->width;
+  const int64_t count = binned->bin_count * binned->groups;
+  double *total = NEW(double, 2 * size + derived->count), *means = total + size,
+         *values = means + size;
+  double *without = NEW(double, count * derived->count);
+  for (int64_t bin = 0; bin < count + binned->groups; bin++)
+    for (int i = 0; i < size; i++)
+      total[i] += binned->sums[bin * size + i];
+  for (int64_t bin = 0; bin < count; bin++) {
+    evaluate(derived, binned->width, total, binned->sums + bin * size, means, values);
+    for (int k = 0; k < derived->count; k++)
+      without[k * count + bin % binned->groups * binned->bin_count + bin / binned->groups] =
+          values[k];
+  }
+  evaluate(derived, binned->width, total, NULL, means, values);
+  for (int k = 0; k < derived->count; k++) {
+    const double error = error_of(binned, without + k * count, slowest_mode);
+    estimates[k] = (Estimate){isfinite(error) ? values[k] : NAN, error};
+  }
+  free(without);
+  free(total);
+}

@@ -1,0 +1,37 @@
+/* What follows from the correlator G(t), and phi^2. */
+#ifndef LANES_STATS_CORRELATIONS_H
+#define LANES_STATS_CORRELATIONS_H
+
+#include "stats/binned.h"
+#include "stats/series.h"
+
+typedef struct {
+  ChainEstimate square;     /* of a field; NaN otherwise */
+  int count;                /* of distances t; 0 if G was not measured */
+  Estimate *function;       /* G(t); release it with free(), which covers the next too */
+  Estimate *effective_mass; /* arcosh of [G(t - 1) + G(t + 1)] / 2G(t); NaN where there is none */
+  Estimate length;          /* the second-moment correlation length */
+  int mass_distance;        /* the t that stands for the plateau: about half the length */
+} Correlations;
+
+/* Consecutive samples. A member that is NULL was not measured. */
+typedef struct {
+  const double *square;
+  const float *correlator;
+} CorrelatorView;
+
+typedef struct CorrelatorSums CorrelatorSums;
+
+CorrelatorSums *correlator_sums_create(const LanesModel *model, const CorrelatorView *first,
+                                       int64_t count, int replicas);
+void correlator_sums_destroy(CorrelatorSums *sums);
+
+/* With `weights`, or else 1. If `accepted` is given, a sample that was not counts as the last that
+ * was. */
+void correlator_sums_add(CorrelatorSums *sums, const CorrelatorView *samples, int64_t count,
+                         const double *weights, const bool *accepted);
+
+/* `slowest_mode` is as for binned_estimate. */
+Correlations correlations_of(const CorrelatorSums *sums, double slowest_mode);
+
+#endif
