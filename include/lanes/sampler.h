@@ -87,6 +87,8 @@ typedef struct {
   void (*add_pathwise_gradient)(const LanesSampler *sampler, const LanesRow *weights,
                                 LanesEstimator estimator, const LanesRow *c, LanesRow *force,
                                 LanesRow *gradient, void *work);
+  /* For a conditional sampler: which of its regions the next tiles of training draw. */
+  void (*choose_region)(const LanesSampler *sampler, uint64_t turn, void *work);
 } LanesSamplerOps;
 
 /* draw and score for a sampler whose draw_rest takes NULL for `held`, and scores with no stream. */
@@ -102,6 +104,7 @@ struct LanesSampler {
   size_t weight_rows;
   const LanesMatrix *matrices; /* in order; together they cover the weights */
   size_t matrix_count;
+  bool is_conditional;            /* it draws a region, given the tile's other sites */
   bool symmetric_by_construction; /* under the model's own symmetry */
   double draw_fmas, train_fmas;   /* the net's multiply-adds per sample */
 };

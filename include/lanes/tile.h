@@ -27,6 +27,9 @@ typedef enum {
   LANES_FOR_ANCHORS = 6,
   LANES_FOR_ANCHOR_SHIFTS = 7,
   LANES_FOR_PROBES = 8,
+  LANES_FOR_BORDERS = 9,
+  LANES_FOR_PILOT = 10,
+  LANES_FOR_INNER_SUMS = 16, /* and all above it: one for each region and draw */
 } LanesPurpose;
 
 /* Random numbers belong to a sample, never to a rank or thread: lane l is sample first + l. */

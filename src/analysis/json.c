@@ -51,6 +51,22 @@ static void add_correlator(json_t *run, const Results *results) {
   json_object_set_new(run, "correlator", correlator);
 }
 
+static json_t *information_of(const Results *results) {
+  const Partitions *partitions = &results->job.measure.partitions;
+  json_t *all = json_object();
+  for (int k = 0; k < partitions->count; k++) {
+    const Information *i = &results->information[k];
+    json_t *one = estimate(i->best);
+    json_object_update_new(
+        one, json_pack("{s:o, s:o, s:o, s:i, s:i}", "nmcmc", estimate(i->nmcmc), "uncorrected",
+                       estimate(i->uncorrected), "lower_bound", estimate(i->lower_bound),
+                       "inner_samples", (int)i->inner_samples, "bonds_cut",
+                       partition_bonds_cut(&partitions->of[k], results->job.model.L)));
+    json_object_set_new(all, partitions->of[k].name, one);
+  }
+  return all;
+}
+
 static json_t *model_of(const LanesModel *model) {
   json_t *all =
       json_pack("{s:s, s:i, s:f}", "name", model->type->name, "L", model->L, "beta", model->beta);
@@ -178,6 +194,8 @@ static json_t *run_of(const Results *results) {
     add_net_estimates(run, results);
   if (results->correlations.count > 0)
     add_correlator(run, results);
+  if (results->shows_estimates && results->job.measure.partitions.count > 0)
+    json_object_set_new(run, "mutual_information", information_of(results));
   json_object_set_new(run, "histogram", histogram_of_run(results));
   if (results->reweighted_count > 0)
     json_object_set_new(run, "reweighted", reweighted_of(results));

@@ -39,6 +39,8 @@ typedef struct {
   ScaledWeights weights;
   bool *accepted;
   CorrelatorView correlator;
+  const InformationTerms *terms; /* NULL with no partitions */
+  InformationSums information;
   CorrelatorSums *correlations, *nmcmc_correlations;
   Series *series;
   Spectrum *spectrum;
@@ -61,6 +63,9 @@ static Estimators estimators_create(const Job *job, int64_t count, const SampleV
     all.weights.of = NEW(double, first->count);
     all.accepted = NEW(bool, first->count);
   }
+  all.terms = table_at(table, COLUMN_INFORMATION, 0);
+  if (all.terms)
+    all.information = information_create(job->measure.partitions.count, count);
   return all;
 }
 
@@ -69,6 +74,7 @@ static void estimators_destroy(Estimators *all) {
   series_destroy(all->series);
   correlator_sums_destroy(all->correlations);
   correlator_sums_destroy(all->nmcmc_correlations);
+  information_destroy(&all->information);
   free(all->weights.of);
   free(all->accepted);
   free(all->tail);
@@ -88,6 +94,8 @@ static bool estimators_add(Estimators *all, const SampleView *view) {
     const Moments moments = moments_of(&all->basis, view->energy[i], view->magnetization[i]);
     series_add(all->series, &moments);
   }
+  if (all->terms)
+    information_add(&all->information, all->terms, view->count, &all->weights, all->accepted);
   correlator_sums_add(all->correlations, &all->correlator, view->count, all->weights.of, NULL);
   return spectrum_add(all->spectrum, view, all->nis ? &all->weights : NULL, all->accepted);
 }
@@ -102,6 +110,12 @@ static void conclude_net(const Estimators *all, const Probes *probes, Results *r
     results->chain[k] = series_estimate(all->series, k, weights_slowest_mode(weights));
   verdict_on_weights(&results->verdict, weights, results->tail_index);
   verdict_on_probes(&results->verdict, &results->out_of_reach);
+  if (all->terms)
+    information_results(&all->information, &all->weights, results->nis.log_z,
+                        weights_slowest_mode(weights), results->information);
+  for (int k = 0; k < all->information.partitions; k++)
+    verdict_on_information(&results->verdict, results->job.measure.partitions.of[k].name,
+                           &results->information[k]);
 }
 
 static void conclude_chains(const Estimators *all, Results *results) {
@@ -182,8 +196,8 @@ static bool analyze_set(const SampleSet *set, const AnalysisOptions *options, Re
   const TrainState *training = &set->record.training;
   results->job = set->record.job;
   results->train_steps = training->step;
-  results->train_seconds = training->seconds;
-  results->train_core_seconds = training->core_seconds;
+  results->train_seconds = training->seconds + set->record.conditional.seconds;
+  results->train_core_seconds = training->core_seconds + set->record.conditional.core_seconds;
   results->samples = set->totals;
   results->has_exact = results->job.model.type->exact(&results->job.model, &results->exact);
 

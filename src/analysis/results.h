@@ -23,6 +23,7 @@ typedef struct {
   OutOfReach out_of_reach;
 
   Correlations correlations, nmcmc_correlations; /* if it shows estimates */
+  Information information[MAX_PARTITIONS];
   Histogram histogram;
   Phases phases;
   Reweighted *reweighted;

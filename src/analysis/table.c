@@ -75,6 +75,21 @@ static void print_estimates(const Results *results) {
   print_correlation_rows(results);
 }
 
+static void print_information(const Results *results) {
+  const Partitions *partitions = &results->job.measure.partitions;
+  if (partitions->count > 0)
+    printf("\n  %-18s %-19s %-17s %-17s %9s %13s\n", "mutual information", "NIS", "NMCMC",
+           "uncorrected", "bonds cut", "inner samples");
+  for (int k = 0; k < partitions->count; k++) {
+    const Information *one = &results->information[k];
+    printf("  %-18s %-19s %-17s %-17s %9d %13s\n", partitions->of[k].name,
+           estimate_cell(one->best).text, estimate_cell(one->nmcmc).text,
+           estimate_cell(one->uncorrected).text,
+           partition_bonds_cut(&partitions->of[k], results->job.model.L),
+           one->inner_samples > 0 ? number_cell(0, one->inner_samples).text : "exact");
+  }
+}
+
 static void print_diagnostics(const Results *results) {
   const WeightSums *weights = &results->nis.weights;
   const Estimate bound = results->nis.variational_free_energy;
@@ -110,6 +125,8 @@ void print_table(const Results *results, const AnalysisOptions *options) {
     puts("  No estimates are shown; --force shows them all the same.");
   if (options->correlator)
     print_correlator(results);
+  if (results->shows_estimates)
+    print_information(results);
   print_distribution(results, options);
 }
 

@@ -6,6 +6,7 @@
 #include "sample/drawer.h"
 #include "sample/ensemble.h"
 #include "sample/recorder.h"
+#include "sampler/conditional.h"
 #include "train/trainer.h"
 
 #include <math.h>
@@ -22,21 +23,34 @@ int64_t needs_table_rows(const Job *job, const Team *team) {
   return LANES_TILE * MAX(MIN(fit, wanted), CEIL_DIV(team->workers, team->ranks));
 }
 
-static bool estimate_net(const Job *job, const Team *team, Needs *needs, LanesError *error) {
-  LanesSampler *sampler = lanes_sampler_create(&job->model, &job->sampler);
-  needs->weights = (double)sampler->weight_rows * LANES_TILE;
+/* Takes over the sampler. */
+static bool add_net(LanesSampler *sampler, const TrainOptions *options, const Team *team,
+                    Needs *needs) {
+  needs->weights += (double)sampler->weight_rows * LANES_TILE;
   if (needs->weights <= MAX_WEIGHTS) {
-    const size_t state = optimizer_state_rows(sampler, job->train.optimizer);
+    const size_t state = optimizer_state_rows(sampler, options->optimizer);
     needs->memory +=
-        trainer_bytes(sampler, &job->train, team->threads) + drawer_bytes(sampler, team->threads);
+        trainer_bytes(sampler, options, team->threads) + drawer_bytes(sampler, team->threads);
     needs->checkpoint += (double)(sampler->weight_rows + state) * sizeof(LanesRow);
   }
   lanes_sampler_destroy(sampler);
-  return needs->weights <= MAX_WEIGHTS ||
+  return needs->weights <= MAX_WEIGHTS;
+}
+
+static bool estimate_nets(const Job *job, const Team *team, Needs *needs, LanesError *error) {
+  const TrainOptions conditional = job_conditional_training(job);
+  if (!add_net(lanes_sampler_create(&job->model, &job->sampler), &job->train, team, needs))
+    return LANES_FAIL(error, LANES_BAD_INPUT,
+                      "this %s net would have %.2g weights, and the limit is %.2g. Lower model.L, "
+                      "sampler.width or sampler.depth, or choose another sampler",
+                      job->sampler.type->name, needs->weights, (double)MAX_WEIGHTS);
+  return job->measure.partitions.count == 0 ||
+         add_net(conditional_create(&job->model, &job->measure.partitions), &conditional, team,
+                 needs) ||
          LANES_FAIL(error, LANES_BAD_INPUT,
-                    "this %s net would have %.2g weights, and the limit is %.2g. Lower model.L, "
-                    "sampler.width or sampler.depth, or choose another sampler",
-                    job->sampler.type->name, needs->weights, (double)MAX_WEIGHTS);
+                    "the nets for mutual information would have %.2g weights, and the limit is "
+                    "%.2g. Lower model.L, or ask for fewer partitions",
+                    needs->weights, (double)MAX_WEIGHTS);
 }
 
 bool needs_estimate(const Job *job, const Team *team, Needs *needs, LanesError *error) {
@@ -50,7 +64,7 @@ bool needs_estimate(const Job *job, const Team *team, Needs *needs, LanesError *
   };
   if (job->chain) /* whose samples pass through two more tables on the way to their rank */
     needs->memory += ensemble_bytes(job, team->threads) + 2 * table;
-  return job->chain || estimate_net(job, team, needs, error);
+  return job->chain || estimate_nets(job, team, needs, error);
 }
 
 bool needs_fit_node(const Needs *needs, const Team *team, LanesError *error) {

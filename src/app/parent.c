@@ -23,8 +23,8 @@ static bool read_weights(const Job *job, RunRecord *record, Parent *parent, Lane
   lender->sampler.symmetry = 0;
   parent->sampler = growth_sampler(&lender->model, &lender->sampler, record->training.halvings);
   parent->weights = NEW(LanesRow, parent->sampler->weight_rows);
-  const CheckpointArrays arrays = {.weights = parent->weights,
-                                   .weight_rows = parent->sampler->weight_rows};
+  const CheckpointArrays arrays = {
+      .net = {parent->weights, .weight_rows = parent->sampler->weight_rows}};
   return checkpoint_read(job->from, record, &arrays, error);
 }
 

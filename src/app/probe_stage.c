@@ -7,19 +7,19 @@
 /* Ranks run a share of the 32 chains each; the rest of their tile stays in the ground state. */
 static void probe(Run *run, ChainStart start, LanesTile *tile, void *work) {
   const Team *team = run->team;
-  const LanesModel *model = &run->job.model;
+  const LanesModel *model = &run->job->model;
   const int first = (int)team_share(team, team->rank, LANES_TILE);
   const int end = (int)team_share(team, team->rank + 1, LANES_TILE);
 #pragma omp parallel for schedule(dynamic) num_threads(team->threads)
   for (int l = 0; l < LANES_TILE; l++) {
     void *state = allocate(1, state_bytes(model));
     if (l >= first && l < end && !stop_requested())
-      scout_run(model, start, run->job.seed, LANES_FOR_PROBES, (int)start * LANES_TILE + l, state);
+      scout_run(model, start, run->job->seed, LANES_FOR_PROBES, (int)start * LANES_TILE + l, state);
     scout_place(model, state, 0, model->L * l / LANES_TILE, l, tile->sites);
     free(state);
   }
   LanesMeasurement measured;
-  run->sampler->ops->score(run->sampler, run->trainer->weights, tile, work);
+  run->net->sampler->ops->score(run->net->sampler, run->net->weights, tile, work);
   model->type->measure(model, tile->sites, &measured);
   for (int l = first; l < end; l++) {
     run->probes.log_q[start][l] = tile->log_q[l];
@@ -28,13 +28,13 @@ static void probe(Run *run, ChainStart start, LanesTile *tile, void *work) {
 }
 
 bool run_probes(Run *run, LanesError *error) {
-  LanesTile tile = {.sites = NEW(LanesRow, lanes_site_count(&run->job.model))};
-  void *work = lanes_sampler_work(run->sampler, false);
+  LanesTile tile = {.sites = NEW(LanesRow, lanes_site_count(&run->job->model))};
+  void *work = lanes_sampler_work(run->net->sampler, false);
   Pulse pulse = {0};
   run->probes = (Probes){0};
   for (ChainStart start = 0; start < START_COUNT && !pulse.signal; start++) {
     probe(run, start, &tile, work);
-    pulse = stop_pulse(&run->job, run->team);
+    pulse = stop_pulse(run->job, run->team);
     if (progress_due(&run->progress, pulse.now))
       progress_update(&run->progress, "check: %d of %d short chains", (start + 1) * LANES_TILE,
                       START_COUNT * LANES_TILE);

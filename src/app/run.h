@@ -8,11 +8,11 @@
 #include "train/trainer.h"
 
 typedef struct {
-  Job job;
+  RunRecord *record;
+  Job *job; /* the record's */
   const Team *team;
-  TrainState *training;
-  LanesSampler *sampler; /* of this stage of growth */
-  Trainer *trainer;
+  Trainer *net;         /* with its sampler, of this stage of growth */
+  Trainer *conditional; /* for mutual information, or NULL */
   Ensemble *chains;     /* in place of those two */
   SampleTotals samples; /* committed */
   Probes probes;        /* of a net, once it samples; on rank 0 */

@@ -34,15 +34,15 @@ static int64_t next_round(const Sampling *sampling, int64_t tiles, double second
   const Run *run = sampling->run;
   const int64_t threads = CEIL_DIV(run->team->workers, run->team->ranks);
   double aim = ROUND_SECONDS;
-  if (run->job.sample.time != NO_LIMIT)
-    aim = fmin(aim, run->job.sample.time - sampling->drawn.seconds);
+  if (run->job->sample.time != NO_LIMIT)
+    aim = fmin(aim, run->job->sample.time - sampling->drawn.seconds);
   const double fitting = (double)tiles * fmin(aim / seconds, 8);
   return MAX((int64_t)fitting / threads, 1) * threads;
 }
 
 static bool draw_round(Sampling *sampling, int64_t tiles, LanesError *error) {
   const Team *team = sampling->run->team;
-  const SampleOptions *options = &sampling->run->job.sample;
+  const SampleOptions *options = &sampling->run->job->sample;
   int64_t count = tiles * LANES_TILE * team->ranks;
   if (options->count != NO_LIMIT)
     count = MIN(count, options->count - sampling->drawn.count);
@@ -64,8 +64,8 @@ static bool draw_round(Sampling *sampling, int64_t tiles, LanesError *error) {
 }
 
 static SamplePart part_of(const Run *run, int64_t first, SampleTotals totals) {
-  return (SamplePart){&run->job,    run->training, run->chains ? &run->chains->states : NULL,
-                      &run->probes, first,         totals};
+  return (SamplePart){run->record, run->chains ? &run->chains->states : NULL, &run->probes, first,
+                      totals};
 }
 
 static bool commit(Sampling *sampling, LanesError *error) {
@@ -86,7 +86,7 @@ static bool commit(Sampling *sampling, LanesError *error) {
 
 static double glimpse_ess(Sampling *sampling) {
   enum { GLIMPSE = 4096 };
-  const Job *job = &sampling->run->job;
+  const Job *job = sampling->run->job;
   const Piece *piece = &sampling->pieces[sampling->rounds - 1];
   const double *log_q = table_at(&sampling->table, COLUMN_LOG_Q, piece->row);
   const double *energy = table_at(&sampling->table, COLUMN_ENERGY, piece->row);
@@ -99,7 +99,7 @@ static double glimpse_ess(Sampling *sampling) {
 }
 
 static void show_progress(Sampling *sampling) {
-  const Job *job = &sampling->run->job;
+  const Job *job = sampling->run->job;
   char ess[32] = "";
   if (!job->chain)
     append(ess, sizeof ess, "ESS %.3f, ", glimpse_ess(sampling));
@@ -115,13 +115,13 @@ static void show_progress(Sampling *sampling) {
 
 static bool draw_all(Sampling *sampling, LanesError *error) {
   Run *run = sampling->run;
-  Pulse last = stop_pulse(&run->job, run->team);
+  Pulse last = stop_pulse(run->job, run->team);
   double saved_at = last.now, round_start = last.now;
   for (int64_t tiles = next_round(sampling, 0, 1);;) {
     tiles = MIN(tiles, (sampling->table.capacity - sampling->rows_taken) / LANES_TILE);
     if (!draw_round(sampling, tiles, error))
       return false;
-    const Pulse pulse = stop_pulse(&run->job, run->team);
+    const Pulse pulse = stop_pulse(run->job, run->team);
     sampling->drawn.seconds += pulse.now - last.now;
     sampling->drawn.core_seconds += (pulse.now - last.now) * run->team->workers;
     tiles = next_round(sampling, tiles, pulse.now - round_start);
@@ -130,13 +130,13 @@ static bool draw_all(Sampling *sampling, LanesError *error) {
     if (progress_due(&run->progress, pulse.now))
       show_progress(sampling);
 
-    const bool complete = samples_complete(&run->job.sample, &sampling->drawn);
+    const bool complete = samples_complete(&run->job->sample, &sampling->drawn);
     const bool stopping = pulse.signal || pulse.overdue;
-    if (complete || stopping || pulse.now - saved_at >= run->job.checkpoint_every ||
+    if (complete || stopping || pulse.now - saved_at >= run->job->checkpoint_every ||
         sampling->rows_taken == sampling->table.capacity || sampling->rounds == MAX_ROUNDS) {
       if (!commit(sampling, error))
         return false;
-      saved_at = round_start = stop_pulse(&run->job, run->team).now;
+      saved_at = round_start = stop_pulse(run->job, run->team).now;
     }
     if (complete)
       return true;
@@ -147,17 +147,20 @@ static bool draw_all(Sampling *sampling, LanesError *error) {
 }
 
 bool run_sample(Run *run, LanesError *error) {
-  const Job *job = &run->job;
+  const Job *job = run->job;
   bool ok = run->chains || run->samples.count > 0 || run_probes(run, error);
   if (ok && !samples_complete(&job->sample, &run->samples)) {
     Sampling sampling = {
         .run = run,
-        .drawer = run->chains
-                      ? NULL
-                      : drawer_create(run->sampler, run->trainer->weights, job, run->team->threads),
+        .drawer = run->chains ? NULL
+                              : drawer_create(run->net->sampler, run->net->weights, job,
+                                              run->team->threads),
         .table = table_create(job, needs_table_rows(job, run->team)),
         .drawn = run->samples,
     };
+    if (run->conditional)
+      drawer_add_inner_sums(sampling.drawer, job, run->conditional->sampler,
+                            run->conditional->weights);
     ok = draw_all(&sampling, error);
     table_destroy(&sampling.table);
     drawer_destroy(sampling.drawer);

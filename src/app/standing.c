@@ -8,7 +8,9 @@
 #include <inttypes.h>
 
 static Stage stage_under(const Job *job, const Standing *standing, bool joined) {
-  if (!schedule_finished(&job->train, &standing->record.training))
+  const TrainOptions conditional = job_conditional_training(job);
+  if (!schedule_finished(&job->train, &standing->record.training) ||
+      !schedule_finished(&conditional, &standing->record.conditional))
     return STAGE_TRAINING;
   return joined && samples_complete(&job->sample, &standing->samples) ? STAGE_FINISHED
                                                                       : STAGE_SAMPLING;
@@ -27,6 +29,7 @@ static bool read_folder(const char *folder, Standing *standing, bool *joined, La
   Job sampled = set->record.job, trained = standing->record.job;
   const bool belong =
       set->part_count == 0 || (set->record.training.step == standing->record.training.step &&
+                               set->record.conditional.step == standing->record.conditional.step &&
                                job_continue(&trained, &sampled, error));
   samples_close(set);
   return belong || LANES_FAIL(error, LANES_BAD_INPUT,

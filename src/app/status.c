@@ -23,6 +23,8 @@ static void print(const char *folder, const Standing *standing) {
   printf(" %s in %s", job->chain ? "sweeps" : "steps", duration_text(training->seconds).text);
   if (training->halvings > 0)
     printf(", growing, at L = %d", growth_side(job->model.L, training->halvings));
+  if (standing->record.conditional.step > 0)
+    printf(", %" PRId64 " of the conditional nets", standing->record.conditional.step);
   if (training->ess > 0)
     printf(", ESS %.3f", training->ess);
   printf("; %" PRId64, standing->samples.count);

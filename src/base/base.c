@@ -52,6 +52,20 @@ void append(char *buffer, size_t size, const char *format, ...) {
   va_end(arguments);
 }
 
+char *read_file_start(const char *path, size_t most, size_t *length) {
+  FILE *file = fopen(path, "rb");
+  if (!file)
+    return NULL;
+  char *text = NEW(char, most + 1);
+  *length = fread(text, 1, most, file);
+  if (ferror(file)) {
+    free(text);
+    text = NULL;
+  }
+  fclose(file);
+  return text;
+}
+
 double clock_seconds(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);

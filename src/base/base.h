@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <sys/param.h> /* MIN, MAX */
 
-#define TUNE(n, d) (getenv(#n) ? atof(getenv(#n)) : (d))
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define CEIL_DIV(a, b) (((a) + (b)-1) / (b))
 
@@ -24,6 +23,10 @@ __attribute__((format(printf, 1, 2), returns_nonnull)) char *text_of(const char 
 /* Appends to the string in `buffer`, cutting off what does not fit. */
 __attribute__((format(printf, 3, 4))) void append(char *buffer, size_t size, const char *format,
                                                   ...);
+
+/* At most `most` bytes, and a zero after them; release with free(). NULL, with errno set, on
+ * failure. */
+char *read_file_start(const char *path, size_t most, size_t *length);
 
 /* Seconds on a clock that never goes back. */
 double clock_seconds(void);

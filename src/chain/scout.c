@@ -4,20 +4,25 @@
 
 enum { COLOUR_SWEEPS = 400, FIELD_SWEEPS = 150 };
 
-void scout_run(const LanesModel *model, ChainStart start, uint64_t seed, LanesPurpose purpose,
-               int number, void *state) {
+void scout_advance(const LanesModel *model, LanesStream stream, int sweeps, void *state) {
   const LanesChainType *chain = lanes_is_field(model) ? &hmc_type : &swendsen_wang_type;
   void *work = allocate(1, chain->work_bytes(model));
   chain->start_work(model, work);
   const LanesChainOptions options = {lanes_is_field(model) ? hmc_usual_trajectory(model) : 0,
                                      .clusters = true};
-  LanesSweep sweep = {&options, NULL, &(LanesTally){0}, {seed, purpose, (uint64_t)number << 32}};
-  state_start(model, start, &sweep.stream, state);
-  for (int done = 0; done < (lanes_is_field(model) ? FIELD_SWEEPS : COLOUR_SWEEPS); done++) {
+  LanesSweep sweep = {&options, NULL, &(LanesTally){0}, stream};
+  for (int done = 0; done < sweeps; done++) {
     sweep.stream.first += LANES_TILE;
     chain->sweep(model, &sweep, state, work);
   }
   free(work);
+}
+
+void scout_run(const LanesModel *model, ChainStart start, uint64_t seed, LanesPurpose purpose,
+               int number, void *state) {
+  const LanesStream stream = {seed, purpose, (uint64_t)number << 32};
+  state_start(model, start, &stream, state);
+  scout_advance(model, stream, lanes_is_field(model) ? FIELD_SWEEPS : COLOUR_SWEEPS, state);
 }
 
 void scout_place(const LanesModel *model, const void *state, int dx, int dy, int lane,

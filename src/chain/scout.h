@@ -8,6 +8,9 @@
 void scout_run(const LanesModel *model, ChainStart start, uint64_t seed, LanesPurpose purpose,
                int number, void *state);
 
+/* Each sweep takes the 32 lanes after those that were taken last. */
+void scout_advance(const LanesModel *model, LanesStream stream, int sweeps, void *state);
+
 /* Puts a configuration into one lane of a tile, moved by (dx, dy). */
 void scout_place(const LanesModel *model, const void *state, int dx, int dy, int lane,
                  LanesRow *sites);

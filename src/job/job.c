@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { DEFAULT_SAMPLES = 100000, ANCHOR_EVERY = 4 };
+enum { DEFAULT_SAMPLES = 100000, DEFAULT_WITH_INNER_SUMS = 20000, ANCHOR_EVERY = 4 };
 
 static int line_of(const Settings *settings, const char *name) {
   return settings->keys[key_find(name)].line;
@@ -130,6 +130,7 @@ static bool resolve(const Settings *settings, const JobSource *source, Job *job,
                     LanesError *error) {
   memset(job, 0, sizeof *job);
   job->model.beta = 1; /* of a field */
+  job->measure.inner_samples = NO_LIMIT;
   for (int k = 0; k < job_key_count; k++) {
     const bool is_sampler =
         job_keys[k].kind == KEY_SAMPLER; /* later defaults need both to be sound */
@@ -139,7 +140,7 @@ static bool resolve(const Settings *settings, const JobSource *source, Job *job,
       return false;
   }
   if (job->sample.count == NO_LIMIT && job->sample.time == NO_LIMIT)
-    job->sample.count = DEFAULT_SAMPLES;
+    job->sample.count = job->measure.partitions.count ? DEFAULT_WITH_INNER_SUMS : DEFAULT_SAMPLES;
   const int cores = MAX(source->cores, 1);
   if (line_of(settings, "train.batch") == NOT_GIVEN) /* whole tiles for every core */
     job->train.batch = CEIL_DIV(job->train.batch, LANES_TILE * cores) * LANES_TILE * cores;
@@ -147,6 +148,13 @@ static bool resolve(const Settings *settings, const JobSource *source, Job *job,
     job->sample.chains = CEIL_DIV(job->sample.chains, cores) * cores;
   if (job->chain)
     job->train.time = job->train.target_ess = NO_LIMIT;
+  if (job->measure.inner_samples != NO_LIMIT && job->measure.inner_samples % 2)
+    return REFUSE(settings, line_of(settings, "measure.inner_samples"), error,
+                  "measure.inner_samples must be even");
+  if (job->chain && job->measure.partitions.count > 0)
+    return REFUSE(settings, line_of(settings, "measure.mutual_information"), error,
+                  "mutual information needs ln Z, which %s cannot give; use a net",
+                  job->chain->name);
   return job->chain || check_combinations(settings, job, error);
 }
 
@@ -180,18 +188,33 @@ static bool can_be_stored(const Job *job, LanesError *error) {
 bool job_load(const JobSource *source, Job *job, LanesError *error) {
   if (source->text)
     return job_parse(source, source->text, strlen(source->text), job, error);
-  FILE *file = fopen(source->name, "rb");
-  char *text = NEW(char, JOB_MAX_BYTES + 1);
-  const size_t length = file ? fread(text, 1, JOB_MAX_BYTES + 1, file) : 0;
+  size_t length = 0;
+  char *text = read_file_start(source->name, JOB_MAX_BYTES + 1, &length);
   bool ok = false;
-  if (!file || ferror(file))
+  if (!text)
     lanes_set_error(error, LANES_BAD_INPUT, "cannot read %s: %s", source->name, strerror(errno));
   else if (length > JOB_MAX_BYTES)
     lanes_set_error(error, LANES_BAD_INPUT, "%s: a job file may be at most 1 MiB", source->name);
   else
     ok = job_parse(source, text, length, job, error) && can_be_stored(job, error);
-  if (file)
-    fclose(file);
+
   free(text);
   return ok;
+}
+
+/* The inner sums gain nothing from a higher ESS, as they take eight samples in any case. */
+TrainOptions job_conditional_training(const Job *job) {
+  bool has_weights = false;
+  for (int k = 0; k < job->measure.partitions.count;
+       k++) /* else every bond is cut, and all is heat bath */
+    has_weights |= job->measure.partitions.of[k].kind != PARTITION_CHESSBOARD;
+  return (TrainOptions){
+      .steps = has_weights ? job->measure.train_steps : 0,
+      .time = NO_LIMIT,
+      .target_ess = 0.9,
+      .batch = MAX(CEIL_DIV(job->train.batch, LANES_TILE), 4) * LANES_TILE,
+      .learning_rate = 0.005,
+      .tempering = 0.5,
+      .warmup_steps = 50,
+  };
 }

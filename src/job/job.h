@@ -4,6 +4,7 @@
 
 #include "lanes/chain.h"
 #include "lanes/sampler.h"
+#include "model/partition.h"
 #include "train/options.h"
 
 enum { JOB_PATH_BYTES = 1024, JOB_MAX_BYTES = 1 << 20 };
@@ -17,6 +18,9 @@ typedef struct {
 
 typedef struct {
   bool correlator;
+  Partitions partitions; /* for mutual information */
+  int64_t inner_samples; /* NO_LIMIT leaves it to the run */
+  int64_t train_steps;   /* of the conditional nets */
 } MeasureOptions;
 
 typedef struct {
@@ -38,6 +42,9 @@ typedef struct {
 static inline const char *job_sampler_name(const Job *job) {
   return job->chain ? job->chain->name : job->sampler.type->name;
 }
+
+/* How the conditional nets for mutual information are trained. */
+TrainOptions job_conditional_training(const Job *job);
 
 typedef struct {
   const char *name;             /* of the file: for messages, and for the default output folder */

@@ -108,6 +108,12 @@ const JobKey job_keys[] = {
      .owners = {{"wolff", "1000"}, {"swendsen-wang", "1000"}, {"hmc", "1000"}}},
     {"sample.configurations", KEY_BOOL, AT(sample.configurations), .fallback = "false"},
 
+    {"measure.mutual_information", KEY_PARTITIONS, AT(measure.partitions),
+     .owners = {{"ising", "[]"}, {"potts", "[]"}}},
+    {"measure.inner_samples", KEY_COUNT, AT(measure.inner_samples), .min = 4, .max = 1 << 16,
+     .fallback = "none", .owners = {{"ising", "none"}, {"potts", "none"}}},
+    {"measure.train_steps", KEY_COUNT, AT(measure.train_steps), .min = 0, .max = 1e12,
+     .owners = {{"ising", "4000"}, {"potts", "4000"}}, .change = CHANGE_UPWARDS},
     {"measure.correlator", KEY_BOOL, AT(measure.correlator), .fallback = "true"},
 
     {"checkpoint.every", KEY_DURATION, AT(checkpoint_every), .min = 0, .max = 1e9, .fallback = "5m",

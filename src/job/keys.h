@@ -6,17 +6,18 @@
 #include "job/job.h"
 
 typedef enum {
-  KEY_MODEL,    /* const LanesModelType * */
-  KEY_SAMPLER,  /* a sampler's type, or a chain's */
-  KEY_INT,      /* int */
-  KEY_COUNT,    /* int64_t */
-  KEY_REAL,     /* double */
-  KEY_BETA,     /* double, or `critical` */
-  KEY_DURATION, /* double, in seconds */
-  KEY_BOOL,     /* bool */
-  KEY_CHOICE,   /* an enum, in the order of `choices` */
-  KEY_FLAGS,    /* unsigned; bit k is choices[k] */
-  KEY_PATH,     /* char[JOB_PATH_BYTES] */
+  KEY_MODEL,      /* const LanesModelType * */
+  KEY_SAMPLER,    /* a sampler's type, or a chain's */
+  KEY_INT,        /* int */
+  KEY_COUNT,      /* int64_t */
+  KEY_REAL,       /* double */
+  KEY_BETA,       /* double, or `critical` */
+  KEY_DURATION,   /* double, in seconds */
+  KEY_BOOL,       /* bool */
+  KEY_CHOICE,     /* an enum, in the order of `choices` */
+  KEY_FLAGS,      /* unsigned; bit k is choices[k] */
+  KEY_PATH,       /* char[JOB_PATH_BYTES] */
+  KEY_PARTITIONS, /* Partitions */
 } KeyKind;
 
 /* What may happen to a key when a run is continued. */
@@ -32,7 +33,7 @@ typedef struct {
   const char *text;
 } KeyDefault;
 
-enum { KEY_MAX_OWNERS = 8, KEY_MAX_COUNT = 64, KEY_TEXT_BYTES = JOB_PATH_BYTES };
+enum { KEY_MAX_OWNERS = 8, KEY_MAX_COUNT = 64, KEY_TEXT_BYTES = 9000 };
 
 typedef struct {
   const char *name;
@@ -66,6 +67,15 @@ const char *key_default(const JobKey *key, const Job *job);
 
 /* The message says what is wrong with the value; the caller adds where. */
 bool key_parse(const JobKey *key, const char *text, Job *job, LanesError *error);
+bool key_parse_path(const char *text, char path[JOB_PATH_BYTES], LanesError *error);
+
+static inline bool key_takes_list(const JobKey *key) {
+  return key->kind == KEY_FLAGS || key->kind == KEY_PARTITIONS;
+}
+
+/* Cuts the next item off "[a, b]" or "a, b". NULL after the last. */
+char *key_next_item(char **rest);
+
 /* One spelling for each value; "none" for an optional key that is not set. */
 void key_format(const JobKey *key, const Job *job, char text[KEY_TEXT_BYTES]);
 

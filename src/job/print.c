@@ -14,12 +14,15 @@ static int add_text(yaml_document_t *document, const char *text, size_t length, 
 }
 
 static int add_value(yaml_document_t *document, const JobKey *key, char *text) {
-  if (key->kind != KEY_FLAGS)
+  if (!key_takes_list(key))
     return add_text(document, text, strlen(text), key->kind == KEY_PATH);
   const int list = yaml_document_add_sequence(document, NULL, YAML_FLOW_SEQUENCE_STYLE);
-  char *rest = NULL;
-  for (char *word = strtok_r(text, "[], ", &rest); word; word = strtok_r(NULL, "[], ", &rest))
-    yaml_document_append_sequence_item(document, list, add_text(document, word, strlen(word), 0));
+  for (const char *item = NULL; (item = key_next_item(&text));) {
+    const int value = add_text(document, item, strlen(item), false);
+    if (!value)
+      return 0;
+    yaml_document_append_sequence_item(document, list, value);
+  }
   return list;
 }
 

@@ -110,7 +110,7 @@ static const char *scalar(const Reader *reader) {
 
 static bool read_list(Reader *reader, int line, const char *name) {
   const int k = key_find(name);
-  if (k >= 0 && job_keys[k].kind != KEY_FLAGS)
+  if (k >= 0 && !key_takes_list(&job_keys[k]))
     return REFUSE(reader->settings, line, reader->error, "%s takes one value, not a list", name);
   char text[2 * KEY_TEXT_BYTES] = "[";
   while (k >= 0) {

@@ -2,6 +2,7 @@
 #include "job/keys.h"
 
 #include "base/base.h"
+#include "job/partitions.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -126,6 +127,15 @@ static bool parse_choice(const JobKey *key, const char *text, int *index, LanesE
   return BAD(error, "'%s' is not one of %s", text, known);
 }
 
+char *key_next_item(char **rest) {
+  if (*rest)
+    *rest += strspn(*rest, "[], ");
+  char *item = *rest && **rest ? strsep(rest, ",]") : NULL;
+  for (size_t length = item ? strlen(item) : 0; length > 0 && item[length - 1] == ' '; length--)
+    item[length - 1] = '\0';
+  return item;
+}
+
 static bool parse_flags(const JobKey *key, const char *text, unsigned *flags, LanesError *error) {
   char words[KEY_TEXT_BYTES], *rest = NULL;
   snprintf(words, sizeof words, "%s", strcasecmp(text, "none") == 0 ? "" : text);
@@ -139,7 +149,7 @@ static bool parse_flags(const JobKey *key, const char *text, unsigned *flags, La
   return true;
 }
 
-static bool parse_path(const char *text, char *path, LanesError *error) {
+bool key_parse_path(const char *text, char path[JOB_PATH_BYTES], LanesError *error) {
   const char *home = strncmp(text, "~/", 2) == 0 ? getenv("HOME") : NULL;
   int length = snprintf(path, JOB_PATH_BYTES, "%s%s", home ? home : "", text + (home != NULL));
   if (length >= JOB_PATH_BYTES)
@@ -192,7 +202,9 @@ bool key_parse(const JobKey *key, const char *text, Job *job, LanesError *error)
   case KEY_FLAGS:
     return parse_flags(key, text, field, error);
   case KEY_PATH:
-    return parse_path(unset ? "" : text, field, error);
+    return key_parse_path(unset ? "" : text, field, error);
+  case KEY_PARTITIONS:
+    return partitions_parse(text, job->model.L, field, error);
   }
   return false;
 }
@@ -233,6 +245,9 @@ void key_format(const JobKey *key, const Job *job, char text[KEY_TEXT_BYTES]) {
     return;
   case KEY_FLAGS:
     format_flags(key, *(const unsigned *)field, text);
+    return;
+  case KEY_PARTITIONS:
+    partitions_format(field, job->model.L, text, KEY_TEXT_BYTES);
     return;
   case KEY_MODEL:
     word = job->model.type->name;

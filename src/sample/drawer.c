@@ -1,6 +1,7 @@
 #include "sample/drawer.h"
 
 #include "base/base.h"
+#include "sample/inner.h"
 #include "sample/recorder.h"
 
 #include <math.h>
@@ -11,6 +12,7 @@ typedef struct {
   _Alignas(64) LanesTile tile;
   void *work;
   Recorder recorder;
+  InnerWork inner;
 } DrawerThread;
 
 struct Drawer {
@@ -19,6 +21,7 @@ struct Drawer {
   uint64_t seed;
   int thread_count;
   DrawerThread *threads;
+  InnerSums inner; /* with no partitions, unless they are added */
 };
 
 double drawer_bytes(const LanesSampler *sampler, int threads) {
@@ -29,7 +32,7 @@ double drawer_bytes(const LanesSampler *sampler, int threads) {
 Drawer *drawer_create(const LanesSampler *sampler, const LanesRow *weights, const Job *job,
                       int threads) {
   Drawer *drawer = NEW(Drawer, 1);
-  *drawer = (Drawer){sampler, weights, job->seed, threads, NEW(DrawerThread, threads)};
+  *drawer = (Drawer){sampler, weights, job->seed, threads, .threads = NEW(DrawerThread, threads)};
 #pragma omp parallel for schedule(static, 1) num_threads(threads)
   for (int k = 0; k < threads; k++)
     drawer->threads[k] = (DrawerThread){
@@ -40,6 +43,18 @@ Drawer *drawer_create(const LanesSampler *sampler, const LanesRow *weights, cons
   return drawer;
 }
 
+void drawer_add_inner_sums(Drawer *drawer, const Job *job, const LanesSampler *conditional,
+                           const LanesRow *weights) {
+  const LanesSampler *sampler = drawer->sampler;
+  DrawerThread *first = drawer->threads;
+  sampler->ops->draw(sampler, drawer->weights, &(LanesStream){drawer->seed, LANES_FOR_PILOT, 0},
+                     &first->tile, first->work);
+  drawer->inner = inner_sums_of(job, conditional, weights, first->tile.sites);
+#pragma omp parallel for schedule(static, 1) num_threads(drawer->thread_count)
+  for (int k = 0; k < drawer->thread_count; k++)
+    drawer->threads[k].inner = inner_work_create(conditional);
+}
+
 void drawer_destroy(Drawer *drawer) {
   if (!drawer)
     return;
@@ -47,6 +62,7 @@ void drawer_destroy(Drawer *drawer) {
     free(drawer->threads[k].tile.sites);
     free(drawer->threads[k].work);
     recorder_destroy(&drawer->threads[k].recorder);
+    inner_work_destroy(&drawer->threads[k].inner);
   }
   free(drawer->threads);
   free(drawer);
@@ -59,6 +75,9 @@ static bool fill_tile(const Drawer *drawer, DrawerThread *thread, int64_t first,
   const LanesStream stream = {drawer->seed, LANES_FOR_SAMPLING, (uint64_t)first};
   sampler->ops->draw(sampler, drawer->weights, &stream, tile, thread->work);
   recorder_put_tile(&thread->recorder, tile, count, table, row);
+  if (drawer->inner.partition_count > 0)
+    inner_sums_measure(&drawer->inner, tile->sites, first, count, &thread->inner,
+                       table_at(table, COLUMN_INFORMATION, row));
   bool finite = true;
   for (int l = 0; l < count; l++)
     finite &= isfinite(tile->log_q[l]) != 0;

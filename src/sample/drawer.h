@@ -10,6 +10,10 @@ double drawer_bytes(const LanesSampler *sampler, int threads);
 /* Borrows the sampler, the weights and the job. */
 Drawer *drawer_create(const LanesSampler *sampler, const LanesRow *weights, const Job *job,
                       int threads);
+/* A job with partitions needs this before it draws. Borrows the conditional sampler and its
+ * weights. */
+void drawer_add_inner_sums(Drawer *drawer, const Job *job, const LanesSampler *conditional,
+                           const LanesRow *weights);
 void drawer_destroy(Drawer *drawer);
 
 /* Puts the samples from `first` on into the rows from `row` on. False if a log q is not finite. */

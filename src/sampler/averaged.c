@@ -181,7 +181,9 @@ static void add_gradient(const LanesSampler *sampler, const LanesRow *weights,
 }
 
 static const LanesSamplerOps averaged_ops = {
-    destroy, work_bytes, start_work, initialize, inherit, draw, NULL, score, add_gradient, NULL,
+    destroy,    work_bytes, start_work,
+    initialize, inherit,    draw,
+    NULL,       score,      .add_gradient = add_gradient,
 };
 
 static bool in_point_group(int flags, unsigned generators) {

@@ -11,16 +11,23 @@ static void destroy(LanesSampler *sampler) {
     free(cascade->levels[k].lattice_sites);
   }
   free((void *)sampler->matrices);
+  free(cascade->levels);
   free(cascade);
 }
 
 static size_t work_bytes(const LanesSampler *sampler, bool for_training) {
   const Cascade *cascade = (const Cascade *)sampler;
-  size_t rows = cascade->largest_record;
-  for (int k = 0; for_training && k < cascade->level_count; k++)
-    if (cascade->levels[k].net.link_count)
-      rows += cascade->channels * cascade->levels[k].uses * cascade->levels[k].net.record_rows;
-  return sizeof(CascadeWork) + rows * sizeof(LanesRow);
+  size_t most = 0;
+  for (int region = 0; for_training && region < cascade->region_count; region++) {
+    size_t rows = 0;
+    for (const CascadeLevel *level = cascade->levels;
+         level < cascade->levels + cascade->level_count; level++)
+      rows += level->net.link_count
+                  ? cascade->channels * cascade_uses(level, region) * level->net.record_rows
+                  : 0;
+    most = MAX(most, rows);
+  }
+  return sizeof(CascadeWork) + (cascade->largest_record + most) * sizeof(LanesRow);
 }
 
 static void start_work(const LanesSampler *sampler, bool for_training, void *work) {
@@ -68,9 +75,29 @@ static void add_gradient(const LanesSampler *sampler, const LanesRow *weights,
   SIMD(cascade_backward)((const Cascade *)sampler, weights, &c->log_q, gradient, work);
 }
 
+bool cascade_region_has_weights(const Cascade *cascade, int region) {
+  for (int k = 0; k < cascade->level_count; k++)
+    if (cascade->levels[k].net.link_count > 0 && cascade_uses(&cascade->levels[k], region) > 0)
+      return true;
+  return false;
+}
+
+/* Those with weights take turns. */
+static void choose_region(const LanesSampler *sampler, uint64_t turn, void *work) {
+  const Cascade *cascade = (const Cascade *)sampler;
+  int regions[CASCADE_MAX_REGIONS] = {0}, count = 0;
+  for (int region = 0; region < cascade->region_count; region++)
+    if (cascade_region_has_weights(cascade, region))
+      regions[count++] = region;
+  ((CascadeWork *)work)->region = regions[turn % MAX(count, 1)];
+}
+
 static const LanesSamplerOps cascade_ops = {
-    destroy,   work_bytes,          start_work,   initialize, inherit, lanes_draw_by_rest,
-    draw_rest, lanes_score_by_rest, add_gradient, NULL,
+    destroy,      work_bytes,
+    start_work,   initialize,
+    inherit,      lanes_draw_by_rest,
+    draw_rest,    lanes_score_by_rest,
+    add_gradient, .choose_region = choose_region,
 };
 
 Cascade *cascade_create(const LanesModel *model, const LanesSamplerOptions *options) {
@@ -83,15 +110,16 @@ Cascade *cascade_create(const LanesModel *model, const LanesSamplerOptions *opti
           model->states || (options->activation == LANES_TANH && !options->bias),
   };
   cascade->channels = MAX(model->states, 1);
+  cascade->region_count = 1;
   return cascade;
 }
 
-void cascade_add_level(Cascade *cascade, const LanesSamplerOptions *options, int context, int sites,
-                       int uses, int *lattice_sites) {
+CascadeLevel *cascade_add_level(Cascade *cascade, const LanesSamplerOptions *options, int context,
+                                int sites, int uses, int *lattice_sites) {
   LanesSampler *sampler = &cascade->sampler;
+  cascade->levels = resize(cascade->levels, cascade->level_count + 1, sizeof *cascade->levels);
   CascadeLevel *level = &cascade->levels[cascade->level_count++];
-  level->uses = uses;
-  level->lattice_sites = lattice_sites;
+  *level = (CascadeLevel){.starts = {0, uses}, .lattice_sites = lattice_sites};
   masked_net_create(&level->net, &sampler->model, options, context, sites, lattice_sites,
                     sampler->weight_rows);
   sampler->weight_rows += level->net.weight_rows;
@@ -101,6 +129,7 @@ void cascade_add_level(Cascade *cascade, const LanesSamplerOptions *options, int
       cascade->channels * uses * (level->net.forward_fmas + level->net.backward_fmas);
   cascade->largest_record =
       MAX(cascade->largest_record, cascade->channels * level->net.record_rows);
+  return level;
 }
 
 LanesSampler *cascade_finish(Cascade *cascade) {

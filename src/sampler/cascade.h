@@ -1,5 +1,5 @@
 /* A sampler made of masked nets that run in turn, each at one or more places on the lattice.
- * van and han differ only in the levels that they add.
+ * van, han and the conditional nets differ only in the levels that they add.
  *
  * For Potts, the same net runs once for each colour, sees only which sites have that colour, and
  * gives its logit. So q is symmetric under every permutation of the colours. */
@@ -9,32 +9,42 @@
 #include "kernel/simd.h"
 #include "sampler/masked_net.h"
 
-enum { CASCADE_MAX_LEVELS = 16 };
+/* A cascade may hold several regions, which share its nets; one pass draws one of them. */
+enum { CASCADE_MAX_REGIONS = 16 };
 
 typedef struct {
   MaskedNet net;
-  int uses;
-  int *lattice_sites; /* for each use: the context, then the sites drawn */
+  int starts[CASCADE_MAX_REGIONS + 1]; /* of each region's uses */
+  int *lattice_sites;                  /* for each use: the context, then the sites drawn */
 } CascadeLevel;
+
+static inline int cascade_uses(const CascadeLevel *level, int region) {
+  return level->starts[region + 1] - level->starts[region];
+}
 
 typedef struct {
   LanesSampler sampler;
-  CascadeLevel levels[CASCADE_MAX_LEVELS];
-  int level_count;
+  CascadeLevel *levels;
+  int level_count, region_count;
   int channels;          /* passes in one use of a net */
   size_t largest_record; /* of one use */
 } Cascade;
 
 typedef struct {
+  int region;
   bool keeps_records; /* of every use of every net, for the gradient */
   LanesRow rows[];    /* one record's worth of scratch, then those records */
 } CascadeWork;
 
 Cascade *cascade_create(const LanesModel *model, const LanesSamplerOptions *options);
-/* Takes over `lattice_sites`. All uses must have the same shape. */
-void cascade_add_level(Cascade *cascade, const LanesSamplerOptions *options, int context, int sites,
-                       int uses, int *lattice_sites);
+/* Takes over `lattice_sites`. All uses must have the same shape. They belong to region 0, unless
+ * the caller changes `starts`. */
+CascadeLevel *cascade_add_level(Cascade *cascade, const LanesSamplerOptions *options, int context,
+                                int sites, int uses, int *lattice_sites);
 LanesSampler *cascade_finish(Cascade *cascade);
+
+/* False if the region is all heat bath, so that q is exact. */
+bool cascade_region_has_weights(const Cascade *cascade, int region);
 
 /* Draws the sites that are not `held` (NULL holds none), or with no stream scores them. */
 SIMD_DECLARE(void, cascade_forward,

@@ -148,12 +148,13 @@ void SIMD(cascade_forward)(const Cascade *cascade, const LanesRow *weights,
     const MaskedNet *net = &level->net;
     const bool keep = work->keeps_records && net->link_count > 0;
     Use use = {net,
-               level->lattice_sites,
+               level->lattice_sites + level->starts[work->region] * (net->context + net->sites),
                tile->sites,
                work->rows,
                cascade->channels,
                colour_law(&cascade->sampler.model, net->uses_neighbours)};
-    for (int i = 0; i < level->uses; i++, use.lattice_sites += net->context + net->sites) {
+    for (int i = 0; i < cascade_uses(level, work->region);
+         i++, use.lattice_sites += net->context + net->sites) {
       if (keep) {
         use.records = kept;
         kept += cascade->channels * net->record_rows;
@@ -219,7 +220,9 @@ void SIMD(cascade_backward)(const Cascade *cascade, const LanesRow *weights, con
   const LanesRow *record = work->rows + cascade->largest_record;
   for (int k = 0; k < cascade->level_count; k++) {
     const MaskedNet *net = &cascade->levels[k].net;
-    const int passes = net->link_count > 0 ? cascade->channels * cascade->levels[k].uses : 0;
+    const int passes = net->link_count > 0
+                           ? cascade->channels * cascade_uses(&cascade->levels[k], work->region)
+                           : 0;
     for (int pass = 0; pass < passes; pass++) {
       net_backward(net, weights, record, c, work->rows, gradient);
       record += net->record_rows;

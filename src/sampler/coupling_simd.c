@@ -122,7 +122,7 @@ void SIMD(coupling_differentiate)(const Coupling *coupling, const Backprop *pass
     }
     if (gradient)
       SIMD(convolution_gradient)
-      (conv, layer ? units - rows : record->frozen, deltas, gradient + start);
+    (conv, layer ? units - rows : record->frozen, deltas, gradient + start);
     SIMD(convolve_back)
     (conv, weights + start, deltas, layer ? scratch->wide[!turn] : adjoints[!coupling->parity],
      layer == 0);

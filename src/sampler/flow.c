@@ -82,8 +82,8 @@ static void initialize_layer(const Coupling *layer, uint64_t seed, LanesRow *wei
   const double size = 1 / sqrt(TAPS * width);
   set_scales(inner - layer->weights, width, 1 / sqrt(TAPS), scales + layer->weights);
   set_scales(outputs - inner, width, size, scales + inner);
-  set_scales(biases - outputs, width, size * TUNE(OUT, 0.5), scales + outputs);
-  set_scales(1, layer->transform.even, TUNE(BIAS, 0.3), scales + biases);
+  set_scales(biases - outputs, width, size * 0.7, scales + outputs);
+  set_scales(1, layer->transform.even, 0.5, scales + biases);
   for (size_t row = layer->weights; row < outputs; row++) {
     SIMD(random_weights)(seed, row, &weights[row]);
     for (int l = 0; l < LANES_TILE; l++)
@@ -94,7 +94,7 @@ static void initialize_layer(const Coupling *layer, uint64_t seed, LanesRow *wei
 static void initialize(const LanesSampler *sampler, uint64_t seed, LanesRow *weights,
                        LanesRow *scales) {
   const Flow *flow = (const Flow *)sampler;
-  set_scales(flow->layers[0].weights, LANES_TILE, TUNE(SPEC, 1), scales);
+  set_scales(flow->layers[0].weights, LANES_TILE, 1, scales);
   for (int k = 0; k < flow->layer_count; k++)
     initialize_layer(&flow->layers[k], seed, weights, scales);
 }
@@ -134,7 +134,7 @@ static void add_gradient(const LanesSampler *sampler, const LanesRow *weights,
 
 static const LanesSamplerOps flow_ops = {
     destroy, work_bytes, start_work, initialize,   inherit,
-    draw,    NULL,       score,      add_gradient, add_pathwise_gradient,
+    draw,    NULL,       score,      add_gradient, .add_pathwise_gradient = add_pathwise_gradient,
 };
 
 static Coupling layer_of(const LanesModel *model, const LanesSamplerOptions *options, int parity,

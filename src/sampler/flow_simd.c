@@ -38,8 +38,7 @@ static void draw(const Flow *flow, const LanesRow *weights, const LanesStream *s
   split(flow, 1, work->field, work);
   for (int k = 0; k < flow->layer_count; k++)
     SIMD(coupling_apply)
-    (&flow->layers[k], FLOW_OUT, weights, work->halves, jacobian, &work->records[k],
-     &work->scratch);
+  (&flow->layers[k], FLOW_OUT, weights, work->halves, jacobian, &work->records[k], &work->scratch);
   join(flow, flow->unit, work, sites);
 }
 
@@ -48,7 +47,7 @@ static void invert(const Flow *flow, const LanesRow *weights, LanesRow *sites, L
   split(flow, 1 / flow->unit, sites, work);
   for (int k = flow->layer_count - 1; k >= 0; k--)
     SIMD(coupling_apply)
-    (&flow->layers[k], FLOW_IN, weights, work->halves, jacobian, &work->records[k], &work->scratch);
+  (&flow->layers[k], FLOW_IN, weights, work->halves, jacobian, &work->records[k], &work->scratch);
   join(flow, 1, work, work->noise);
   if (flow->spectral)
     SIMD(spectral_apply)(flow->spectral, FLOW_IN, weights, work->noise, jacobian, &work->spectral);
@@ -89,7 +88,7 @@ static void differentiate_log_q(const Flow *flow, const LanesRow *weights, const
   split(flow, 1, work->field, work);
   for (int k = 0; k < flow->layer_count; k++)
     SIMD(coupling_differentiate)
-    (&flow->layers[k], &pass, work->halves, &work->records[k], &work->scratch);
+  (&flow->layers[k], &pass, work->halves, &work->records[k], &work->scratch);
   join(flow, 1 / flow->unit, work, work->field);
 }
 
@@ -113,7 +112,7 @@ void SIMD(flow_differentiate)(const Flow *flow, const LanesRow *weights, LanesEs
   split(flow, flow->unit, force, work);
   for (int k = flow->layer_count - 1; k >= 0; k--)
     SIMD(coupling_differentiate)
-    (&flow->layers[k], &pass, work->halves, &work->records[k], &work->scratch);
+  (&flow->layers[k], &pass, work->halves, &work->records[k], &work->scratch);
   if (flow->spectral) {
     join(flow, 1, work, work->field);
     SIMD(spectral_differentiate)(flow->spectral, &pass, work->field, &work->spectral);

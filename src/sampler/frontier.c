@@ -95,8 +95,15 @@ static void add_gradient(const LanesSampler *sampler, const LanesRow *weights,
 }
 
 static const LanesSamplerOps frontier_ops = {
-    destroy,   work_bytes,          start_work,   initialize, inherit, lanes_draw_by_rest,
-    draw_rest, lanes_score_by_rest, add_gradient, NULL,
+    destroy,
+    work_bytes,
+    start_work,
+    initialize,
+    inherit,
+    lanes_draw_by_rest,
+    draw_rest,
+    lanes_score_by_rest,
+    .add_gradient = add_gradient,
 };
 
 static bool takes(const LanesModel *model) {

@@ -7,9 +7,10 @@ enum { MAX_BINS = 2048, MAX_GROUPS = 8 };
 Binned binned_create(int width, int64_t count, int replicas) {
   const int groups = MIN(replicas, MAX_GROUPS);
   const int64_t length = count / replicas, size = MAX(CEIL_DIV(length, MAX_BINS / groups), 1);
-  return (Binned){width,         replicas,
-                  groups,        size,
-                  length / size, .sums = NEW(double, (length / size + 1) * groups * (1 + width))};
+  const int64_t values = (length / size + 1) * groups * (1 + width);
+  double *sums = NEW(double, values + width);
+  return (Binned){
+      width, replicas, groups, size, length / size, .sums = sums, .latest = sums + values};
 }
 
 /* `left_out` may be NULL. */

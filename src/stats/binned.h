@@ -13,16 +13,16 @@ typedef struct {
   int64_t bin_size, bin_count; /* whole bins of each group; one more holds what is left over */
   int replica;                 /* where the next sample goes */
   int64_t bin, filled;
-  double *sums; /* [bin][group]: the weight, then the weighted vector */
+  double *sums;   /* [bin][group]: the weight, then the weighted vector */
+  double *latest; /* the vector that binned_add takes; the caller fills it */
 } Binned;
 
 /* For `count` samples in all, which come from the `replicas` in turn. Release `sums` with free().
  */
 Binned binned_create(int width, int64_t count, int replicas);
 
-/* Adds the next sample's weight, and returns the sums that weight x its vector is to be added to.
- */
-static inline double *binned_next(Binned *binned, double weight) {
+/* Counts the next sample. */
+static inline void binned_add(Binned *binned, double weight) {
   const int group =
       binned->replica < binned->groups ? binned->replica : binned->replica % binned->groups;
   double *sums = binned->sums + (binned->bin * binned->groups + group) * (1 + binned->width);
@@ -34,7 +34,8 @@ static inline double *binned_next(Binned *binned, double weight) {
     }
   }
   sums[0] += weight;
-  return sums + 1;
+  for (int i = 0; i < binned->width; i++)
+    sums[1 + i] += weight * binned->latest[i];
 }
 
 /* What is estimated: `count` functions of the means. */

@@ -15,14 +15,12 @@ struct CorrelatorSums {
   bool has_square;
   int64_t samples;
   double *cosines; /* what each G(t) counts for at the lowest momentum */
-  double held_square;
-  float held[]; /* the last accepted sample of the batch before */
 };
 
 CorrelatorSums *correlator_sums_create(const LanesModel *model, const CorrelatorView *first,
                                        int64_t count, int replicas) {
   const int length = first->correlator ? correlator_length(model) : 0;
-  CorrelatorSums *sums = allocate(1, sizeof *sums + length * sizeof(float));
+  CorrelatorSums *sums = NEW(CorrelatorSums, 1);
   *sums = (CorrelatorSums){binned_create(FUNCTION + length, count, replicas),
                            model->L,
                            length,
@@ -44,22 +42,16 @@ void correlator_sums_destroy(CorrelatorSums *sums) {
 
 void correlator_sums_add(CorrelatorSums *sums, const CorrelatorView *samples, int64_t count,
                          const double *weights, const bool *accepted) {
-  const float *function = sums->held;
-  double square = sums->held_square;
+  double *vector = sums->binned.latest;
   for (int64_t i = 0; i < count; i++) {
     if (!accepted || accepted[i]) {
-      function = samples->correlator ? samples->correlator + i * sums->count : function;
-      square = samples->square ? samples->square[i] : 0;
+      vector[SQUARE] = samples->square ? samples->square[i] : 0;
+      vector[SQUARE_SQUARED] = vector[SQUARE] * vector[SQUARE];
+      for (int t = 0; t < sums->count; t++)
+        vector[FUNCTION + t] = samples->correlator[i * sums->count + t];
     }
-    const double w = weights ? weights[i] : 1;
-    double *bin = binned_next(&sums->binned, w);
-    bin[SQUARE] += w * square;
-    bin[SQUARE_SQUARED] += w * square * square;
-    for (int t = 0; t < sums->count; t++)
-      bin[FUNCTION + t] += w * function[t];
+    binned_add(&sums->binned, weights ? weights[i] : 1);
   }
-  memmove(sums->held, function, sums->count * sizeof *function);
-  sums->held_square = square;
 }
 
 static void derive(const void *context, const double *means, double *values) {

@@ -8,6 +8,7 @@
 static const double FEWEST_EFFECTIVE = 100, LARGEST_SHARE = 0.05, HEAVIEST_TAIL = 0.7;
 static const char TRAIN_MORE[] = "train longer (raise the limit under train) or use a larger net";
 enum { FEWEST_LOST = 4 };
+static const double WIDEST_BRACKET = 0.5; /* nats */
 /* In units of tau_int. A shorter chain underestimates it, and so its errors. */
 static const double SHORTEST_CHAIN = 100, WIDEST_GAP = 4.5;
 
@@ -48,6 +49,19 @@ void verdict_on_probes(Verdict *verdict, const OutOfReach *out) {
            "ordered starts, %d from disordered and %d from mixed ones ended beyond its reach; "
            "train at this beta, longer or from scratch",
            LANES_TILE, lost[START_COLD], lost[START_HOT], lost[START_MIXED]);
+}
+
+/* The correction is right only while the expansion in 1 / M holds. */
+void verdict_on_information(Verdict *verdict, const char *partition,
+                            const Information *information) {
+  const double bracket = information->uncorrected.value - information->lower_bound.value;
+  if (!(bracket <= WIDEST_BRACKET &&
+        fabs(information->correction.value) <=
+            information->statistical_error + 3 * information->correction.error))
+    object(verdict,
+           "the inner sums for %s are poor: they leave its mutual information open by %.2g nats; "
+           "raise measure.train_steps, or measure.inner_samples above %.0f",
+           partition, bracket, information->inner_samples);
 }
 
 void verdict_on_phases(Verdict *verdict, const Levels *levels, double energy_error) {

@@ -10,11 +10,15 @@
 typedef struct {
   LanesRow *weights, *optimizer;
   size_t weight_rows, optimizer_rows;
+} NetArrays;
+
+typedef struct {
+  NetArrays net, conditional;
   const ChainStates *chains;
 } CheckpointArrays;
 
-bool checkpoint_write(const Job *job, const TrainState *training, const CheckpointArrays *arrays,
-                      const Team *team, LanesError *error);
+bool checkpoint_write(const RunRecord *record, const CheckpointArrays *arrays, const Team *team,
+                      LanesError *error);
 /* `arrays` may be NULL. */
 bool checkpoint_read(const char *folder, RunRecord *record, const CheckpointArrays *arrays,
                      LanesError *error);

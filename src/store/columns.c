@@ -2,10 +2,11 @@
 
 #include "base/base.h"
 #include "model/correlator.h"
+#include "stats/information.h"
 
 const char *const column_names[COLUMN_COUNT] = {
-    "samples/log_q",       "samples/energy",     "samples/magnetization",  "samples/control",
-    "samples/phi_squared", "samples/correlator", "samples/configurations",
+    "samples/log_q",       "samples/energy",     "samples/magnetization", "samples/control",
+    "samples/phi_squared", "samples/correlator", "samples/inner_sums",    "samples/configurations",
 };
 
 bool column_present(const Job *job, Column column) {
@@ -17,6 +18,8 @@ bool column_present(const Job *job, Column column) {
     return lanes_is_field(&job->model);
   if (column == COLUMN_CORRELATOR)
     return job->measure.correlator;
+  if (column == COLUMN_INFORMATION)
+    return job->measure.partitions.count > 0;
   return column != COLUMN_CONFIGURATIONS || job->sample.configurations;
 }
 
@@ -26,6 +29,8 @@ RowShape column_shape(const Job *job, Column column) {
                       job->model.L};
   if (column == COLUMN_CORRELATOR)
     return (RowShape){STORE_FLOAT, .width = correlator_length(&job->model)};
+  if (column == COLUMN_INFORMATION)
+    return (RowShape){STORE_DOUBLE, TERM_COUNT, job->measure.partitions.count};
   return (RowShape){.type = STORE_DOUBLE};
 }
 

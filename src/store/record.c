@@ -3,6 +3,7 @@
 #include "base/base.h"
 #include "base/version.h"
 #include "kernel/simd.h"
+#include "store/folder.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -28,28 +29,38 @@ static void write_provenance(StoreFile *file, const Team *team) {
 }
 
 /* Writes or reads. These names and the order of the structs' members are the file format. */
-static void transfer_training(StoreFile *file, const Job *job, TrainState *state) {
+static void transfer_training(StoreFile *file, const char *prefix, const Job *job,
+                              TrainState *state) {
   const RowShape sums = {STORE_DOUBLE, .width = sizeof(WeightSums) / sizeof(double)};
   const RowShape history = {STORE_DOUBLE, .width = sizeof(HistoryRow) / sizeof(double)};
-  file_number(file, "train_steps", STORE_INT64, &state->step);
-  file_number(file, "train_seconds", STORE_DOUBLE, &state->seconds);
-  file_number(file, "train_core_seconds", STORE_DOUBLE, &state->core_seconds);
-  file_number(file, "train_halvings", STORE_INT64, &state->halvings);
-  file_number(file, "train_stage_step", STORE_INT64, &state->stage_step);
-  file_number(file, "train_stage_seconds", STORE_DOUBLE, &state->stage_seconds);
-  file_number(file, "train_decay_start", STORE_INT64, &state->decay_start);
-  file_number(file, "train_ess", STORE_DOUBLE, &state->ess);
-  file_number(file, "train_previous_ess", STORE_DOUBLE, &state->previous_ess);
-  file_number(file, "train_variance", STORE_DOUBLE, &state->variance);
-  file_number(file, "train_best_loss", STORE_DOUBLE, &state->best_loss);
-  file_number(file, "history_stride", STORE_INT64, &state->stride);
-  file_number(file, "history_rows", STORE_INT64, &state->rows);
+  file_number(file, path_of("%strain_steps", prefix).text, STORE_INT64, &state->step);
+  file_number(file, path_of("%strain_seconds", prefix).text, STORE_DOUBLE, &state->seconds);
+  file_number(file, path_of("%strain_core_seconds", prefix).text, STORE_DOUBLE,
+              &state->core_seconds);
+  file_number(file, path_of("%strain_halvings", prefix).text, STORE_INT64, &state->halvings);
+  file_number(file, path_of("%strain_stage_step", prefix).text, STORE_INT64, &state->stage_step);
+  file_number(file, path_of("%strain_stage_seconds", prefix).text, STORE_DOUBLE,
+              &state->stage_seconds);
+  file_number(file, path_of("%strain_decay_start", prefix).text, STORE_INT64, &state->decay_start);
+  file_number(file, path_of("%strain_ess", prefix).text, STORE_DOUBLE, &state->ess);
+  file_number(file, path_of("%strain_previous_ess", prefix).text, STORE_DOUBLE,
+              &state->previous_ess);
+  file_number(file, path_of("%strain_variance", prefix).text, STORE_DOUBLE, &state->variance);
+  file_number(file, path_of("%strain_best_loss", prefix).text, STORE_DOUBLE, &state->best_loss);
+  file_number(file, path_of("%shistory_stride", prefix).text, STORE_INT64, &state->stride);
+  file_number(file, path_of("%shistory_rows", prefix).text, STORE_INT64, &state->rows);
   if (state->rows < 0 || state->rows > HISTORY_ROWS || state->stride < 1 || state->step < 0 ||
       state->halvings < 0 || state->halvings > MAX_HALVINGS ||
       state->rows != (job->chain ? 0 : CEIL_DIV(state->step, state->stride)))
     file_fail(file, "its training history is damaged");
-  file_array(file, "state/window", sums, 1, &state->window);
-  file_array(file, "state/history", history, state->rows, state->history);
+  file_array(file, path_of("%sstate/window", prefix).text, sums, 1, &state->window);
+  file_array(file, path_of("%sstate/history", prefix).text, history, state->rows, state->history);
+}
+
+static void transfer_states(StoreFile *file, RunRecord *record) {
+  transfer_training(file, "", &record->job, &record->training);
+  if (record->job.measure.partitions.count > 0)
+    transfer_training(file, "conditional_", &record->job, &record->conditional);
 }
 
 /* The history as users plot it. */
@@ -85,17 +96,17 @@ static void write_curves(StoreFile *file, const Job *job, const TrainState *stat
     file_array(file, names[k], (RowShape){.type = STORE_DOUBLE}, state->rows, curves[k]);
 }
 
-void record_write(StoreFile *file, const char *format, const Job *job, const TrainState *training,
-                  const Team *team) {
+void record_write(StoreFile *file, const char *format, const RunRecord *record, const Team *team) {
+  const Job *job = &record->job;
   char *text = job_to_yaml(job);
   file_put_text(file, "format", format);
   file_number(file, "format_version", STORE_INT64, &(int64_t){FORMAT_VERSION});
   file_put_text(file, "job", text);
   free(text);
   write_provenance(file, team);
-  transfer_training(file, job, (TrainState *)training);
+  transfer_states(file, (RunRecord *)record);
   if (!job->chain)
-    write_curves(file, job, training);
+    write_curves(file, job, &record->training);
 }
 
 static void check_format(StoreFile *file, const char *format) {
@@ -118,5 +129,6 @@ void record_read(StoreFile *file, const char *format, RunRecord *record) {
     file_fail(file, "%s", error.message);
   free(text);
   train_state_start(&record->training);
-  transfer_training(file, &record->job, &record->training);
+  train_state_start(&record->conditional);
+  transfer_states(file, record);
 }

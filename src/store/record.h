@@ -11,11 +11,11 @@ enum { FORMAT_VERSION = 1 };
 typedef struct {
   Job job;
   TrainState training;
+  TrainState conditional; /* of the nets for mutual information */
 } RunRecord;
 
 /* `format` names the kind of file. */
-void record_write(StoreFile *file, const char *format, const Job *job, const TrainState *training,
-                  const Team *team);
+void record_write(StoreFile *file, const char *format, const RunRecord *record, const Team *team);
 void record_read(StoreFile *file, const char *format, RunRecord *record);
 
 #endif

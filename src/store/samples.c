@@ -37,13 +37,13 @@ static void transfer_probes(StoreFile *file, const Job *job, Probes *probes) {
 static bool lay_out(const char *path, SamplePart part, const Team *team, LanesError *error) {
   StoreFile file;
   file_create(&file, path);
-  record_write(&file, FORMAT, part.job, part.training, team);
+  record_write(&file, FORMAT, part.record, team);
   transfer_range(&file, &part.first, &part.totals);
-  chains_transfer(&file, part.job, part.chains);
-  transfer_probes(&file, part.job, (Probes *)part.probes);
+  chains_transfer(&file, &part.record->job, part.chains);
+  transfer_probes(&file, &part.record->job, (Probes *)part.probes);
   for (Column column = 0; column < COLUMN_COUNT; column++)
-    if (column_present(part.job, column))
-      file_reserve(&file, column_names[column], column_shape(part.job, column),
+    if (column_present(&part.record->job, column))
+      file_reserve(&file, column_names[column], column_shape(&part.record->job, column),
                    part.totals.count - part.first);
   return file_close(&file, error) && folder_claim_space(path, error);
 }
@@ -65,7 +65,7 @@ static bool commit_at(const char *path, StoreFile *file, const Team *team, Lanes
 }
 
 bool samples_begin(StoreFile *file, const SamplePart *part, const Team *team, LanesError *error) {
-  const char *folder = part->job->output;
+  const char *folder = part->record->job.output;
   const Path segments = path_of("%s/" SEGMENTS_FOLDER, folder);
   return team_agree(team, team->rank > 0 || folder_create(segments.text, error), error) &&
          begin_at(segment_path(folder, part->first).text, file, part, team, error);
@@ -80,7 +80,7 @@ void samples_put(StoreFile *file, const SamplePart *part, const SampleTable *tab
 }
 
 bool samples_commit(StoreFile *file, const SamplePart *part, const Team *team, LanesError *error) {
-  return commit_at(segment_path(part->job->output, part->first).text, file, team, error);
+  return commit_at(segment_path(part->record->job.output, part->first).text, file, team, error);
 }
 
 static Path joined_path(const SampleSet *set) {
@@ -164,7 +164,8 @@ static bool copy_parts(const SampleSet *set, const SamplePart *whole, const Team
   StoreFile file;
   if (!begin_at(path.text, &file, whole, team, error))
     return false;
-  SampleTable table = table_create(whole->job, CEIL_DIV(COPY_BYTES, sample_bytes(whole->job)));
+  SampleTable table =
+      table_create(&whole->record->job, CEIL_DIV(COPY_BYTES, sample_bytes(&whole->record->job)));
   const int64_t end = team_share(team, team->rank + 1, set->totals.count);
   for (int64_t first = team_share(team, team->rank, set->totals.count);
        first < end && file_ok(&file); first += table.capacity) {
@@ -178,7 +179,7 @@ static bool copy_parts(const SampleSet *set, const SamplePart *whole, const Team
 }
 
 bool samples_join(const SamplePart *whole, const Team *team, LanesError *error) {
-  const Job *job = whole->job;
+  const Job *job = &whole->record->job;
   SampleSet *set = samples_open(job->output, error);
   bool ok = team_agree(team, set != NULL, error) && set;
   if (ok && set->part_count > set->has_joined)

@@ -18,8 +18,7 @@ typedef struct {
 
 /* One part: the samples from `first` up to totals.count. */
 typedef struct {
-  const Job *job;
-  const TrainState *training;
+  const RunRecord *record;
   const ChainStates *chains; /* at its end, on rank 0; NULL for a net */
   const Probes *probes;      /* on rank 0; not used for chains */
   int64_t first;

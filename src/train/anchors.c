@@ -5,6 +5,7 @@
 #include "kernel/random.h"
 
 #include <math.h>
+#include <string.h>
 
 uint8_t *anchors_create(const LanesModel *model, uint64_t seed, const Team *team) {
   const size_t sites = lanes_site_count(model);
@@ -44,4 +45,28 @@ void anchors_fill(const LanesModel *model, const uint8_t *anchors, const LanesSt
     for (int k = 0; lanes_is_ordered(model) && k < l / 2 % 3; k++)
       recolour_early_site(model, defects.word[k][l], l, sites);
   }
+}
+
+void anchors_fill_groups(const LanesModel *model, const uint8_t *anchors, const LanesStream *stream,
+                         LanesRow *sites) {
+  const size_t count = lanes_site_count(model);
+  uint8_t *colours = allocate(count, 1);
+  RandomBlock random;
+  SIMD(random_block)(stream, 0, &random);
+  for (int l = 0; l < LANES_TILE; l += BORDER_GROUP) {
+    memcpy(colours, anchors + random_below(random.word[0][l], ANCHOR_COUNT) * count, count);
+    scout_advance(model,
+                  (LanesStream){stream->seed, LANES_FOR_BORDERS, (stream->first + l) * LANES_TILE},
+                  1, colours);
+    scout_place(model, colours, (int)random_below(random.word[1][l], model->L),
+                (int)random_below(random.word[2][l], model->L), l, sites);
+  }
+  for (size_t site = 0; site < count; site++) {
+    for (int first = 0; first < LANES_TILE; first += BORDER_GROUP) {
+      const float value = sites[site].lane[first];
+      for (int l = first; l < first + BORDER_GROUP; l++)
+        sites[site].lane[l] = value;
+    }
+  }
+  free(colours);
 }

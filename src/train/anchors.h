@@ -16,4 +16,11 @@ uint8_t *anchors_create(const LanesModel *model, uint64_t seed, const Team *team
 void anchors_fill(const LanesModel *model, const uint8_t *anchors, const LanesStream *stream,
                   LanesRow *sites);
 
+/* A conditional sampler's weights can be compared only among draws with the same border. */
+enum { BORDER_GROUP = 8 };
+
+/* Gives each group of lanes one anchor, swept once more and moved at random. */
+void anchors_fill_groups(const LanesModel *model, const uint8_t *anchors, const LanesStream *stream,
+                         LanesRow *sites);
+
 #endif

@@ -24,6 +24,10 @@ struct TrainerThread {
   bool has_worked;
 };
 
+static bool needs_anchors(const LanesSampler *sampler, const TrainOptions *options) {
+  return options->anchor_every > 0 || sampler->is_conditional;
+}
+
 static int force_rows(const LanesSampler *sampler, const TrainOptions *options) {
   return options->estimator == LANES_REINFORCE ? 0 : lanes_site_count(&sampler->model);
 }
@@ -35,7 +39,7 @@ double trainer_bytes(const LanesSampler *sampler, const TrainOptions *options, i
           sizeof(LanesRow) +
       (double)sampler->ops->work_bytes(sampler, true);
   const double shared = 2 * rows + (double)optimizer_state_rows(sampler, options->optimizer);
-  const double anchors = options->anchor_every > 0 ? ANCHOR_COUNT : 0;
+  const double anchors = needs_anchors(sampler, options) ? ANCHOR_COUNT : 0;
   return anchors * lanes_site_count(&sampler->model) + threads * thread +
          shared * sizeof(LanesRow) + 2.0 * options->batch * sizeof(double);
 }
@@ -52,7 +56,7 @@ Trainer *trainer_create(const LanesSampler *sampler, const TrainOptions *options
   sampler->ops->initialize(sampler, seed, trainer->weights, trainer->scales);
   optimizer_create(&trainer->optimizer, sampler, options->optimizer, team);
   trainer->state = state;
-  if (options->anchor_every > 0 && !schedule_finished(options, state))
+  if (needs_anchors(sampler, options) && !schedule_finished(options, state))
     trainer->anchors = anchors_create(&sampler->model, seed, team);
   trainer->log_w = NEW(double, 2 * options->batch);
   trainer->gradient.parts = NEW(double *, team->threads);
@@ -136,6 +140,22 @@ static void evaluate_anchors(const Trainer *trainer, int64_t first, TrainerThrea
   differentiate(trainer, &c, thread);
 }
 
+static void set_borders(const Trainer *trainer, uint64_t first, TrainerThread *thread) {
+  const LanesSampler *sampler = trainer->sampler;
+  const LanesStream stream = {trainer->seed, LANES_FOR_ANCHOR_SHIFTS, first};
+  sampler->ops->choose_region(sampler, first / LANES_TILE, thread->work);
+  anchors_fill_groups(&sampler->model, trainer->anchors, &stream, thread->tile.sites);
+}
+
+/* Takes each border's own ln Z out of a whole tile's log w, and keeps their variance. */
+static void centre_groups(double *log_w) {
+  for (double *group = log_w; group < log_w + LANES_TILE; group += BORDER_GROUP) {
+    const double mean = weights_of(group, BORDER_GROUP).mean;
+    for (int l = 0; l < BORDER_GROUP; l++)
+      group[l] = (group[l] - mean) * sqrt(BORDER_GROUP / (BORDER_GROUP - 1.0));
+  }
+}
+
 /* Draw, weigh, differentiate. */
 static void evaluate_tile(Trainer *trainer, int64_t first, TrainerThread *thread) {
   const LanesSampler *sampler = trainer->sampler;
@@ -143,6 +163,8 @@ static void evaluate_tile(Trainer *trainer, int64_t first, TrainerThread *thread
   const int batch = trainer->options.batch, count = (int)MIN(batch - first, LANES_TILE);
   const LanesStream stream = {trainer->seed, LANES_FOR_TRAINING,
                               (uint64_t)(trainer->state->step * batch + first)};
+  if (sampler->is_conditional)
+    set_borders(trainer, stream.first, thread);
   sampler->ops->draw(sampler, trainer->weights, &stream, &thread->tile, thread->work);
 
   LanesMeasurement measured;
@@ -154,6 +176,10 @@ static void evaluate_tile(Trainer *trainer, int64_t first, TrainerThread *thread
     log_w[batch + l] = -model->beta * measured.energy[l] - thread->tile.log_q[l];
   }
 
+  if (sampler->is_conditional) {
+    centre_groups(log_w);
+    centre_groups(log_w + batch);
+  }
   if (trainer->options.estimator == LANES_REINFORCE) {
     const LanesCoefficients c = coefficients_of_draws(log_w, measured.energy, thread->tile.control,
                                                       count, trainer->options.tempering);
@@ -190,7 +216,8 @@ bool trainer_evaluate(Trainer *trainer, LanesError *error) {
 
   trainer->annealed = weights_of(trainer->log_w, batch);
   trainer->batch = weights_of(trainer->log_w + batch, batch);
-  if (trainer->anchors && trainer->state->step % trainer->options.anchor_every == 0) {
+  if (trainer->options.anchor_every > 0 && trainer->anchors &&
+      trainer->state->step % trainer->options.anchor_every == 0) {
 #pragma omp parallel for schedule(dynamic) num_threads(team->threads)
     for (int64_t tile = team_share(team, team->rank, tiles); tile < end; tile++)
       evaluate_anchors(trainer, tile * LANES_TILE, &trainer->threads[omp_get_thread_num()]);

@@ -1,0 +1,74 @@
+#include "stats/information.h"
+#include "base/base.h"
+
+#include <string.h>
+
+/* The weighted vector is the terms and then 1 / w, whose weighted mean is 1 / <w>. The chain's is
+ * the best terms. */
+InformationSums information_create(int partitions, int64_t count) {
+  return (InformationSums){partitions, binned_create(partitions * TERM_COUNT + 1, count, 1),
+                           binned_create(partitions, count, 1)};
+}
+
+void information_destroy(InformationSums *sums) {
+  free(sums->weighted.sums);
+  free(sums->chain.sums);
+}
+
+void information_add(InformationSums *sums, const InformationTerms *terms, int64_t count,
+                     const ScaledWeights *weights, const bool *accepted) {
+  for (int64_t i = 0; i < count; i++, terms += sums->partitions) {
+    const double w = fmax(weights->of[i], 1e-200);
+    memcpy(sums->weighted.latest, terms, sums->partitions * sizeof *terms);
+    sums->weighted.latest[sums->weighted.width - 1] = 1 / w;
+    binned_add(&sums->weighted, w);
+    for (int k = 0; accepted[i] && k < sums->partitions; k++)
+      sums->chain.latest[k] = terms[k].of[TERM_BEST];
+    binned_add(&sums->chain, 1);
+  }
+}
+
+typedef struct {
+  int count;
+  double log_unit;
+} Context;
+
+/* ln Z and the terms share their samples, so they are jackknifed as one. */
+static void subtract_from_log_z(const void *context, const double *means, double *values) {
+  const Context *c = context;
+  const double log_z = c->log_unit - log(means[c->count]);
+  for (int i = 0; i < c->count; i++)
+    values[i] = i % TERM_COUNT <= TERM_HIGH ? log_z - means[i] : means[i];
+}
+
+static void copy_means(const void *count, const double *means, double *values) {
+  memcpy(values, means, *(const int *)count * sizeof *means);
+}
+
+void information_results(const InformationSums *sums, const ScaledWeights *weights, Estimate log_z,
+                         double slowest_mode, Information *results) {
+  const Context context = {sums->partitions * TERM_COUNT, weights->log_unit};
+  Estimate *weighted = NEW(Estimate, context.count + sums->partitions),
+           *chain = weighted + context.count;
+  binned_estimate(&sums->weighted, &(Derived){subtract_from_log_z, &context, context.count},
+                  INDEPENDENT, weighted);
+  binned_estimate(&sums->chain, &(Derived){copy_means, &sums->partitions, sums->partitions},
+                  slowest_mode, chain);
+  /* A rare excitation across the cut that was never drawn would change the terms by a few nats. */
+  const double unseen =
+      4.0 * UNSEEN_SAMPLES / (double)(sums->chain.bin_count * sums->chain.bin_size);
+  for (int k = 0; k < sums->partitions; k++) {
+    const Estimate *of = weighted + k * TERM_COUNT;
+    const double rest = hypot(unseen, of[TERM_CORRECTION].value);
+    results[k] = (Information){
+        .best = {of[TERM_BEST].value, hypot(of[TERM_BEST].error, rest)},
+        .nmcmc = {log_z.value - chain[k].value, hypot(hypot(log_z.error, chain[k].error), rest)},
+        .uncorrected = of[TERM_LOW],
+        .lower_bound = of[TERM_HIGH],
+        .correction = {0 - of[TERM_CORRECTION].value, of[TERM_CORRECTION].error},
+        .statistical_error = hypot(of[TERM_BEST].error, unseen),
+        .inner_samples = round(of[TERM_DRAWS].value),
+    };
+  }
+  free(weighted);
+}

@@ -1,0 +1,41 @@
+/* Mutual information, I = ln Z - <beta E + ln Z(a) + ln Z(b)>, from the inner sums of each sample.
+ */
+#ifndef LANES_STATS_INFORMATION_H
+#define LANES_STATS_INFORMATION_H
+
+#include "stats/binned.h"
+#include "stats/weights.h"
+
+/* Of one sample and partition. The first three estimate the term in brackets: at best, too low on
+ * average, and too high. Their order is the file format. */
+enum { TERM_BEST, TERM_LOW, TERM_HIGH, TERM_CORRECTION, TERM_DRAWS, TERM_COUNT };
+
+typedef struct {
+  double of[TERM_COUNT];
+} InformationTerms;
+
+typedef struct {
+  Estimate best, nmcmc;
+  Estimate uncorrected; /* too high, by the inner sums' bias */
+  Estimate lower_bound;
+  Estimate correction; /* the part of `best` that removes the bias of second order */
+  double statistical_error, inner_samples;
+} Information;
+
+typedef struct {
+  int partitions;
+  Binned weighted, chain;
+} InformationSums;
+
+InformationSums information_create(int partitions, int64_t count);
+void information_destroy(InformationSums *sums);
+
+/* `terms` is [sample][partition], and `accepted` what NMCMC did with each sample. */
+void information_add(InformationSums *sums, const InformationTerms *terms, int64_t count,
+                     const ScaledWeights *weights, const bool *accepted);
+
+/* Fills one result for each partition. */
+void information_results(const InformationSums *sums, const ScaledWeights *weights, Estimate log_z,
+                         double slowest_mode, Information *results);
+
+#endif
