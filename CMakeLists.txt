@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.18)
 project(lanes VERSION 0.1.0 LANGUAGES C)
 
 option(LANES_WERROR "Treat compiler warnings as errors" OFF)
+option(LANES_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(LANES_FUZZ "With Clang: also build job_fuzz, a libFuzzer program for the job reader" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -16,6 +18,11 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes
                     -fno-math-errno -fno-trapping-math $<$<BOOL:${LANES_WERROR}>:-Werror>)
 add_link_options(LINKER:--as-needed)
+if(LANES_SANITIZE OR LANES_FUZZ)
+  add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all
+                      $<$<BOOL:${LANES_FUZZ}>:-fsanitize=fuzzer-no-link>)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 include_directories(include src)
 link_libraries(OpenMP::OpenMP_C m)
 
@@ -34,7 +41,7 @@ add_library(lanes_core STATIC ${sources} ${PROJECT_BINARY_DIR}/version.c)
 add_dependencies(lanes_core version)
 set_target_properties(lanes_core PROPERTIES OUTPUT_NAME lanes)
 target_link_libraries(lanes_core PUBLIC MPI::MPI_C ${HDF5_C_LIBRARIES} dep::fftw dep::fftwf dep::yaml
-                                        dep::lapacke dep::openblas dep::jansson)
+                                        dep::lapacke dep::openblas dep::jansson dep::zlib)
 target_include_directories(lanes_core SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS})
 
 # One source, one build per instruction set: see src/kernel/simd.h.

@@ -14,6 +14,16 @@ add_library(test_support STATIC support.c subject.c)
 target_link_libraries(test_support PUBLIC lanes_core ${CMOCKA_LIBRARIES})
 target_compile_definitions(test_support PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 
+add_executable(enumerate enumerate.c)
+set_target_properties(enumerate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(enumerate PRIVATE lanes_core)
+
+if(LANES_FUZZ)
+  add_executable(job_fuzz job_fuzz.c)
+  target_link_libraries(job_fuzz PRIVATE lanes_core)
+  target_link_options(job_fuzz PRIVATE -fsanitize=fuzzer)
+endif()
+
 # tests/NAME_test.c runs once; tests/NAME_simd_test.c once on each instruction set that the CPU has.
 file(GLOB unit_tests CONFIGURE_DEPENDS *_test.c)
 foreach(source ${unit_tests})
@@ -40,6 +50,7 @@ foreach(label cli slow)
     get_filename_component(name ${script} NAME_WE)
     add_test(NAME ${label}.${name} COMMAND bash ${script})
     set_tests_properties(${label}.${name} PROPERTIES LABELS ${label} TIMEOUT 900
-                         ENVIRONMENT LANES_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+                         SKIP_RETURN_CODE 77 ENVIRONMENT
+      "LANES_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};TEST_BIN=${CMAKE_CURRENT_BINARY_DIR}")
   endforeach()
 endforeach()

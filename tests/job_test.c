@@ -5,7 +5,7 @@
 #define MODEL "model:\n  name: ising\n  L: 8\n  beta: 0.44\n"
 
 static bool parse(const char *text, size_t length, Job *job, LanesError *error) {
-  return job_parse(&(JobSource){.name = "job.yaml"}, text, length, job, error);
+  return job_load(&(JobSource){.name = "job.yaml", .text = text, .length = length}, job, error);
 }
 
 static void mistakes_are_named_with_their_line(void **state) {
@@ -25,7 +25,7 @@ static void mistakes_are_named_with_their_line(void **state) {
       {"model: {name: ising, L: 8.5, beta: 1}", "job.yaml:1:", "whole number"},
       {"model: {name: ising, L: 8}", "job.yaml", "model.beta is missing"},
       {"model: {name: isnig, L: 8}", "job.yaml:1:", "not one of ising"},
-      {"model: {name: ising, L: 12, beta: 1}\nsampler: {name: han}", "job.yaml:1:", "van"},
+      {"model: {name: ising, L: 12, beta: 1}\nsampler: {name: han}", "job.yaml:2:", "van"},
       {MODEL "wall_time: 24:00", "job.yaml:5:", "ambiguous"},
       {MODEL "sample: {count: 100.000}", "job.yaml:5:", "ambiguous"},
       {MODEL "sample: {configurations: flase}", "job.yaml:5:", "not one of"},
@@ -36,6 +36,16 @@ static void mistakes_are_named_with_their_line(void **state) {
       {MODEL "# caf\xe9\n", "job.yaml:5:", "UTF-8"},
       {"model:\u00a0\n  name: ising", "job.yaml:", "no-break spaces"},
       {"", "job.yaml", "model.name is missing"},
+      {MODEL "scan: {model.bta: [1]}", "job.yaml:5:", "'model.beta'"},
+      {MODEL "scna: {seed: [1]}", "job.yaml:5:", "'scan'"},
+      {MODEL "scan: {seed: []}", "job.yaml:5:", "no values"},
+      {MODEL "scan: {seed: [1], Seed: [2]}", "job.yaml:5:", "duplicate"},
+      {MODEL "scan: {seed: [[[[[1]]]]]}", "job.yaml:5:", "not a list"},
+      {MODEL "scan: [1, 2]", "job.yaml:5:", "needs keys"},
+      {MODEL "scan: {output: [a, b]}", "job.yaml:5:", "cannot be scanned"},
+      {MODEL "a: &a [1]\nb: *a", "job.yaml:5:", "unknown key"},
+      {MODEL "seed: &a 1\nwall_time: *a", "job.yaml:6:", "aliases"},
+      {MODEL "measure: {mutual_information: [stripe]}", "job.yaml:5:", "is not strip"},
   };
   for (size_t k = 0; k < COUNT_OF(cases); k++) {
     Job job;

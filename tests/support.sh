@@ -2,8 +2,9 @@
 # What the test scripts share. Sourcing it moves into a new, empty folder.
 set -euo pipefail
 source_folder=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-export source_folder PATH=$LANES_BIN:$PATH
+export source_folder PATH=$LANES_BIN:$TEST_BIN:$PATH
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+script=$(realpath "$0")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -112,4 +113,26 @@ same_bits() {
 # The names and contents of everything in a folder.
 fingerprint() {
   find "$1" -type f -print0 | sort -z | xargs -0 cksum
+}
+
+skip() {
+  echo "SKIPPED: $*"
+  exit 77
+}
+
+# flip_bit FILE OFFSET
+flip_bit() {
+  local byte
+  byte=$(od -An -tu1 -j "$2" -N 1 "$1")
+  printf '%b' "\\0$(printf %o $((byte ^ 1 << $2 % 8)))" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+
+# Runs this script again as root in new namespaces: in_namespaces --mount, or --net.
+in_namespaces() {
+  [[ -z ${IN_NAMESPACES:-} ]] || return 0
+  local as_root=()
+  ((EUID == 0)) || as_root=(--map-root-user)
+  unshare "${as_root[@]}" "$@" true || skip "this machine does not allow unshare $*"
+  IN_NAMESPACES=1 unshare "${as_root[@]}" "$@" bash "$script"
+  exit
 }

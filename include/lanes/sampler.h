@@ -114,7 +114,8 @@ struct LanesSamplerType {
   const char *needs; /* what takes() asks of the model, for messages */
   bool (*takes)(const LanesModel *model);
   LanesSampler *(*create)(const LanesModel *model, const LanesSamplerOptions *options);
-  bool has_control; /* it fills tile->control */
+  int lends_from_side; /* the smallest L whose weights serve a larger one; 0 if none do */
+  bool has_control;    /* it fills tile->control */
   /* Optional. What is wrong with these options, or NULL. */
   const char *(*objection)(const LanesSamplerOptions *options);
 };

@@ -1,20 +1,63 @@
 #include "analysis/analysis.h"
 
+#include "analysis/output.h"
 #include "analysis/results.h"
 #include "base/base.h"
 
 #include <stdio.h>
+#include <string.h>
+
+typedef struct {
+  char **of;
+  int count;
+} Paths;
+
+/* A scan's folder stands for those of its points that have samples. */
+static void add_path(Paths *paths, const char *path) {
+  int count = 0, waiting = 0;
+  char **points = folder_list_points(path, &count);
+  paths->of = resize((void *)paths->of, paths->count + count + 1, sizeof *paths->of);
+  for (int k = 0; k < count; k++) {
+    if (folder_has(points[k], SAMPLES_FILE) || path_exists(part_segment_path(points[k], 0).text)) {
+      paths->of[paths->count++] = points[k];
+    } else {
+      free(points[k]);
+      waiting++;
+    }
+  }
+  if (waiting > 0)
+    fprintf(stderr, "note: %d of the %d points in %s have no samples yet\n", waiting, count, path);
+  if (count == 0)
+    paths->of[paths->count++] = text_of("%s", path);
+  free((void *)points);
+}
+
+static LanesStatus print_together(Results *runs, int count, const AnalysisOptions *options) {
+  Fits fits = fits_of(runs, count);
+  if (options->json) {
+    print_json(runs, count, &fits);
+  } else {
+    print_comparison(runs, count);
+    print_fits(&fits);
+  }
+  fits_release(&fits);
+  return LANES_OK;
+}
 
 /* A run that cannot be read does not keep the others from being shown. */
-LanesStatus analysis_print(char *const *paths, int count, const AnalysisOptions *options) {
-  Results *runs = NEW(Results, count);
-  LanesStatus failure = LANES_OK;
+LanesStatus analysis_print(char *const *operands, int count, const AnalysisOptions *options) {
+  Paths paths = {0};
+  for (int i = 0; i < count; i++)
+    add_path(&paths, operands[i]);
+  Results *runs = NEW(Results, paths.count);
+  LanesStatus failure = paths.count > 0 ? LANES_OK : LANES_BAD_INPUT;
   bool withheld = false;
   int done = 0;
-  for (int i = 0; i < count; i++) {
+  for (int i = 0; i < paths.count; i++) {
     LanesError error;
-    if (!results_compute(paths[i], options, &runs[done], &error)) {
-      fprintf(stderr, "analyze: %s\n", error.message);
+    if (!results_compute(paths.of[i], options, &runs[done], &error)) {
+      fprintf(stderr, "analyze: %s%s\n", error.message,
+              strstr(error.message, " is damaged: ") ? "; running its job again replaces it" : "");
       failure = error.status;
       continue;
     }
@@ -24,12 +67,13 @@ LanesStatus analysis_print(char *const *paths, int count, const AnalysisOptions 
     }
     withheld |= !runs[done++].shows_estimates;
   }
-  if (!options->json)
-    print_comparison(runs, done);
-  else if (done > 0)
-    print_json(runs, done);
-  for (int i = 0; i < done; i++)
+  if (done > 0 && print_together(runs, done, options) != LANES_OK)
+    failure = LANES_FAILED;
+  for (int i = 0; i < paths.count; i++) {
     results_release(&runs[i]);
+    free(paths.of[i]);
+  }
+  free((void *)paths.of);
   free(runs);
   if (fflush(stdout) != 0 || ferror(stdout)) {
     perror("analyze: cannot write the output");

@@ -15,6 +15,6 @@ typedef struct {
 enum { MAX_BETAS = 10000 };
 
 /* Reports its own failures on standard error, and returns the exit status. */
-LanesStatus analysis_print(char *const *paths, int count, const AnalysisOptions *options);
+LanesStatus analysis_print(char *const *operands, int count, const AnalysisOptions *options);
 
 #endif

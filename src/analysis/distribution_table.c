@@ -1,5 +1,6 @@
 /* The tables that follow from the energy's distribution: its histogram, phases and reweighting. */
 #include "analysis/cells.h"
+#include "analysis/output.h"
 #include "analysis/results.h"
 
 #include <stdio.h>

@@ -1,5 +1,6 @@
 /* `analyze --json`. A number that is not defined is null. */
 #include "analysis/comparison.h"
+#include "analysis/output.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -217,7 +218,25 @@ static json_t *compared(const Results *results, const Results *reference) {
   return all;
 }
 
-void print_json(const Results *runs, int count) {
+static json_t *family_of(const LanesModel *model) {
+  json_t *family = model_of(model);
+  json_object_del(family, "L");
+  return family;
+}
+
+static json_t *fits_json(const Fits *fits) {
+  json_t *laws = json_array();
+  for (const AreaLaw *law = fits->area_laws; law < fits->area_laws + fits->area_law_count; law++)
+    json_array_append_new(laws,
+                          json_pack("{s:o, s:s, s:[i, i], s:o, s:o, s:o, s:i}", "model",
+                                    family_of(&law->first->job.model), "partition", law->partition,
+                                    "L", law->smallest, law->largest, "alpha",
+                                    estimate(law->line.slope), "r", estimate(law->line.intercept),
+                                    "chi2", number(law->line.chi2), "dof", law->points - 2));
+  return json_pack("{s:o}", "area_law", laws);
+}
+
+void print_json(const Results *runs, int count, const Fits *fits) {
   json_t *list = json_array();
   for (int i = 0; i < count; i++) {
     json_t *run = run_of(&runs[i]);
@@ -226,7 +245,8 @@ void print_json(const Results *runs, int count) {
       json_object_set_new(run, "comparison", compared(&runs[i], reference));
     json_array_append_new(list, run);
   }
-  json_t *document = json_pack("{s:i, s:o}", "schema", 1, "runs", list);
+  json_t *document =
+      json_pack("{s:i, s:o, s:o}", "schema", 1, "runs", list, "fits", fits_json(fits));
   json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(17));
   putchar('\n');
   json_decref(document);

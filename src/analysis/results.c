@@ -7,16 +7,14 @@
 
 #include <inttypes.h>
 
-enum { BYTES_AT_ONCE = 8 << 20 };
-
 /* Reads the samples from `first` on, and turns their log q, if they have one, into log w. */
 static bool read_view(const SampleSet *set, int64_t first, const SampleTable *table,
                       SampleView *view, LanesError *error) {
   double *log_w = table_at(table, COLUMN_LOG_Q, 0);
-  *view = (SampleView){
-      log_w, (double *)table->data[COLUMN_ENERGY], (double *)table->data[COLUMN_MAGNETIZATION],
-      table_at(table, COLUMN_CONTROL, 0), MIN(set->totals.count - first, table->capacity)};
-  if (!samples_read(set, first, view->count, table, error))
+  *view = (SampleView){log_w, (double *)table->data[COLUMN_ENERGY],
+                       (double *)table->data[COLUMN_MAGNETIZATION],
+                       table_at(table, COLUMN_CONTROL, 0), samples_chunk_rows(set, first)};
+  if (!samples_read_chunk(set, first, table, error))
     return false;
   for (int64_t i = 0; i < view->count; i++) {
     if (log_w)
@@ -60,8 +58,8 @@ static Estimators estimators_create(const Job *job, int64_t count, const SampleV
     all.tail = tail_create(count);
     all.nmcmc = nmcmc_start(&all.basis, job->seed, all.series);
     all.nmcmc_correlations = correlator_sums_create(&job->model, &all.correlator, count, 1);
-    all.weights.of = NEW(double, first->count);
-    all.accepted = NEW(bool, first->count);
+    all.weights.of = NEW(double, table->capacity);
+    all.accepted = NEW(bool, table->capacity);
   }
   all.terms = table_at(table, COLUMN_INFORMATION, 0);
   if (all.terms)
@@ -185,11 +183,13 @@ static bool estimate(const SampleSet *set, const SampleTable *table, const Analy
 static bool analyze_set(const SampleSet *set, const AnalysisOptions *options, Results *results,
                         LanesError *error) {
   const char *path = set->path.text;
+  if (set->damage.status)
+    return LANES_FAIL(error, LANES_FAILED, "%s", set->damage.message);
   if (set->totals.count == 0)
     return LANES_FAIL(error, LANES_BAD_INPUT, "%s %s", path,
-                      !path_exists(path)                  ? "does not exist"
-                      : folder_has(path, CHECKPOINT_FILE) ? "has no samples yet; see lanes status"
-                                                          : "is not a run's folder");
+                      !path_exists(path)            ? "does not exist"
+                      : folder_has_checkpoint(path) ? "has no samples yet; see lanes status"
+                                                    : "is not a run's folder");
   if (options->beta_count > 0 && lanes_is_field(&set->record.job.model))
     return LANES_FAIL(error, LANES_BAD_INPUT,
                       "%s is a run of phi4, which has no beta to reweight to", path);
@@ -201,22 +201,28 @@ static bool analyze_set(const SampleSet *set, const AnalysisOptions *options, Re
   results->samples = set->totals;
   results->has_exact = results->job.model.type->exact(&results->job.model, &results->exact);
 
-  results->job.sample.configurations = false; /* leaves that column on disk */
-  SampleTable table =
-      table_create(&results->job,
-                   MIN(set->totals.count, (int64_t)(BYTES_AT_ONCE / sample_bytes(&results->job))));
+  SampleTable table = samples_chunk_table(set);
   const bool ok = estimate(set, &table, options, results, error);
   table_destroy(&table);
   return ok;
 }
 
+/* A run that is still going may join its segments between two of our reads. Then they have changed.
+ */
 bool results_compute(const char *path, const AnalysisOptions *options, Results *results,
                      LanesError *error) {
-  *results = (Results){.path = path};
-  SampleSet *set = samples_open(path, error);
-  const bool ok = set && analyze_set(set, options, results, error);
-  samples_close(set);
-  return ok;
+  int64_t before = -1;
+  for (int attempt = 0; attempt < 4; attempt++) {
+    *results = (Results){.path = path};
+    SampleSet *set = samples_open(path, error);
+    const int64_t now = set ? 2 * set->totals.count + set->part_count : -2;
+    const bool ok = set && (now == before || analyze_set(set, options, results, error));
+    samples_close(set);
+    if (ok || now == before)
+      return now != before;
+    before = now;
+  }
+  return false;
 }
 
 void results_release(Results *results) {

@@ -32,6 +32,8 @@ typedef struct {
   LanesExact exact;
   Verdict verdict;
   bool shows_estimates;
+  bool repeats; /* an earlier run has the same random numbers, so this one counts in nothing that
+                   combines runs */
 } Results;
 
 bool results_compute(const char *path, const AnalysisOptions *options, Results *results,
@@ -42,10 +44,5 @@ Estimate results_best(const Results *results, Observable which);
 /* NaN where there is no closed form. */
 double results_exact(const Results *results, Observable which);
 double results_exact_free_energy(const Results *results);
-
-void print_table(const Results *results, const AnalysisOptions *options);
-void print_distribution(const Results *results, const AnalysisOptions *options);
-void print_comparison(const Results *runs, int count);
-void print_json(const Results *runs, int count);
 
 #endif

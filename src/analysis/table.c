@@ -2,6 +2,7 @@
 #include "analysis/cells.h"
 #include "analysis/comparison.h"
 
+#include "analysis/output.h"
 #include "base/base.h"
 
 #include <inttypes.h>

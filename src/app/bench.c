@@ -131,7 +131,7 @@ bool command_bench(const Arguments *arguments, const Team *team, LanesError *err
     sources[k].folder = folder;
     for (const BenchCase *known = cases; known->name; known++)
       if (strcmp(known->name, name) == 0)
-        sources[k].text = known->job;
+        sources[k].length = strlen(sources[k].text = known->job);
     ok = team_agree(team, team->rank > 0 || load(&sources[k], cases, team, &jobs[k], error),
                     error) &&
          job_share(&jobs[k], team, error);

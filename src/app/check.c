@@ -21,13 +21,13 @@ static bool check_parent(const Job *job, LanesError *error) {
   return ok;
 }
 
-static void print(const Job *job, Stage stage, const Needs *needs, const Team *team) {
+static void print(const Job *job, const Standing *standing, const Needs *needs, const Team *team) {
   static const char *const stages[] = {"holds no run yet", "holds this run, still training",
                                        "holds this run, trained", "holds this run, finished"};
   char *text = job_to_yaml(job);
   fputs(text, stdout);
   free(text);
-  printf("# folder: %s\n", stages[stage]);
+  printf("# folder: %s\n", stages[standing->stage]);
   if (job->ignores_train)
     printf("# %s does not use the keys under train\n", job->chain->name);
   if (!job->chain)
@@ -39,10 +39,34 @@ static void print(const Job *job, Stage stage, const Needs *needs, const Team *t
     printf("%zu bytes for each sample", sample_bytes(job));
   else
     printf("%s for the samples", bytes_text(needs->samples).text);
-  puts("; twice that while a file is replaced");
+  puts("; three checkpoints and twice the samples while files are replaced");
   LanesError too_large; /* no failure: the job may be meant for a larger node */
-  if (!needs_fit_node(needs, team, &too_large))
+  if (!needs_fit_node(needs, team, &too_large) ||
+      !needs_fit_disk(needs, job, standing->samples.count, &too_large))
     fprintf(stderr, "note: %s\n", too_large.message);
+}
+
+static bool check_point(ScanPoint *point, const Team *team, Standing *standing, Needs *needs,
+                        LanesError *error) {
+  Job *job = &point->job;
+  standing->samples.count = 0;
+  return standing_for_job(job, false, standing, error) && needs_estimate(job, team, needs, error) &&
+         (standing->stage != STAGE_NEW || !*job->from || job->from_scan ||
+          check_parent(job, error));
+}
+
+static void print_points(const Scan *scan, int shown, const Needs *all) {
+  printf("# The job above is point %d of a scan.\n# in the folder: %s\n# points: %d\n", shown,
+         scan->output, scan->count);
+  for (int k = 0; k < scan->count; k++) {
+    printf("#   %d  %s", k, scan->points[k].name);
+    if (scan->points[k].parent != NO_PARENT)
+      printf(", from point %d", scan->points[k].parent);
+    putchar('\n');
+  }
+  printf("# all chosen points: at most %s of memory for each rank, and about %s of disk%s\n",
+         bytes_text(all->memory).text, bytes_text(2 * all->checkpoint + fmax(all->samples, 0)).text,
+         isnan(all->samples) ? " besides the samples" : "");
 }
 
 bool command_check(const Arguments *arguments, const Team *team, LanesError *error) {
@@ -50,13 +74,21 @@ bool command_check(const Arguments *arguments, const Team *team, LanesError *err
     return true;
   const JobSource source = job_source(arguments, arguments->operands[0], team);
   Standing *standing = NEW(Standing, 1);
-  Job job;
-  Needs needs;
-  const bool ok = job_load(&source, &job, error) && standing_for_job(&job, standing, error) &&
-                  needs_estimate(&job, team, &needs, error) &&
-                  (standing->stage != STAGE_NEW || !*job.from || check_parent(&job, error));
+  Scan scan;
+  Needs needs = {0}, all = {0};
+  int first = 0, end = 0;
+  bool ok =
+      scan_load(&source, &scan, error) && scan_select(&scan, arguments->point, &first, &end, error);
+  for (int k = end - 1; ok && k >= first; k--) { /* which leaves those of the first */
+    ok = check_point(&scan.points[k], team, standing, &needs, error);
+    all = (Needs){0, fmax(all.memory, needs.memory), all.checkpoint + needs.checkpoint,
+                  all.samples + needs.samples};
+  }
   if (ok)
-    print(&job, standing->stage, &needs, team);
+    print(&scan.points[first].job, standing, &needs, team);
+  if (ok && scan.is_scan)
+    print_points(&scan, first, &all);
+  free(scan.points);
   free(standing);
   return ok;
 }

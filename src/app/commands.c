@@ -20,3 +20,13 @@ bool job_share(Job *job, const Team *team, LanesError *error) {
   free(text);
   return team_agree(team, ok, error);
 }
+
+bool scan_select(const Scan *scan, int point, int *first, int *end, LanesError *error) {
+  *first = MAX(point, 0);
+  *end = point == ALL_POINTS ? scan->count : point + 1;
+  if (point != ALL_POINTS && !scan->is_scan)
+    return LANES_FAIL(error, LANES_BAD_INPUT, "--point needs a job with a scan");
+  return point < scan->count ||
+         LANES_FAIL(error, LANES_BAD_INPUT, "there is no point %d; the scan's are 0 to %d", point,
+                    scan->count - 1);
+}

@@ -3,7 +3,10 @@
 #define LANES_APP_COMMANDS_H
 
 #include "job/job.h"
+#include "job/scan.h"
 #include "parallel/team.h"
+
+enum { ALL_POINTS = -1 };
 
 typedef struct {
   char *const *operands; /* job files or runs */
@@ -11,6 +14,8 @@ typedef struct {
   const char **overrides;
   int override_count;
   bool json, trained;
+  int point;  /* of a scan, or ALL_POINTS */
+  int groups; /* of ranks that run points side by side; 0 for as many as can */
 } Arguments;
 
 JobSource job_source(const Arguments *arguments, const char *name, const Team *team);
@@ -19,6 +24,9 @@ bool job_share(Job *job, const Team *team, LanesError *error);
 
 /* What `lanes run` does. */
 bool run_job(const JobSource *source, const Team *team, LanesError *error);
+
+/* The points that --point chooses are those from `first` up to `end`. */
+bool scan_select(const Scan *scan, int point, int *first, int *end, LanesError *error);
 
 bool command_run(const Arguments *arguments, const Team *team, LanesError *error);
 bool command_train(const Arguments *arguments, const Team *team, LanesError *error);

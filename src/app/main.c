@@ -22,6 +22,9 @@ static const char USAGE[] =
     "  bench [CASE]...      time draws and training steps; CASE is a standard one or a job file\n"
     "\n"
     "  --set KEY=VALUE      replace a key of the job, as in --set model.L=64; may be repeated\n"
+    "  --point N            only point N of a scan, counting from 0\n"
+    "  --groups N           run a scan's points on N groups of ranks; by default, one for each "
+    "rank\n"
     "  --json               bench: print JSON\n"
     "  --trained            bench: run the cases in full, under runs/, and analyse them\n"
     "  --help, --version\n"
@@ -33,15 +36,18 @@ typedef struct {
   bool (*function)(const Arguments *arguments, const Team *team, LanesError *error);
   const char *operands;
   int fewest, most;
-  bool takes_set, takes_bench_options;
+  bool takes_set, takes_point, takes_bench_options;
   bool stops_cleanly; /* on a signal */
 } Command;
 
 static const Command commands[] = {
-    {"run", command_run, "one job file", 1, 1, .takes_set = true, .stops_cleanly = true},
-    {"train", command_train, "one job file", 1, 1, .takes_set = true, .stops_cleanly = true},
-    {"sample", command_sample, "one job file", 1, 1, .takes_set = true, .stops_cleanly = true},
-    {"check", command_check, "one job file", 1, 1, .takes_set = true},
+    {"run", command_run, "one job file", 1, 1, .takes_set = true, .takes_point = true,
+     .stops_cleanly = true},
+    {"train", command_train, "one job file", 1, 1, .takes_set = true, .takes_point = true,
+     .stops_cleanly = true},
+    {"sample", command_sample, "one job file", 1, 1, .takes_set = true, .takes_point = true,
+     .stops_cleanly = true},
+    {"check", command_check, "one job file", 1, 1, .takes_set = true, .takes_point = true},
     {"status", command_status, "one or more runs' folders", 1, INT_MAX, .takes_set = false},
     {"bench", command_bench, "job files", 0, INT_MAX, .takes_set = true,
      .takes_bench_options = true},
@@ -76,21 +82,35 @@ static bool find_command(const char *name, const Arguments *arguments, Command *
     return MISUSE(error, "%s takes %s", name, command->operands);
   if (arguments->override_count > 0 && !command->takes_set)
     return MISUSE(error, "%s does not take --set", name);
+  if ((arguments->point != ALL_POINTS || arguments->groups) && !command->takes_point)
+    return MISUSE(error, "%s does not take --%s", name, arguments->groups ? "groups" : "point");
   return !(arguments->json || arguments->trained) || command->takes_bench_options ||
          MISUSE(error, "%s does not take --%s", name, arguments->json ? "json" : "trained");
+}
+
+static bool parse_number(const char *text, int lowest, int *number, LanesError *error) {
+  char *end = NULL;
+  const long value = strtol(text, &end, 10);
+  *number = (int)value;
+  return (end > text && !*end && value >= lowest && value < INT_MAX) ||
+         MISUSE(error, "'%s' is not a whole number from %d up", text, lowest);
 }
 
 static bool parse(int argc, char **argv, Arguments *arguments, Command *command,
                   LanesError *error) {
   static const struct option options[] = {
-      {"set", required_argument, NULL, 's'}, {"json", no_argument, NULL, 'j'},
-      {"trained", no_argument, NULL, 't'},   {"help", no_argument, NULL, 'h'},
-      {"version", no_argument, NULL, 'v'},   {0},
+      {"set", required_argument, NULL, 's'},    {"point", required_argument, NULL, 'p'},
+      {"groups", required_argument, NULL, 'g'}, {"json", no_argument, NULL, 'j'},
+      {"trained", no_argument, NULL, 't'},      {"help", no_argument, NULL, 'h'},
+      {"version", no_argument, NULL, 'v'},      {0},
   };
-  bool only_prints = false;
-  for (int option = 0; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+  bool only_prints = false, ok = true;
+  for (int option = 0; ok && (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
     if (option == 's')
       arguments->overrides[arguments->override_count++] = optarg;
+    else if (option == 'p' || option == 'g')
+      ok = parse_number(optarg, option == 'g',
+                        option == 'g' ? &arguments->groups : &arguments->point, error);
     else if (option == 'j')
       arguments->json = true;
     else if (option == 't')
@@ -98,12 +118,12 @@ static bool parse(int argc, char **argv, Arguments *arguments, Command *command,
     else if (option == 'h' || option == 'v')
       command->function = option == 'h' ? print_help : print_version;
     else
-      return MISUSE(error, option == ':' ? "%s needs KEY=VALUE" : "unknown option %s",
+      return MISUSE(error, option == ':' ? "%s needs a value" : "unknown option %s",
                     argv[optind - 1]);
     only_prints |= option == 'h' || option == 'v';
   }
-  if (only_prints)
-    return true;
+  if (only_prints || !ok)
+    return ok;
   if (optind == argc)
     return LANES_FAIL(error, LANES_BAD_INPUT, "no command given\n%s", USAGE);
   arguments->operands = argv + optind + 1;
@@ -113,7 +133,7 @@ static bool parse(int argc, char **argv, Arguments *arguments, Command *command,
 
 int main(int argc, char **argv) {
   LanesError error = {.status = LANES_OK};
-  Arguments arguments = {.overrides = NEW(const char *, argc)};
+  Arguments arguments = {.overrides = NEW(const char *, argc), .point = ALL_POINTS};
   Command command = {.function = print_help};
   bool ok = parse(argc, argv, &arguments, &command, &error) && simd_choose(&error);
   if (command.stops_cleanly) /* before MPI starts, which can take a while */

@@ -7,14 +7,16 @@
 #include "sample/ensemble.h"
 #include "sample/recorder.h"
 #include "sampler/conditional.h"
+#include "store/folder.h"
 #include "train/trainer.h"
 
 #include <math.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { TABLE_BYTES = 32 << 20, MAX_WEIGHTS = 1 << 28 };
 
-static const double PROGRAM_BYTES = 40e6, FILE_HEADER_BYTES = 4e5;
+static const double PROGRAM_BYTES = 40e6, FILE_HEADER_BYTES = 3e5;
 
 int64_t needs_table_rows(const Job *job, const Team *team) {
   const int64_t fit = TABLE_BYTES / (LANES_TILE * (int64_t)sample_bytes(job));
@@ -67,12 +69,48 @@ bool needs_estimate(const Job *job, const Team *team, Needs *needs, LanesError *
   return job->chain || estimate_nets(job, team, needs, error);
 }
 
+/* A number of bytes, times `unit`, or infinity if there is none. */
+static double limit_in(const char *text, double unit) {
+  const double value = text ? strtod(text, NULL) : 0;
+  return value > 0 ? value * unit : INFINITY;
+}
+
+/* What is installed, or less if SLURM or a container says so. */
+static double node_memory(void) {
+  size_t length = 0;
+  char *container = read_file_start("/sys/fs/cgroup/memory.max", 32, &length);
+  double bytes =
+      fmin((double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE), limit_in(container, 1));
+  free(container);
+  bytes = fmin(bytes, limit_in(getenv("SLURM_MEM_PER_NODE"), 0x1p20));
+  return fmin(bytes, limit_in(getenv("SLURM_MEM_PER_CPU"), 0x1p20) *
+                         limit_in(getenv("SLURM_CPUS_ON_NODE"), 1));
+}
+
 bool needs_fit_node(const Needs *needs, const Team *team, LanesError *error) {
-  const double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+  struct rlimit own = {RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &own);
+  const double allowed = fmin(node_memory(), (double)own.rlim_cur * team->ranks_on_node);
   const double needed = needs->memory * team->ranks_on_node;
-  return needed <= installed ||
-         LANES_FAIL(error, LANES_BAD_INPUT,
-                    "the job needs %s of memory on this node, which has %s. Use a smaller net, or "
-                    "fewer ranks and threads on each node",
-                    bytes_text(needed).text, bytes_text(installed).text);
+  return needed <= allowed || LANES_FAIL(error, LANES_BAD_INPUT,
+                                         "the job needs %s of memory on this node, and may use %s. "
+                                         "Ask for more, or use a smaller net or "
+                                         "fewer ranks and threads on each node",
+                                         bytes_text(needed).text, bytes_text(allowed).text);
+}
+
+/* Two checkpoints are kept while a third is written, and the samples are there twice while they are
+ * joined. */
+bool needs_fit_disk(const Needs *needs, const Job *job, int64_t stored, LanesError *error) {
+  const DiskSpace disk = folder_disk_space(job->output);
+  const double there = (double)stored * (double)sample_bytes(job) +
+                       (folder_has_checkpoint(job->output) ? 2 * needs->checkpoint : 0);
+  const double needed =
+      3 * needs->checkpoint +
+      (isnan(needs->samples) || job->sample.time != NO_LIMIT ? 0 : 2 * needs->samples);
+  return needed - there <= disk.free ||
+         LANES_FAIL(
+             error, needed > disk.total ? LANES_BAD_INPUT : LANES_FAILED,
+             "the job needs %s more on the disk of %s, which has no space for that: %s is free",
+             bytes_text(needed - there).text, job->output, bytes_text(disk.free).text);
 }

@@ -16,5 +16,8 @@ int64_t needs_table_rows(const Job *job, const Team *team);
 /* Fails for a net that is too large on any machine. */
 bool needs_estimate(const Job *job, const Team *team, Needs *needs, LanesError *error);
 bool needs_fit_node(const Needs *needs, const Team *team, LanesError *error);
+/* Given how many samples are stored already. A disk that is too small is bad input; one that is too
+ * full is a failure. */
+bool needs_fit_disk(const Needs *needs, const Job *job, int64_t stored, LanesError *error);
 
 #endif

@@ -12,9 +12,9 @@ static bool blame(const Job *job, LanesError *error) {
 }
 
 static bool read_weights(const Job *job, RunRecord *record, Parent *parent, LanesError *error) {
-  if (!folder_has(job->from, CHECKPOINT_FILE))
+  if (!folder_has_checkpoint(job->from))
     return LANES_FAIL(error, LANES_BAD_INPUT, "not a run's folder: it has no " CHECKPOINT_FILE);
-  if (!checkpoint_read(job->from, record, NULL, error) ||
+  if (!checkpoint_read(job->from, record, NULL, NULL, error) ||
       !job_matches_parent(job, &record->job, error))
     return false;
   Job *lender = &record->job;
@@ -25,7 +25,7 @@ static bool read_weights(const Job *job, RunRecord *record, Parent *parent, Lane
   parent->weights = NEW(LanesRow, parent->sampler->weight_rows);
   const CheckpointArrays arrays = {
       .net = {parent->weights, .weight_rows = parent->sampler->weight_rows}};
-  return checkpoint_read(job->from, record, &arrays, error);
+  return checkpoint_read(job->from, record, &arrays, NULL, error);
 }
 
 bool parent_read(const Job *job, Parent *parent, LanesError *error) {

@@ -13,7 +13,7 @@ static void probe(Run *run, ChainStart start, LanesTile *tile, void *work) {
 #pragma omp parallel for schedule(dynamic) num_threads(team->threads)
   for (int l = 0; l < LANES_TILE; l++) {
     void *state = allocate(1, state_bytes(model));
-    if (l >= first && l < end && !stop_requested())
+    if (l >= first && l < end)
       scout_run(model, start, run->job->seed, LANES_FOR_PROBES, (int)start * LANES_TILE + l, state);
     scout_place(model, state, 0, model->L * l / LANES_TILE, l, tile->sites);
     free(state);

@@ -1,5 +1,5 @@
-/* `lanes run`, `train` and `sample`: takes a folder over and goes on from where it stands. Nothing
- * is written until every check has passed. */
+/* One run: takes a folder over and goes on from where it stands. Nothing is written until every
+ * check has passed. */
 #include "app/run.h"
 
 #include "analysis/results.h"
@@ -7,6 +7,7 @@
 #include "app/needs.h"
 #include "app/parent.h"
 #include "app/standing.h"
+#include "app/stop.h"
 #include "base/base.h"
 #include "kernel/simd.h"
 #include "sampler/conditional.h"
@@ -14,27 +15,55 @@
 #include "train/growth.h"
 
 #include <stdio.h>
-
-/* The stages that a command covers. */
-typedef struct {
-  Stage first, last;
-} Span;
+#include <unistd.h>
 
 static bool has_work(const Standing *standing, Span span) {
   return standing->stage <= span.last || standing->job_changed;
 }
 
-/* On rank 0. Locks a folder that exists, if there is work to do in it. */
-static bool plan(const JobSource *source, Span span, Job *job, Standing *standing,
-                 LanesError *error) {
-  if (!job_load(source, job, error) || !standing_for_job(job, standing, error))
+/* On rank 0. Locks a folder that exists, unless all is done there; `*waits` if that is not possible
+ * yet. */
+static bool plan(Job *job, Span span, LockKind kind, FolderLock *lock, Standing *standing,
+                 bool *waits, LanesError *error) {
+  const bool verify = span.last >= STAGE_SAMPLING;
+  if (!folder_has_checkpoint(job->output) && !lock_is_held(job->output) &&
+      !folder_is_unused(job->output, error))
+    return false; /* before a lock's file is left there */
+  LanesError locking;
+  const LockResult locked =
+      path_is_folder(job->output) ? lock_take(lock, job->output, kind, &locking) : LOCK_TAKEN;
+  if (!standing_for_job(job, verify && locked == LOCK_TAKEN, standing, error) &&
+      locked != LOCK_WAIT)
     return false;
-  if (standing->stage != STAGE_NEW && has_work(standing, span) &&
-      !(folder_lock(job->output, error) && standing_for_job(job, standing, error)))
-    return false;
-  return standing->stage >= span.first ||
+  *waits = locked == LOCK_WAIT && (verify || standing->stage <= span.last);
+  if (locked == LOCK_WAIT)
+    standing->job_changed = false; /* that is for whoever is there */
+  if (locked == LOCK_FAILED && has_work(standing, span))
+    return LANES_FAIL(error, locking.status, "%s", locking.message);
+  return *waits || standing->stage >= span.first ||
          LANES_FAIL(error, LANES_BAD_INPUT,
                     "training in %s has not finished; use lanes train or lanes run", job->output);
+}
+
+static bool plan_patiently(Run *run, Span span, LockKind kind, FolderLock *lock, Standing *standing,
+                           LanesError *error) {
+  const Team *team = run->team;
+  for (int round = 0;; round++) {
+    bool waits = false;
+    if (!team_agree(team,
+                    team->rank > 0 || plan(run->job, span, kind, lock, standing, &waits, error),
+                    error))
+      return false;
+    team_broadcast(team, &waits, sizeof waits);
+    if (!waits)
+      return true;
+    const Pulse pulse = stop_pulse(run->job, team);
+    if (pulse.signal || pulse.overdue)
+      return stop_report(&pulse, path_of("while waiting for %s", run->job->output).text, error);
+    if (round == 0)
+      progress_note(&run->progress, "waiting while %s is trained elsewhere", run->job->output);
+    usleep(1000 * MIN(20 * (round + 1), 900));
+  }
 }
 
 static NetArrays arrays_of_net(const Trainer *trainer) {
@@ -93,8 +122,8 @@ static bool load(Run *run, Standing *standing, const Parent *parent, LanesError 
   run->samples = standing->samples;
   run->probes = standing->probes;
   if (run->chains && run->samples.count > 0)
-    return samples_read_chains(run->job->output, arrays.chains, error);
-  return checkpoint_read(run->job->output, &standing->record, &arrays, error);
+    return samples_read_chains(run->job->output, run->samples.count, arrays.chains, error);
+  return checkpoint_read(run->job->output, &standing->record, &arrays, NULL, error);
 }
 
 static bool start(Run *run, Standing *standing, const Parent *parent, LanesError *error) {
@@ -123,7 +152,8 @@ static bool restore(Run *run, Standing *standing, LanesError *error) {
   const Team *team = run->team;
   Needs needs;
   Parent parent = {0};
-  bool ok = needs_estimate(run->job, team, &needs, error) && needs_fit_node(&needs, team, error);
+  bool ok = needs_estimate(run->job, team, &needs, error) && needs_fit_node(&needs, team, error) &&
+            (team->rank > 0 || needs_fit_disk(&needs, run->job, standing->samples.count, error));
   if (ok && team->rank == 0 && standing->stage == STAGE_NEW) {
     ok = parent_read(run->job, &parent, error);
     if (ok && parent.sampler && !parent.finished)
@@ -140,29 +170,56 @@ static bool restore(Run *run, Standing *standing, LanesError *error) {
   return ok;
 }
 
-static bool write_checkpoint(const Run *run, LanesError *error) {
+static bool write_checkpoint(const Run *run, bool twice, LanesError *error) {
   const CheckpointArrays arrays = arrays_of(run);
-  return checkpoint_write(run->record, &arrays, run->team, error);
+  for (int copy = 0; copy <= twice; copy++)
+    if (!checkpoint_write(run->record, &arrays, run->team, error))
+      return false;
+  return true;
 }
 
-bool run_checkpoint(Run *run, LanesError *error) {
+bool run_checkpoint(Run *run, bool twice, LanesError *error) {
   if (run->chains)
     ensemble_gather(run->chains);
   return (!run->net || trainer_collect(run->net, error)) &&
          (!run->conditional || trainer_collect(run->conditional, error)) &&
-         team_agree(run->team, run->team->rank > 0 || write_checkpoint(run, error), error);
+         team_agree(run->team, run->team->rank > 0 || write_checkpoint(run, twice, error), error);
 }
 
-static bool claim_new_folder(const char *folder, LanesError *error) {
-  return folder_create(folder, error) && folder_lock(folder, error) &&
-         (!folder_has(folder, CHECKPOINT_FILE) ||
+static bool claim_new_folder(const char *folder, FolderLock *lock, LanesError *error) {
+  if (!folder_create(folder, error))
+    return false;
+  const LockResult locked = lock_take(lock, folder, LOCK_OWNER, error);
+  return locked != LOCK_FAILED &&
+         ((locked == LOCK_TAKEN && !folder_has_checkpoint(folder)) ||
           LANES_FAIL(error, LANES_BAD_INPUT, "another lanes has just started in %s", folder));
 }
 
-/* On rank 0. The checkpoint's copy of the job is the one that counts, so it is written first. */
-static bool take_over_folder(Run *run, const Standing *standing, LanesError *error) {
+static bool set_damage_aside(Run *run, const Standing *standing, LanesError *error) {
   const char *folder = run->job->output;
-  if (standing->stage == STAGE_NEW && !claim_new_folder(folder, error))
+  progress_clear(&run->progress);
+  if (standing->checkpoint_damage.status)
+    fprintf(stderr, "warning: %s; going on from the checkpoint before it\n",
+            standing->checkpoint_damage.message);
+  if (standing->sample_damage.status)
+    fprintf(stderr, "warning: %s; its samples will be drawn again\n",
+            standing->sample_damage.message);
+  const bool ok =
+      (!standing->checkpoint_damage.status ||
+       folder_set_damaged_aside(folder, path_of("%s/" CHECKPOINT_FILE, folder).text, error)) &&
+      (!standing->sample_damage.status ||
+       folder_set_damaged_aside(folder, standing->damaged_samples.text, error));
+  if (ok && standing->stage != STAGE_NEW)
+    folder_remove_segments(folder, standing->samples.count);
+  return ok;
+}
+
+/* On rank 0. The checkpoint's copy of the job is the one that counts, so it is written first. */
+static bool take_over_folder(Run *run, FolderLock *lock, const Standing *standing,
+                             LanesError *error) {
+  const char *folder = run->job->output;
+  if ((!lock->is_open && !claim_new_folder(folder, lock, error)) ||
+      !set_damage_aside(run, standing, error))
     return false;
   if (standing->stage == STAGE_TRAINING && run->samples.count > 0) {
     Path aside;
@@ -173,7 +230,7 @@ static bool take_over_folder(Run *run, const Standing *standing, LanesError *err
     run->samples = (SampleTotals){0};
   }
   char *text = job_to_yaml(run->job);
-  const bool ok = (!standing->job_changed || write_checkpoint(run, error)) &&
+  const bool ok = (!standing->job_changed || write_checkpoint(run, true, error)) &&
                   folder_write_text(path_of("%s/" JOB_FILE, folder).text, text, error);
   free(text);
   return ok;
@@ -208,58 +265,42 @@ static bool judge(Run *run, LanesError *error) {
   return team_agree(run->team, run->team->rank > 0 || warn_if_unreliable(run, error), error);
 }
 
-static bool work(Run *run, Standing *standing, Span span, LanesError *error) {
+static bool work(Run *run, FolderLock *lock, Standing *standing, Span span, LanesError *error) {
   const Team *team = run->team;
   if (!job_share(run->job, team, error) || !restore(run, standing, error))
     return false;
   announce(run);
-  if (!team_agree(team, team->rank > 0 || take_over_folder(run, standing, error), error))
+  if (!team_agree(team, team->rank > 0 || take_over_folder(run, lock, standing, error), error))
     return false;
   team_broadcast(team, &run->samples, sizeof run->samples);
   return run_train(run, error) &&
          (span.last < STAGE_SAMPLING || (run_sample(run, error) && judge(run, error)));
 }
 
-static bool run_stages(const JobSource *source, const Team *team, Span span, LanesError *error) {
+bool run_stages(const Job *job, Span span, LockKind kind, const Team *team, LanesError *error) {
   RunRecord *record = NEW(RunRecord, 1);
   Run run = {record, &record->job, team, .progress = progress_start(team)};
   Standing *standing = NEW(Standing, 1); /* only rank 0's is filled */
-
-  bool ok = team_agree(team, team->rank > 0 || plan(source, span, run.job, standing, error), error);
+  FolderLock lock = {0};
+  if (team->rank == 0)
+    record->job = *job;
+  else
+    record->job.wall_time = NO_LIMIT; /* until the job is shared */
+  bool ok = plan_patiently(&run, span, kind, &lock, standing, error);
   bool needed = has_work(standing, span);
   team_broadcast(team, &needed, sizeof needed);
   if (ok && needed)
-    ok = work(&run, standing, span, error);
-  else if (ok)
+    ok = work(&run, &lock, standing, span, error);
+  else if (ok && kind == LOCK_OWNER)
     progress_note(&run.progress, "%s: %s has already finished", run.job->output,
                   standing->stage == STAGE_FINISHED ? "this run" : "training");
   progress_clear(&run.progress);
+  lock_release(&lock);
+  free(run.examples);
   ensemble_destroy(run.chains);
   destroy_net(run.net);
   destroy_net(run.conditional);
   free(record);
   free(standing);
   return ok;
-}
-
-bool run_job(const JobSource *source, const Team *team, LanesError *error) {
-  return run_stages(source, team, (Span){STAGE_NEW, STAGE_SAMPLING}, error);
-}
-
-static bool run_operand(const Arguments *arguments, const Team *team, Span span,
-                        LanesError *error) {
-  const JobSource source = job_source(arguments, arguments->operands[0], team);
-  return run_stages(&source, team, span, error);
-}
-
-bool command_run(const Arguments *arguments, const Team *team, LanesError *error) {
-  return run_operand(arguments, team, (Span){STAGE_NEW, STAGE_SAMPLING}, error);
-}
-
-bool command_train(const Arguments *arguments, const Team *team, LanesError *error) {
-  return run_operand(arguments, team, (Span){STAGE_NEW, STAGE_TRAINING}, error);
-}
-
-bool command_sample(const Arguments *arguments, const Team *team, LanesError *error) {
-  return run_operand(arguments, team, (Span){STAGE_SAMPLING, STAGE_SAMPLING}, error);
 }

@@ -3,7 +3,9 @@
 #define LANES_APP_RUN_H
 
 #include "app/progress.h"
+#include "app/standing.h"
 #include "sample/ensemble.h"
+#include "store/lock.h"
 #include "store/samples.h"
 #include "train/trainer.h"
 
@@ -16,12 +18,23 @@ typedef struct {
   Ensemble *chains;     /* in place of those two */
   SampleTotals samples; /* committed */
   Probes probes;        /* of a net, once it samples; on rank 0 */
+  float *examples;      /* the same */
   Progress progress;
+  bool has_trained; /* in this invocation */
 } Run;
+
+/* The stages that a command covers. */
+typedef struct {
+  Stage first, last;
+} Span;
+
+/* Takes the job's folder over and goes on from where it stands. The job counts on rank 0 only. */
+bool run_stages(const Job *job, Span span, LockKind kind, const Team *team, LanesError *error);
 
 /* Moves the weights on to the next stage's lattice. */
 void run_grow(Run *run);
-bool run_checkpoint(Run *run, LanesError *error);
+/* With `twice`, the one kept to fall back to is the same; samples must match either. */
+bool run_checkpoint(Run *run, bool twice, LanesError *error);
 /* Each returns at once if its stage is over, and fails with LANES_STOPPED when asked to stop. */
 bool run_train(Run *run, LanesError *error);
 bool run_sample(Run *run, LanesError *error);

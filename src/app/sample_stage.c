@@ -4,7 +4,9 @@
 #include "app/run.h"
 #include "app/stop.h"
 #include "base/base.h"
+#include "chain/state.h"
 #include "sample/drawer.h"
+#include "store/sample_writer.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -63,25 +65,27 @@ static bool draw_round(Sampling *sampling, int64_t tiles, LanesError *error) {
   return team_agree(team, ok, error);
 }
 
-static SamplePart part_of(const Run *run, int64_t first, SampleTotals totals) {
-  return (SamplePart){run->record, run->chains ? &run->chains->states : NULL, &run->probes, first,
-                      totals};
+static SampleWriter writer_of(const Run *run, int64_t first, SampleTotals totals) {
+  return (SampleWriter){run->record,
+                        run->chains ? &run->chains->states : NULL,
+                        run->examples,
+                        {first, 0, totals, run->probes},
+                        .team = run->team};
 }
 
 static bool commit(Sampling *sampling, LanesError *error) {
   Run *run = sampling->run;
   if (run->chains)
     ensemble_gather(run->chains);
-  const SamplePart part = part_of(run, run->samples.count, sampling->drawn);
-  StoreFile file;
-  if (!samples_begin(&file, &part, run->team, error))
+  SampleWriter writer = writer_of(run, run->samples.count, sampling->drawn);
+  if (!sample_writer_begin(&writer, error))
     return false;
   for (const Piece *piece = sampling->pieces; piece < sampling->pieces + sampling->rounds; piece++)
-    samples_put(&file, &part, &sampling->table, piece->row, piece->first, piece->count);
+    sample_writer_put(&writer, &sampling->table, piece->row, piece->first, piece->count);
   sampling->rounds = 0;
   sampling->rows_taken = 0;
   run->samples = sampling->drawn;
-  return samples_commit(&file, &part, run->team, error);
+  return sample_writer_commit(&writer, error);
 }
 
 static double glimpse_ess(Sampling *sampling) {
@@ -146,9 +150,38 @@ static bool draw_all(Sampling *sampling, LanesError *error) {
   }
 }
 
+/* On rank 0: a net's first samples, or the first chains as they stand. */
+static float *take_examples(const Run *run) {
+  const Job *job = run->job;
+  const int sites = lanes_site_count(&job->model);
+  float *examples = NEW(float, EXAMPLE_COUNT *sites);
+  for (int k = 0; run->chains && k < EXAMPLE_COUNT; k++)
+    SIMD(state_values)
+    (&job->model, run->chains->states.sites + k % job->sample.chains * state_bytes(&job->model), 0,
+     sites, examples + k * sites);
+  if (run->chains)
+    return examples;
+  const LanesSampler *sampler = run->net->sampler;
+  LanesTile tile = {.sites = NEW(LanesRow, sites)};
+  void *work = lanes_sampler_work(sampler, false);
+  sampler->ops->draw(sampler, run->net->weights, &(LanesStream){job->seed, LANES_FOR_SAMPLING, 0},
+                     &tile, work);
+  for (int i = 0; i < EXAMPLE_COUNT * sites; i++)
+    examples[i] = tile.sites[i % sites].lane[i / sites];
+  free(work);
+  free(tile.sites);
+  return examples;
+}
+
 bool run_sample(Run *run, LanesError *error) {
   const Job *job = run->job;
+  const Pulse pulse = stop_pulse(job, run->team);
+  if (pulse.signal || (pulse.overdue && run->has_trained))
+    return stop_report(&pulse, "before sampling", error);
   bool ok = run->chains || run->samples.count > 0 || run_probes(run, error);
+  if (run->chains)
+    ensemble_gather(run->chains);
+  run->examples = ok && run->team->rank == 0 ? take_examples(run) : NULL;
   if (ok && !samples_complete(&job->sample, &run->samples)) {
     Sampling sampling = {
         .run = run,
@@ -165,8 +198,8 @@ bool run_sample(Run *run, LanesError *error) {
     table_destroy(&sampling.table);
     drawer_destroy(sampling.drawer);
   }
-  const SamplePart whole = part_of(run, 0, run->samples);
-  if (!ok || !samples_join(&whole, run->team, error))
+  SampleWriter whole = writer_of(run, 0, run->samples);
+  if (!ok || !sample_writer_join(&whole, error))
     return false;
   progress_note(&run->progress, "sampled: %" PRId64 " in %s; for the results, run: analyze %s",
                 run->samples.count, duration_text(run->samples.seconds).text, job->output);

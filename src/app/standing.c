@@ -17,12 +17,17 @@ static Stage stage_under(const Job *job, const Standing *standing, bool joined) 
 }
 
 /* `joined`: every sample is in samples.h5. */
-static bool read_folder(const char *folder, Standing *standing, bool *joined, LanesError *error) {
-  if (!checkpoint_read(folder, &standing->record, NULL, error))
+static bool read_folder(const char *folder, bool verify, Standing *standing, bool *joined,
+                        LanesError *error) {
+  if (!checkpoint_read(folder, &standing->record, NULL, &standing->checkpoint_damage, error))
     return false;
   SampleSet *set = samples_open(folder, error);
   if (!set)
     return false;
+  if (verify)
+    samples_verify(set);
+  standing->sample_damage = set->damage;
+  standing->damaged_samples = set->damaged;
   standing->samples = set->totals;
   standing->probes = set->probes;
   *joined = set->has_joined && !folder_has(folder, SEGMENTS_FOLDER);
@@ -40,16 +45,21 @@ static bool read_folder(const char *folder, Standing *standing, bool *joined, La
 
 bool standing_of_folder(const char *folder, Standing *standing, LanesError *error) {
   bool joined = false;
-  if (!read_folder(folder, standing, &joined, error))
+  if (!read_folder(folder, false, standing, &joined, error))
     return false;
   standing->stage = stage_under(&standing->record.job, standing, joined);
   return true;
 }
 
-static bool check_unused(const char *folder, LanesError *error) {
+bool folder_is_unused(const char *folder, LanesError *error) {
   static const char *const names[] = {JOB_FILE, SAMPLES_FILE, SEGMENTS_FOLDER};
   if (path_exists(folder) && !path_is_folder(folder))
     return LANES_FAIL(error, LANES_BAD_INPUT, "the output %s is a file, not a folder", folder);
+  if (folder_holds_scan(folder))
+    return LANES_FAIL(
+        error, LANES_BAD_INPUT,
+        "%s holds a scan, and this job has none. Choose another folder with --set output=FOLDER",
+        folder);
   for (size_t k = 0; k < COUNT_OF(names); k++)
     if (folder_has(folder, names[k]))
       return LANES_FAIL(error, LANES_BAD_INPUT,
@@ -74,19 +84,22 @@ static bool check_new_limits(const Job *job, const RunRecord *earlier, LanesErro
                                job->output, state->step, state->seconds, passed);
 }
 
-bool standing_for_job(Job *job, Standing *standing, LanesError *error) {
+bool standing_for_job(Job *job, bool verify, Standing *standing, LanesError *error) {
   standing->stage = STAGE_NEW;
+  standing->checkpoint_damage.status = standing->sample_damage.status = LANES_OK;
   standing->job_changed = true;
-  if (!folder_has(job->output, CHECKPOINT_FILE))
-    return check_unused(job->output, error) && parent_settle_defaults(job, error);
+  if (!folder_has_checkpoint(job->output))
+    return folder_is_unused(job->output, error) && parent_settle_defaults(job, error);
   RunRecord *earlier = &standing->record;
   bool joined = false;
-  if (!read_folder(job->output, standing, &joined, error) ||
+  if (!read_folder(job->output, verify, standing, &joined, error) ||
       !job_continue(job, &earlier->job, error) || !check_new_limits(job, earlier, error))
     return false;
   if (job->train.target_ess != earlier->job.train.target_ess)
     earlier->training.decay_start = 0; /* the stall was judged against another aim */
-  standing->job_changed = job_limits_differ(job, &earlier->job);
+  standing->job_changed = job_limits_differ(job, &earlier->job) ||
+                          standing->checkpoint_damage.status ||
+                          !folder_has(job->output, CHECKPOINT_FILE);
   standing->stage = stage_under(job, standing, joined);
   return true;
 }

@@ -11,13 +11,19 @@ typedef struct {
   SampleTotals samples;
   Probes probes; /* if there are samples */
   Stage stage;
+  /* What was passed over, unless the status is LANES_OK. */
+  LanesError checkpoint_damage, sample_damage;
+  Path damaged_samples;
   bool job_changed; /* standing_for_job: the job is not yet what the checkpoint says */
 } Standing;
 
 /* The folder must hold a checkpoint. */
 bool standing_of_folder(const char *folder, Standing *standing, LanesError *error);
+/* For one with no checkpoint: whether a new run may go there. */
+bool folder_is_unused(const char *folder, LanesError *error);
+
 /* Where `job` would start in its folder, or why it may not. Takes the defaults that were fixed at
- * the first start into `job`. */
-bool standing_for_job(Job *job, Standing *standing, LanesError *error);
+ * the first start into `job`. With `verify` it reads all samples, so that it finds any damage. */
+bool standing_for_job(Job *job, bool verify, Standing *standing, LanesError *error);
 
 #endif

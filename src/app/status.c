@@ -3,6 +3,7 @@
 #include "app/progress.h"
 #include "app/standing.h"
 #include "base/base.h"
+#include "store/lock.h"
 #include "train/growth.h"
 
 #include <inttypes.h>
@@ -13,7 +14,7 @@ static void print(const char *folder, const Standing *standing) {
   const TrainState *training = &standing->record.training;
   const bool trained = standing->stage > STAGE_TRAINING;
   const char *state = trained ? "stopped, trained" : "stopped while training";
-  if (folder_is_locked(folder))
+  if (lock_is_held(folder))
     state = trained ? "running, sampling" : "running, training";
   printf("%s: %s; %s, by %s; %" PRId64, folder,
          standing->stage == STAGE_FINISHED ? "finished" : state, lanes_model_text(&job->model).text,
@@ -31,10 +32,14 @@ static void print(const char *folder, const Standing *standing) {
   if (job->sample.count != NO_LIMIT)
     printf(" of %" PRId64, job->sample.count);
   puts(" samples");
+  if (standing->checkpoint_damage.status)
+    printf("  %s; the checkpoint before it counts\n", standing->checkpoint_damage.message);
+  if (standing->sample_damage.status)
+    printf("  %s; run the job again to replace it\n", standing->sample_damage.message);
 }
 
 static bool report(const char *folder, Standing *standing, LanesError *error) {
-  if (!folder_has(folder, CHECKPOINT_FILE))
+  if (!folder_has_checkpoint(folder))
     return LANES_FAIL(error, LANES_BAD_INPUT,
                       "%s is not a run's folder: it has no " CHECKPOINT_FILE, folder);
   /* A running job may replace a file between two of our reads. */
@@ -47,18 +52,38 @@ static bool report(const char *folder, Standing *standing, LanesError *error) {
   return false;
 }
 
+/* The caller prints the last failure. */
+static void report_or_note(const char *folder, Standing *standing, LanesError *error) {
+  LanesError latest;
+  if (report(folder, standing, &latest))
+    return;
+  if (error->status)
+    fprintf(stderr, "lanes: %s\n", error->message);
+  *error = latest;
+}
+
+static void report_scan(const char *folder, Standing *standing, LanesError *error) {
+  int count = 0, finished = 0;
+  char **points = folder_list_points(folder, &count);
+  for (int k = 0; k < count; k++) {
+    standing->stage = STAGE_NEW;
+    if (folder_has_checkpoint(points[k]))
+      report_or_note(points[k], standing, error);
+    else
+      printf("%s: %s\n", points[k], lock_is_held(points[k]) ? "starting" : "not started");
+    finished += standing->stage == STAGE_FINISHED;
+    free(points[k]);
+  }
+  free((void *)points);
+  printf("%s: %d of %d points finished\n", folder, finished, count);
+}
+
 bool command_status(const Arguments *arguments, const Team *team, LanesError *error) {
   Standing *standing = NEW(Standing, 1);
-  bool ok = true;
-  for (int i = 0; team->rank == 0 && i < arguments->operand_count; i++) {
-    LanesError latest;
-    if (report(arguments->operands[i], standing, &latest))
-      continue;
-    if (!ok) /* the caller prints the last one */
-      fprintf(stderr, "lanes: %s\n", error->message);
-    *error = latest;
-    ok = false;
-  }
+  error->status = LANES_OK;
+  for (int i = 0; team->rank == 0 && i < arguments->operand_count; i++)
+    (folder_holds_scan(arguments->operands[i]) ? report_scan : report_or_note)(
+        arguments->operands[i], standing, error);
   free(standing);
-  return ok;
+  return error->status == LANES_OK;
 }

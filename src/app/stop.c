@@ -4,11 +4,10 @@
 
 #include <signal.h>
 
-static volatile sig_atomic_t received;
 static double started;
 
 static void note_signal(int number) {
-  received = number;
+  stop_signal = number;
 }
 
 void stop_watch(void) {
@@ -20,15 +19,11 @@ void stop_watch(void) {
   signal(SIGXFSZ, SIG_IGN); /* past a file size limit, let the write fail and be reported */
 }
 
-bool stop_requested(void) {
-  return received != 0;
-}
-
 Pulse stop_pulse(const Job *job, const Team *team) {
-  double values[] = {clock_seconds() - started, received};
+  const double now = clock_seconds() - started;
+  double values[] = {now, stop_signal, job->wall_time != NO_LIMIT && now >= job->wall_time};
   team_max(team, values, COUNT_OF(values));
-  return (Pulse){values[0], (int)values[1],
-                 job->wall_time != NO_LIMIT && values[0] >= job->wall_time};
+  return (Pulse){values[0], (int)values[1], values[2] > 0};
 }
 
 bool stop_report(const Pulse *pulse, const char *place, LanesError *error) {

@@ -8,9 +8,6 @@
 /* Starts the clock of `wall_time`, and turns SIGUSR1, SIGTERM and SIGINT into requests to stop. */
 void stop_watch(void);
 
-/* Whether this rank has received one; any thread may ask. */
-bool stop_requested(void);
-
 typedef struct {
   double now;   /* seconds since stop_watch */
   int signal;   /* that some rank has received, or 0 */

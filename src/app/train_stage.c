@@ -84,12 +84,13 @@ static bool train(Run *run, const Pupil *pupil, LanesError *error) {
     const bool advanced = state->step > first_step; /* every invocation gets somewhere */
     const bool stopping = pulse.signal || (pulse.overdue && advanced);
     if (finished || stopping || (advanced && pulse.now - saved_at >= run->job->checkpoint_every)) {
-      if (!run_checkpoint(run, error))
+      if (!run_checkpoint(run, finished, error))
         return false;
       saved_at = stop_pulse(run->job, run->team).now;
     }
     if (finished) {
       show_end(run, pupil);
+      run->has_trained = true;
       return true;
     }
     if (stopping)

@@ -10,6 +10,8 @@
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
+volatile sig_atomic_t stop_signal;
+
 static _Noreturn void out_of_memory(void) {
   fputs("out of memory\n", stderr);
   _Exit(LANES_FAILED);

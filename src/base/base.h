@@ -2,6 +2,7 @@
 #ifndef LANES_BASE_H
 #define LANES_BASE_H
 
+#include <signal.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <sys/param.h> /* MIN, MAX */
@@ -27,6 +28,9 @@ __attribute__((format(printf, 3, 4))) void append(char *buffer, size_t size, con
 /* At most `most` bytes, and a zero after them; release with free(). NULL, with errno set, on
  * failure. */
 char *read_file_start(const char *path, size_t most, size_t *length);
+
+/* The signal that has asked this process to stop, or 0. Long loops may end early on it. */
+extern volatile sig_atomic_t stop_signal;
 
 /* Seconds on a clock that never goes back. */
 double clock_seconds(void);

@@ -11,7 +11,7 @@ void scout_advance(const LanesModel *model, LanesStream stream, int sweeps, void
   const LanesChainOptions options = {lanes_is_field(model) ? hmc_usual_trajectory(model) : 0,
                                      .clusters = true};
   LanesSweep sweep = {&options, NULL, &(LanesTally){0}, stream};
-  for (int done = 0; done < sweeps; done++) {
+  for (int done = 0; done < sweeps && !stop_signal; done++) {
     sweep.stream.first += LANES_TILE;
     chain->sweep(model, &sweep, state, work);
   }

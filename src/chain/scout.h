@@ -1,4 +1,5 @@
-/* Short chains with cluster moves, which find a model's phases whatever a net has learnt. */
+/* Short chains with cluster moves, which find a model's phases whatever a net has learnt. A signal
+ * cuts them short, so what they give must not be kept after one. */
 #ifndef LANES_CHAIN_SCOUT_H
 #define LANES_CHAIN_SCOUT_H
 

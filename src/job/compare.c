@@ -39,7 +39,8 @@ bool job_continue(Job *job, const Job *earlier, LanesError *error) {
     Difference found;
     if (key->change == CHANGE_FREELY || !differs(key, earlier, job, &found))
       continue;
-    if (key->change == CHANGE_KEEP_FIRST && !(job->given >> k & 1))
+    if ((key->change == CHANGE_KEEP_FIRST && !(job->given >> k & 1)) ||
+        (job->from_scan && key->offset == offsetof(Job, from)))
       key_parse(key, found.before, job, error);
     else if (key->change != CHANGE_UPWARDS || !is_raised(key, earlier, job, &found))
       append(refused, sizeof refused, "  %s was %s and is now %s%s\n", key->name, found.before,

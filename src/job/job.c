@@ -56,27 +56,29 @@ static bool is_listed_alone(const JobKey *key, const char *owner) {
 static bool resolve_key(const Settings *settings, int k, const JobSource *source, Job *job,
                         LanesError *error) {
   const JobKey *key = &job_keys[k];
-  Setting setting = settings->keys[k];
+  const Setting *setting = &settings->keys[k];
+  char fallback[KEY_TEXT_BYTES];
   /* One file may serve a net and a chain, so a chain checks the train keys and then drops them. */
-  Job dropped = *job;
-  if (job->chain && key_is_in(key, "train") && setting.line != NOT_GIVEN) {
+  Job dropped;
+  if (job->chain && key_is_in(key, "train") && setting->line != NOT_GIVEN) {
     job->ignores_train = true;
+    dropped = *job;
     job = &dropped;
   } else if (!key_applies(key, job)) {
     char owners[128] = "";
     for (const KeyDefault *entry = key->owners; entry->owner; entry++)
       if (!is_listed_alone(key, entry->owner))
         append(owners, sizeof owners, "%s%s", *owners ? ", " : "", entry->owner);
-    return setting.line == NOT_GIVEN ||
-           REFUSE(settings, setting.line, error, "%s belongs only to %s", key->name,
+    return setting->line == NOT_GIVEN ||
+           REFUSE(settings, setting->line, error, "%s belongs only to %s", key->name,
                   job->chain && key_is_for_nets(key) ? "neural samplers" : owners);
   }
-  if (setting.line != NOT_GIVEN)
+  if (setting->line != NOT_GIVEN)
     job->given |= UINT64_C(1) << k;
-  else if (!work_out_default(key, source, job, setting.text))
+  else if (!work_out_default(key, source, job, fallback))
     return REFUSE(settings, line_of(settings, "model.name"), error, "%s is missing", key->name);
-  return key_parse(key, setting.text, job, error) ||
-         REFUSE(settings, setting.line, error, "%s: %s", key->name, error->message);
+  return key_parse(key, setting->line != NOT_GIVEN ? setting->text : fallback, job, error) ||
+         REFUSE(settings, setting->line, error, "%s: %s", key->name, error->message);
 }
 
 static bool check_couplings(const Settings *settings, const LanesModel *model, LanesError *error) {
@@ -126,8 +128,16 @@ static bool check_combinations(const Settings *settings, const Job *job, LanesEr
                 "averages over the lattice's symmetries need train.gradient: reinforce");
 }
 
-static bool resolve(const Settings *settings, const JobSource *source, Job *job,
-                    LanesError *error) {
+/* A path from the command line can be any bytes, but a stored job is UTF-8. */
+static bool can_be_stored(const Job *job, LanesError *error) {
+  char *text = job_to_yaml(job);
+  const bool ok = text != NULL;
+  free(text);
+  return ok || LANES_FAIL(error, LANES_BAD_INPUT, "a path in the job is not valid UTF-8");
+}
+
+bool settings_resolve(const Settings *settings, const JobSource *source, Job *job,
+                      LanesError *error) {
   memset(job, 0, sizeof *job);
   job->model.beta = 1; /* of a field */
   job->measure.inner_samples = NO_LIMIT;
@@ -155,51 +165,56 @@ static bool resolve(const Settings *settings, const JobSource *source, Job *job,
     return REFUSE(settings, line_of(settings, "measure.mutual_information"), error,
                   "mutual information needs ln Z, which %s cannot give; use a net",
                   job->chain->name);
-  return job->chain || check_combinations(settings, job, error);
+  return (job->chain || check_combinations(settings, job, error)) && can_be_stored(job, error);
 }
 
-bool job_parse(const JobSource *source, const char *text, size_t length, Job *job,
-               LanesError *error) {
-  Settings *settings = NEW(Settings, 1);
-  settings->file = source->name;
-  bool ok = settings_read_yaml(settings, text, length, error);
-  for (int i = 0; ok && i < source->override_count; i++)
-    ok = settings_override(settings, source->overrides[i], error);
-  ok = ok && resolve(settings, source, job, error);
-  if (!ok && memmem(text, length, "\u00a0", strlen("\u00a0")))
+bool job_read_file(JobSource *source, LanesError *error) {
+  source->text = read_file_start(source->name, JOB_MAX_BYTES + 1, &source->length);
+  return source->text ||
+         LANES_FAIL(error, LANES_BAD_INPUT, "cannot read %s: %s", source->name, strerror(errno));
+}
+
+static bool read_settings(const JobSource *source, Settings *settings, LanesError *error) {
+  if (source->length > JOB_MAX_BYTES)
+    return LANES_FAIL(error, LANES_BAD_INPUT, "%s: a job file may be at most 1 MiB", source->name);
+  bool ok = settings_read_yaml(settings, source->text, source->length, error);
+  if (!ok && memmem(source->text, source->length, "\u00a0", strlen("\u00a0")))
     append(error->message, sizeof error->message,
            " (the file has no-break spaces, which YAML does not count as spaces)");
-  free(settings);
+  for (int i = 0; ok && i < source->override_count; i++)
+    ok = settings_override(settings, source->overrides[i], error);
+  return ok;
+}
+
+Settings *settings_load(const JobSource *source, LanesError *error) {
+  JobSource whole = *source;
+  if (!source->text && !job_read_file(&whole, error))
+    return NULL;
+  Settings *settings = NEW(Settings, 1);
+  settings->file = source->name;
+  if (!read_settings(&whole, settings, error)) {
+    settings_destroy(settings);
+    settings = NULL;
+  }
+  if (!source->text)
+    free((void *)whole.text);
+  return settings;
+}
+
+bool job_load(const JobSource *source, Job *job, LanesError *error) {
+  Settings *settings = settings_load(source, error);
+  if (!settings)
+    return false;
+  const bool ok = settings->scan_count == 0
+                      ? settings_resolve(settings, source, job, error)
+                      : REFUSE(settings, settings->scan_line, error,
+                               "this command takes no scan; add --set scan=none");
+  settings_destroy(settings);
   return ok;
 }
 
 bool job_parse_resolved(const char *name, const char *text, Job *job, LanesError *error) {
-  return job_parse(&(JobSource){.name = name}, text, strlen(text), job, error);
-}
-
-/* A path from the command line can be any bytes, but a stored job is UTF-8. */
-static bool can_be_stored(const Job *job, LanesError *error) {
-  char *text = job_to_yaml(job);
-  const bool ok = text != NULL;
-  free(text);
-  return ok || LANES_FAIL(error, LANES_BAD_INPUT, "output or train.from is not valid UTF-8");
-}
-
-bool job_load(const JobSource *source, Job *job, LanesError *error) {
-  if (source->text)
-    return job_parse(source, source->text, strlen(source->text), job, error);
-  size_t length = 0;
-  char *text = read_file_start(source->name, JOB_MAX_BYTES + 1, &length);
-  bool ok = false;
-  if (!text)
-    lanes_set_error(error, LANES_BAD_INPUT, "cannot read %s: %s", source->name, strerror(errno));
-  else if (length > JOB_MAX_BYTES)
-    lanes_set_error(error, LANES_BAD_INPUT, "%s: a job file may be at most 1 MiB", source->name);
-  else
-    ok = job_parse(source, text, length, job, error) && can_be_stored(job, error);
-
-  free(text);
-  return ok;
+  return job_load(&(JobSource){.name = name, .text = text, .length = strlen(text)}, job, error);
 }
 
 /* The inner sums gain nothing from a higher ESS, as they take eight samples in any case. */

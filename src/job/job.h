@@ -30,6 +30,8 @@ typedef struct {
   LanesChainOptions chain_options;
   TrainOptions train;        /* for a chain, only `steps`: the sweeps of its thermalisation */
   char from[JOB_PATH_BYTES]; /* empty if training starts afresh */
+  bool inherit;              /* points of a scan start from a parent */
+  bool from_scan;            /* `from` is the scan's choice, not the user's */
   SampleOptions sample;
   MeasureOptions measure;
   double checkpoint_every, wall_time;
@@ -52,13 +54,15 @@ typedef struct {
   int override_count;
   int cores;          /* for the defaults that depend on them */
   const char *folder; /* if given, replaces runs/ in the default output */
-  const char *text;   /* if given, job_load takes it in place of the file */
+  const char *text;   /* if given, it stands for the file */
+  size_t length;      /* of that */
 } JobSource;
 
 /* These fail with LANES_BAD_INPUT, naming the place and the cause. */
-bool job_load(const JobSource *source, Job *job, LanesError *error);
-bool job_parse(const JobSource *source, const char *text, size_t length, Job *job,
-               LanesError *error);
+bool job_load(const JobSource *source, Job *job, LanesError *error); /* one with no scan */
+/* Sets `length` and `text`, which is to be released with free(). */
+bool job_read_file(JobSource *source, LanesError *error);
+
 /* For the text that job_to_yaml made. */
 bool job_parse_resolved(const char *name, const char *text, Job *job, LanesError *error);
 

@@ -96,6 +96,7 @@ const JobKey job_keys[] = {
     {"train.grow", KEY_BOOL, AT(train.grow), .owners = {{"frontier", "true"}, {"flow", "true"}}},
     {"train.anchor_every", KEY_INT, AT(train.anchor_every), .min = 0, .max = 1e9,
      .owners = {{"ising", NULL}, {"potts", NULL}}},
+    {"train.inherit", KEY_BOOL, AT(inherit), .fallback = "true"},
     {"train.from", KEY_PATH, AT(from), .fallback = "none"},
 
     {"sample.count", KEY_COUNT, AT(sample.count), .min = 1, .max = 1e15, .fallback = "none",
@@ -173,7 +174,8 @@ static int unlikeness(const char *typed, const char *valid) {
 }
 
 void key_nearest(const char *name, bool section, char nearest[KEY_TEXT_BYTES]) {
-  int best = INT_MAX;
+  int best = section ? unlikeness(name, "scan") : INT_MAX;
+  snprintf(nearest, KEY_TEXT_BYTES, "scan");
   for (int k = 0; k < job_key_count; k++) {
     char valid[KEY_TEXT_BYTES];
     const char *full = job_keys[k].name;

@@ -33,7 +33,7 @@ typedef struct {
   const char *text;
 } KeyDefault;
 
-enum { KEY_MAX_OWNERS = 8, KEY_MAX_COUNT = 64, KEY_TEXT_BYTES = 9000 };
+enum { KEY_MAX_OWNERS = 8, KEY_MAX_COUNT = 64, KEY_NAME_BYTES = 128, KEY_TEXT_BYTES = 9000 };
 
 typedef struct {
   const char *name;

@@ -1,13 +1,11 @@
-/* Reads events rather than a document, so a file is refused at its first wrong line, however deep
- * it nests after that. */
 #include "job/settings.h"
 
 #include "base/base.h"
 
 #include <ctype.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
-#include <yaml.h>
 
 void settings_complain(const Settings *settings, int line, LanesError *error, const char *format,
                        ...) {
@@ -39,167 +37,110 @@ static bool unknown(const Settings *settings, int line, const char *name, bool s
                 nearest);
 }
 
-static bool store(Settings *settings, int line, const char *name, const char *text,
-                  LanesError *error) {
+int settings_find_key(const Settings *settings, int line, const char *name, bool section,
+                      LanesError *error) {
   const int k = key_find(name);
   if (k < 0)
-    return unknown(settings, line, name, false, error);
+    unknown(settings, line, name, section, error);
+  return k;
+}
+
+static bool check_text(const Settings *settings, int line, int k, const char *text,
+                       LanesError *error) {
+  if (!*text)
+    return REFUSE(settings, line, error, "%s has no value", job_keys[k].name);
+  return strlen(text) < KEY_TEXT_BYTES ||
+         REFUSE(settings, line, error, "the value of %s is longer than %d bytes", job_keys[k].name,
+                KEY_TEXT_BYTES - 1);
+}
+
+bool settings_store(Settings *settings, int line, const char *name, const char *text,
+                    LanesError *error) {
+  const int k = settings_find_key(settings, line, name, false, error);
+  if (k < 0 || !check_text(settings, line, k, text, error))
+    return false;
+
   Setting *setting = &settings->keys[k];
   if (line > 0 && setting->line > 0)
     return REFUSE(settings, line, error, "duplicate key %s; it is already set on line %d",
                   job_keys[k].name, setting->line);
-  if (!*text)
-    return REFUSE(settings, line, error, "%s has no value", job_keys[k].name);
-  if (snprintf(setting->text, sizeof setting->text, "%s", text) >= KEY_TEXT_BYTES)
-    return REFUSE(settings, line, error, "the value of %s is longer than %d bytes",
-                  job_keys[k].name, KEY_TEXT_BYTES - 1);
+  snprintf(setting->text, sizeof setting->text, "%s", text);
   setting->line = line;
   return true;
 }
 
-bool settings_override(Settings *settings, const char *assignment, LanesError *error) {
-  const char *equals = strchr(assignment, '=');
-  if (!equals)
-    return REFUSE(settings, FROM_COMMAND_LINE, error, "'%s' is not KEY=VALUE", assignment);
-  char name[KEY_TEXT_BYTES];
-  snprintf(name, sizeof name, "%.*s", (int)(equals - assignment), assignment);
-  return store(settings, FROM_COMMAND_LINE, name, equals + 1, error);
-}
-
-typedef struct {
-  Settings *settings;
-  LanesError *error;
-  const char *text;
-  yaml_parser_t parser;
-  yaml_event_t event;
-  int line; /* of the event */
-  int section_lines[KEY_MAX_COUNT];
-} Reader;
-
-static bool syntax_error(const Reader *reader) {
-  const yaml_parser_t *parser = &reader->parser;
-  int line = (int)parser->problem_mark.line + 1;
-  const char *hint = "";
-  if (parser->error == YAML_READER_ERROR) { /* which has an offset, but no line */
-    for (size_t i = 0; i < parser->problem_offset; i++)
-      line += reader->text[i] == '\n';
-    hint = "; save the file as UTF-8 text";
-  } else if (parser->buffer.pointer && *parser->buffer.pointer == '\t') {
-    hint = "; indent with spaces, not tabs";
-  }
-  return REFUSE(reader->settings, line, reader->error, "not valid YAML: %s%s",
-                parser->problem ? parser->problem : "out of memory", hint);
-}
-
-static bool next_event(Reader *reader) {
-  yaml_event_delete(&reader->event);
-  if (!yaml_parser_parse(&reader->parser, &reader->event))
-    return syntax_error(reader);
-  reader->line = (int)reader->event.start_mark.line + 1;
-  return reader->event.type != YAML_ALIAS_EVENT ||
-         REFUSE(reader->settings, reader->line, reader->error,
-                "aliases (*name) are not supported; write the value out");
-}
-
-/* YAML's spellings of null give the empty string. */
-static const char *scalar(const Reader *reader) {
-  const char *text = (const char *)reader->event.data.scalar.value;
-  const bool plain = reader->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
-  return plain && (strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0) ? "" : text;
-}
-
-static bool read_list(Reader *reader, int line, const char *name) {
-  const int k = key_find(name);
-  if (k >= 0 && !key_takes_list(&job_keys[k]))
-    return REFUSE(reader->settings, line, reader->error, "%s takes one value, not a list", name);
-  char text[2 * KEY_TEXT_BYTES] = "[";
-  while (k >= 0) {
-    if (!next_event(reader))
-      return false;
-    if (reader->event.type == YAML_SEQUENCE_END_EVENT)
-      break;
-    if (reader->event.type != YAML_SCALAR_EVENT)
-      return REFUSE(reader->settings, reader->line, reader->error, "%s takes a plain list of names",
-                    name);
-    append(text, sizeof text, "%s%s", text[1] ? ", " : "", scalar(reader));
-  }
-  append(text, sizeof text, "]");
-  return store(reader->settings, line, name, text, reader->error);
-}
-
-static bool open_section(Reader *reader, int line, const char *name) {
-  if (key_find(name) >= 0)
-    return REFUSE(reader->settings, line, reader->error, "%s takes a value, not more keys", name);
-  const int first = key_find_section(name);
-  if (first < 0)
-    return unknown(reader->settings, line, name, !strchr(name, '.'), reader->error);
-  if (reader->section_lines[first])
-    return REFUSE(reader->settings, line, reader->error,
-                  "duplicate key %s; that section is already on line %d", name,
-                  reader->section_lines[first]);
-  reader->section_lines[first] = line;
+bool settings_add_to_scan(Settings *settings, int line, int point, const char *name,
+                          const char *text, LanesError *error) {
+  const int k = settings_find_key(settings, line, name, false, error);
+  if (k < 0 || !check_text(settings, line, k, text, error))
+    return false;
+  if (job_keys[k].change == CHANGE_FREELY)
+    return REFUSE(settings, line, error, "%s cannot be scanned, as it changes no result",
+                  job_keys[k].name);
+  if (settings->scan_count == SCAN_MAX_VALUES || point >= SCAN_MAX_POINTS)
+    return REFUSE(settings, line, error, "a scan may have at most %d points, and %d values in all",
+                  SCAN_MAX_POINTS, SCAN_MAX_VALUES);
+  if ((settings->scan_count & (settings->scan_count - 1)) == 0)
+    settings->scan = resize(settings->scan, 2 * settings->scan_count + 1, sizeof *settings->scan);
+  settings->scan[settings->scan_count++] = (ScanValue){k, line, point, text_of("%s", text)};
   return true;
 }
 
-/* Reads from just inside the top mapping to its end. Only known sections are entered. */
-static bool read_keys(Reader *reader) {
-  char section[KEY_TEXT_BYTES] = "";
-  while (next_event(reader)) {
-    if (reader->event.type == YAML_MAPPING_END_EVENT) {
-      if (!*section)
-        return true;
-      *section = '\0';
-      continue;
-    }
-    const int line = reader->line;
-    if (reader->event.type != YAML_SCALAR_EVENT)
-      return REFUSE(reader->settings, line, reader->error, "a key must be a plain name");
-    char name[KEY_TEXT_BYTES] = "";
-    append(name, sizeof name, "%s%s", section, scalar(reader));
-    bool ok = next_event(reader);
-    if (ok && reader->event.type == YAML_MAPPING_START_EVENT) {
-      ok = open_section(reader, line, name);
-      append(section, sizeof section, "%s.", name);
-    } else if (ok && reader->event.type == YAML_SEQUENCE_START_EVENT) {
-      ok = read_list(reader, line, name);
-    } else if (ok && !*scalar(reader) && key_find_section(name) >= 0) {
-      ok = open_section(reader, line, name); /* all its keys are commented out */
-    } else if (ok) {
-      ok = store(reader->settings, line, name, scalar(reader), reader->error);
-    }
-    if (!ok)
-      return false;
+/* With a `key` of -1, all of them. */
+static void drop_from_scan(Settings *settings, int key) {
+  int kept = 0;
+  for (int i = 0; i < settings->scan_count; i++) {
+    if (key < 0 || settings->scan[i].key == key)
+      free(settings->scan[i].text);
+    else
+      settings->scan[kept++] = settings->scan[i];
   }
-  return false;
+  settings->scan_count = kept;
 }
 
-static bool read_stream(Reader *reader) {
-  bool has_job = false;
-  while (next_event(reader)) {
-    const yaml_event_type_t type = reader->event.type;
-    if (type == YAML_STREAM_END_EVENT)
-      return true;
-    if (type == YAML_SEQUENCE_START_EVENT || (type == YAML_SCALAR_EVENT && *scalar(reader)))
-      return REFUSE(reader->settings, reader->line, reader->error,
-                    "a job is made of 'key: value' lines, and starts with 'model:'");
-    if (type != YAML_MAPPING_START_EVENT)
-      continue;
-    if (has_job)
-      return REFUSE(reader->settings, reader->line, reader->error,
-                    "a second YAML document starts here; a file holds one job");
-    has_job = true;
-    if (!read_keys(reader))
-      return false;
-  }
-  return false;
+void settings_destroy(Settings *settings) {
+  drop_from_scan(settings, -1);
+  free(settings->scan);
+  free(settings);
 }
 
-bool settings_read_yaml(Settings *settings, const char *text, size_t length, LanesError *error) {
-  Reader reader = {.settings = settings, .error = error, .text = text};
-  yaml_parser_initialize(&reader.parser);
-  yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, length);
-  const bool ok = read_stream(&reader);
-  yaml_event_delete(&reader.event);
-  yaml_parser_delete(&reader.parser);
-  return ok;
+static bool override_grid(Settings *settings, const char *name, const char *text,
+                          LanesError *error) {
+  const int k = settings_find_key(settings, FROM_COMMAND_LINE, name, false, error);
+  if (k < 0)
+    return false;
+  if (settings->scan_count > 0 && settings->scan[0].point != IN_GRID)
+    return REFUSE(settings, FROM_COMMAND_LINE, error,
+                  "scan.%s belongs to a grid, and the job's scan is a list", name);
+  drop_from_scan(settings, k);
+  char *items = text_of("%s", text), *rest = items;
+  const int before = settings->scan_count;
+  bool ok = true;
+  for (const char *item = NULL; ok && (item = key_next_item(&rest));)
+    ok = settings_add_to_scan(settings, FROM_COMMAND_LINE, IN_GRID, name, item, error);
+  free(items);
+  return ok &&
+         (settings->scan_count > before || check_text(settings, FROM_COMMAND_LINE, k, "", error));
+}
+
+bool settings_override(Settings *settings, const char *assignment, LanesError *error) {
+  const char *equals = strchr(assignment, '='), *text = equals ? equals + 1 : "";
+  if (!equals)
+    return REFUSE(settings, FROM_COMMAND_LINE, error, "'%s' is not KEY=VALUE", assignment);
+  char name[KEY_NAME_BYTES];
+  snprintf(name, sizeof name, "%.*s", (int)(equals - assignment), assignment);
+  if (strcasecmp(assignment, "scan=none") == 0) {
+    drop_from_scan(settings, -1);
+    return true;
+  }
+  if (strncasecmp(name, "scan.", strlen("scan.")) == 0)
+    return override_grid(settings, name + strlen("scan."), text, error);
+  for (ScanValue *value = settings->scan; value && value < settings->scan + settings->scan_count;
+       value++) {
+    if (value->key == key_find(name)) {
+      free(value->text);
+      *value = (ScanValue){value->key, FROM_COMMAND_LINE, value->point, text_of("%s", text)};
+    }
+  }
+  return settings_store(settings, FROM_COMMAND_LINE, name, text, error);
 }

@@ -12,13 +12,41 @@ typedef struct {
   char text[KEY_TEXT_BYTES]; /* a list is written [a, b] */
 } Setting;
 
+enum { SCAN_MAX_POINTS = 4096, SCAN_MAX_VALUES = 8 * SCAN_MAX_POINTS, IN_GRID = -1 };
+
+typedef struct {
+  int key, line;
+  int point; /* in a list of points, or IN_GRID */
+  char *text;
+} ScanValue;
+
+/* Start with zeros, and release with settings_destroy. */
 typedef struct {
   const char *file;
   Setting keys[KEY_MAX_COUNT];
+  ScanValue *scan; /* in the order written */
+  int scan_count, scan_line;
 } Settings;
 
+void settings_destroy(Settings *settings);
+
+/* The number of a key in the table, or -1 after an error that names the nearest. */
+int settings_find_key(const Settings *settings, int line, const char *name, bool section,
+                      LanesError *error);
+bool settings_store(Settings *settings, int line, const char *name, const char *text,
+                    LanesError *error);
+bool settings_add_to_scan(Settings *settings, int line, int point, const char *name,
+                          const char *text, LanesError *error);
+
+/* The file with its overrides. NULL on failure. */
+Settings *settings_load(const JobSource *source, LanesError *error);
+/* Fills in the defaults, and checks. It ignores the scan. */
+bool settings_resolve(const Settings *settings, const JobSource *source, Job *job,
+                      LanesError *error);
+
 bool settings_read_yaml(Settings *settings, const char *text, size_t length, LanesError *error);
-/* KEY=VALUE, which replaces what the file says. */
+/* KEY=VALUE, which replaces what the file says, in its scan too. scan.KEY=A,B,... sets one of a
+ * grid's keys, and scan=none drops the scan. */
 bool settings_override(Settings *settings, const char *assignment, LanesError *error);
 
 /* Sets a LANES_BAD_INPUT error that starts with the place. */

@@ -47,6 +47,8 @@ typedef struct {
 /* What comparing vectors gives: -1 where true. */
 typedef int32_t Integers __attribute__((vector_size(4 * VECTOR_LANES), may_alias));
 
+typedef uint32_t Words __attribute__((vector_size(4 * VECTOR_LANES), may_alias));
+
 ALWAYS_INLINE Vector everywhere(float x) {
   return x - (Vector){0};
 }
@@ -57,6 +59,14 @@ ALWAYS_INLINE Vector where(Integers mask, Vector x) {
 
 ALWAYS_INLINE Vector either(Integers mask, Vector yes, Vector no) {
   return (Vector)((mask & (Integers)yes) | (~mask & (Integers)no));
+}
+
+/* `b` if either is NaN. */
+ALWAYS_INLINE Vector larger(Vector a, Vector b) {
+  Vector result;
+  for (int l = 0; l < VECTOR_LANES; l++)
+    result[l] = a[l] > b[l] ? a[l] : b[l];
+  return result;
 }
 
 /* `rows` x `vectors` of the sum, from row `first` and vector `column` on, held in registers. Both

@@ -60,6 +60,12 @@ Team team_of_one(void) {
   return (Team){.comm = MPI_COMM_SELF, .ranks = 1, .threads = 1, .workers = 1, .ranks_on_node = 1};
 }
 
+static void count_workers(Team *team) {
+  double workers = team->threads;
+  team_sum(team, &workers, 1);
+  team->workers = (int)workers;
+}
+
 Team team_start(void) {
   Team team = team_of_one();
   if (under_launcher()) {
@@ -71,10 +77,25 @@ Team team_start(void) {
     MPI_Comm_size(team.comm, &team.ranks);
   }
   size_threads(&team);
-  double workers = team.threads;
-  team_sum(&team, &workers, 1);
-  team.workers = (int)workers;
+  count_workers(&team);
   return team;
+}
+
+Team team_split(const Team *team, int count, int *number) {
+  Team part = *team;
+  *number = (int)((int64_t)team->rank * count / team->ranks);
+  if (team->ranks > 1) {
+    MPI_Comm_split(team->comm, *number, team->rank, &part.comm);
+    MPI_Comm_rank(part.comm, &part.rank);
+    MPI_Comm_size(part.comm, &part.ranks);
+    count_workers(&part);
+  }
+  return part;
+}
+
+void team_release(Team *part) {
+  if (part->comm != MPI_COMM_WORLD && part->comm != MPI_COMM_SELF)
+    MPI_Comm_free(&part->comm);
 }
 
 void team_finish(void) {
@@ -112,6 +133,11 @@ void team_sum(const Team *team, double *values, int count) {
 void team_max(const Team *team, double *values, int count) {
   if (team->ranks > 1)
     MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, team->comm);
+}
+
+void team_xor(const Team *team, int64_t *values, int count) {
+  if (team->ranks > 1)
+    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_BXOR, team->comm);
 }
 
 void team_wait_quietly(const Team *team) {

@@ -21,6 +21,11 @@ typedef struct {
 /* Collective. A process that no launcher started is a team by itself, and never starts MPI. */
 Team team_start(void);
 void team_finish(void);
+/* Collective. Cuts the team into `count` of consecutive ranks, and gives this rank's, with its
+ * number. */
+Team team_split(const Team *team, int count, int *number);
+void team_release(Team *part);
+
 /* This rank by itself, with one thread. */
 Team team_of_one(void);
 
@@ -33,6 +38,7 @@ void team_broadcast(const Team *team, void *data, size_t bytes);
 /* Collective, in place. */
 void team_sum(const Team *team, double *values, int count);
 void team_max(const Team *team, double *values, int count);
+void team_xor(const Team *team, int64_t *values, int count);
 /* Collective. Sleeps rather than spins, so that waiting ranks do not disturb a timing. */
 void team_wait_quietly(const Team *team);
 

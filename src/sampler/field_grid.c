@@ -31,8 +31,8 @@ static void set_action(Phi4Action s, FieldGrid *grid) {
   const double step = 1 / (double)grid->steps_in_one, blur = step * step / 8;
   for (FieldNode *node = grid->nodes; node < grid->nodes + grid->count; node++) {
     const double phi = node->position * step, slope = -phi4_site_force(s, (float)phi, 0);
-    node->base =
-        (float)(-phi4_site_potential(s, phi) - blur * (slope * slope - 12 * s.lambda * phi * phi));
+    node->base = (float)(M_LOG2E * (-phi4_site_potential(s, phi) -
+                                    blur * (slope * slope - 12 * s.lambda * phi * phi)));
     node->coupling = (float)(2 * s.kappa * (phi + 2 * blur * slope));
   }
 }

@@ -14,7 +14,8 @@ enum { FIELD_SHAPES = 4, FIELD_MAX_NODES = 512 };
 
 typedef struct {
   float position; /* in steps */
-  float base, coupling;
+  float base;     /* over ln 2 */
+  float coupling;
   float shapes[FIELD_SHAPES]; /* polynomials of degree 1 to 4 */
 } FieldNode;
 

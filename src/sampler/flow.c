@@ -202,5 +202,5 @@ static const char *objection(const LanesSamplerOptions *options) {
   return options->bins % 2 ? "sampler.bins must be even" : NULL;
 }
 
-const LanesSamplerType flow_type = {"flow", "phi4, with L up to 1024", takes, create,
-                                    .objection = objection};
+const LanesSamplerType flow_type = {"flow", "phi4, with L up to 1024", takes,
+                                    create, .lends_from_side = 3,      .objection = objection};

@@ -141,5 +141,5 @@ static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *
   return &frontier->sampler;
 }
 
-const LanesSamplerType frontier_type = {"frontier", "L up to 1024", takes, create,
-                                        .has_control = true};
+const LanesSamplerType frontier_type = {"frontier", "L up to 1024",       takes,
+                                        create,     .lends_from_side = 3, .has_control = true};

@@ -8,10 +8,17 @@
 #include "kernel/random.h"
 #include "kernel/vector.h"
 #include "sampler/frontier_scalar.h"
+#include <string.h>
 
 /* The counts add up to just under 2^31; random bits beyond them are drawn again. */
 static const float ALL_COUNTS = 0x1p31F - 0x1p17F;
 enum { TAIL_COUNTS = 2, MOST_ATTEMPTS = 16, BLOCKS_AN_ATTEMPT = 1 << 24 };
+
+/* A node's logits become weights, and then counts. */
+typedef union {
+  LanesRow real;
+  int32_t whole[LANES_TILE];
+} Counts;
 
 typedef struct {
   RandomBlock random;
@@ -22,7 +29,8 @@ typedef struct {
   const LanesStream *stream;
   uint32_t sites;
   bool symmetric;
-  LanesRow counts[]; /* of each node */
+  LanesRow means[FIELD_SHAPES]; /* of the shapes, over the nodes */
+  Counts counts[];              /* of each node */
 } State;
 
 static void start(void *memory, const Frontier *frontier, const LanesStream *stream) {
@@ -61,37 +69,60 @@ static void sign_odd_outputs(const State *state, LanesRow *outputs) {
   }
 }
 
+/* 2^x for x <= 0, to 1e-4. Any positive weights make a valid density, so that is enough. */
+ALWAYS_INLINE Vector rough_power_of_two(Vector x) {
+  const float shifter = 0x1.8p23F;
+  x = larger(x, everywhere(-60));
+  const Vector whole = x + shifter, f = x - (whole - shifter);
+  const Vector fraction = 1 + f * (0.6932829F + f * (0.2422110F + f * 0.0550089F));
+  return (Vector)((Words)fraction + ((Words)whole << 23));
+}
+
 static void count_nodes(State *restrict state, const LanesRow *field, const LanesRow *outputs) {
-  const FieldGrid *grid = state->grid;
-  LanesRow *counts = state->counts, top, sum = {0};
-  EACH_LANE (l)
-    top.lane[l] = -INFINITY;
-  for (int b = 0; b < grid->count; b++) {
-    const FieldNode node = grid->nodes[b];
-    EACH_LANE (l) {
-      float logit = node.base + node.coupling * field->lane[l];
-      UNROLL for (int k = 0; k < FIELD_SHAPES; k++) {
-        logit += node.shapes[k] * outputs[k].lane[l];
-      }
-      counts[b].lane[l] = logit;
-      top.lane[l] = logit > top.lane[l] ? logit : top.lane[l];
+  const FieldNode *nodes = state->grid->nodes;
+  const int count = state->grid->count;
+  LanesRow tops, scales;
+  for (int v = 0; v < ROW_VECTORS; v++) {
+    Vector top = everywhere(-INFINITY),
+           factors[1 + FIELD_SHAPES] = {VECTORS_OF(field)[v] * (float)M_LOG2E};
+    UNROLL for (int k = 0; k < FIELD_SHAPES; k++) {
+      factors[1 + k] = VECTORS_OF(outputs + k)[v] * (float)M_LOG2E;
     }
+    for (int b = 0; b < count; b++) {
+      Vector logit = nodes[b].base + nodes[b].coupling * factors[0];
+      UNROLL for (int k = 0; k < FIELD_SHAPES; k++) {
+        logit += nodes[b].shapes[k] * factors[1 + k];
+      }
+      top = larger(top, VECTORS_OF(state->counts + b)[v] = logit);
+    }
+    VECTORS_OF(&tops)[v] = top;
+    VECTORS_OF(&state->q.poison)[v] += 0 * (factors[1] + factors[2] + factors[3] + factors[4]);
   }
-  for (int b = 0; b < grid->count; b++) {
-    EACH_LANE (l)
-      sum.lane[l] += counts[b].lane[l] = exp_of_minus(top.lane[l] - counts[b].lane[l]);
+  for (int v = 0; v < ROW_VECTORS; v++) {
+    const Vector top = VECTORS_OF(&tops)[v];
+    Vector sum = {0};
+    for (int b = 0; b < count; b++)
+      sum += VECTORS_OF(state->counts + b)[v] =
+          rough_power_of_two(VECTORS_OF(state->counts + b)[v] - top);
+    VECTORS_OF(&scales)[v] = ALL_COUNTS / sum;
   }
-  EACH_VECTOR (v) {
-    const Vector scale = ALL_COUNTS / VECTORS_OF(&sum)[v];
+  for (int v = 0; v < ROW_VECTORS; v++) {
+    const Vector scale = VECTORS_OF(&scales)[v];
+    Vector sums[FIELD_SHAPES] = {0};
     Integers total = {0};
-    for (int b = 0; b < grid->count; b++) {
-      const Vector scaled = VECTORS_OF(counts + b)[v] * scale;
-      const Integers count = __builtin_convertvector(where(scaled >= 1, scaled), Integers);
-      VECTORS_OF(counts + b)[v] = __builtin_convertvector(count, Vector);
-      total += count;
+    for (int b = 0; b < count; b++) {
+      const Integers whole =
+          __builtin_convertvector(VECTORS_OF(state->counts + b)[v] * scale, Integers);
+      ((Integers *)state->counts[b].whole)[v] = whole;
+      total += whole;
+      UNROLL for (int k = 0; k < FIELD_SHAPES; k++) {
+        sums[k] += __builtin_convertvector(whole, Vector) * nodes[b].shapes[k];
+      }
     }
     ((Integers *)state->total)[v] = total;
-    VECTORS_OF(&state->q.poison)[v] += 0 * scale;
+    UNROLL for (int k = 0; k < FIELD_SHAPES; k++) {
+      VECTORS_OF(state->means + k)[v] = sums[k] / __builtin_convertvector(total, Vector);
+    }
   }
 }
 
@@ -121,14 +152,19 @@ static void draw(State *state, LanesRow *restrict value) {
   EACH_LANE (l)
     bits[l] = (int32_t)(choices[l] >> 1);
   redraw_excess(state, bits);
-  EACH_VECTOR (v) {
-    Integers left = ((Integers *)bits)[v];
-    Vector position = {0};
-    for (int b = 0; b < grid->count; b++) {
-      position = either(left >= 0, everywhere(grid->nodes[b].position), position);
-      left -= __builtin_convertvector(VECTORS_OF(state->counts + b)[v], Integers);
+  Integers left[ROW_VECTORS], passed[ROW_VECTORS] = {0};
+  memcpy(left, bits, sizeof left);
+  for (int b = 0; b < grid->count - 1; b++) {
+    EACH_VECTOR (v) {
+      left[v] -= ((Integers *)state->counts[b].whole)[v];
+      passed[v] -= left[v] >= 0;
     }
-    VECTORS_OF(value)[v] = position;
+  }
+  const int half = grid->count / 2;
+  const float first = grid->nodes[half].position;
+  EACH_VECTOR (v) {
+    const Vector beyond = __builtin_convertvector(passed[v] - half, Vector);
+    VECTORS_OF(value)[v] = beyond + either(beyond >= 0, everywhere(first), everywhere(1 - first));
   }
   int in_tail = 0;
   for (int l = 0; l < LANES_TILE; l++) {
@@ -142,38 +178,65 @@ static void draw(State *state, LanesRow *restrict value) {
       value->lane[l] = grid->tail_scale * (float)log(1 / random_uniform(offsets[l]) - 1);
 }
 
-ALWAYS_INLINE Vector positive_part(Vector x) {
-  return where(x > 0, x);
+ALWAYS_INLINE float spline_at(float distance) {
+  const float size = fabsf(distance), outer = size < 1.5F ? 1.5F - size : 0,
+              inner = size < 0.5F ? 0.5F - size : 0;
+  return 0.5F * outer * outer - 1.5F * inner * inner;
+}
+
+/* The three nodes whose splines can reach a value. */
+typedef struct {
+  _Alignas(64) int32_t middle[LANES_TILE];
+  LanesRow splines[3];
+} Reach;
+
+static void find_reach(const FieldGrid *grid, const LanesRow *value, Reach *restrict reach) {
+  const int half = grid->count / 2;
+  const float first = grid->nodes[half].position, last = (float)(half - 2),
+              steps_in_one = grid->steps_in_one;
+  EACH_LANE (l) {
+    const float at = fabsf(value->lane[l]) * steps_in_one, out = at - first + 0.5F;
+    const int steps = (int)(out > 0 ? out < last ? out : last : 0);
+    const float position = first + (float)steps;
+    const float inwards = spline_at(at - (steps ? position - 1 : -first)),
+                outwards = spline_at(at - (position + 1));
+    const bool negative = value->lane[l] < 0;
+    reach->middle[l] = negative ? half - 1 - steps : half + steps;
+    reach->splines[0].lane[l] = negative ? outwards : inwards;
+    reach->splines[1].lane[l] = spline_at(at - position);
+    reach->splines[2].lane[l] = negative ? inwards : outwards;
+  }
 }
 
 /* Multiplies q by the density at `value`, and replaces each output by d log q / d output. */
-static void score(State *state, const LanesRow *value, LanesRow *outputs) {
+static void score(State *state, const LanesRow *value, LanesRow *restrict outputs) {
+  typedef float Shapes __attribute__((vector_size(4 * FIELD_SHAPES), aligned(4), may_alias));
   const FieldGrid *grid = state->grid;
-  LanesRow density; /* in counts a step */
-  EACH_LANE (l) {
-    const float fall = exp_of_minus(fabsf(value->lane[l]) / grid->tail_scale);
-    density.lane[l] =
-        TAIL_COUNTS / (grid->tail_scale * grid->steps_in_one) * fall / ((1 + fall) * (1 + fall));
-  }
-  for (int v = 0; v < ROW_VECTORS; v++) {
-    const Vector at = VECTORS_OF(value)[v] * grid->steps_in_one;
-    Vector near = {0}, near_shapes[FIELD_SHAPES] = {0}, all_shapes[FIELD_SHAPES] = {0};
-    for (int b = 0; b < grid->count; b++) {
-      const FieldNode *node = &grid->nodes[b];
-      const Vector count = VECTORS_OF(state->counts + b)[v];
-      const Vector distance = (Vector)((Integers)(at - node->position) & INT32_MAX);
-      const Vector outer = positive_part(1.5F - distance), inner = positive_part(0.5F - distance);
-      const Vector share = count * (0.5F * outer * outer - 1.5F * inner * inner);
-      near += share;
-      UNROLL for (int k = 0; k < FIELD_SHAPES; k++) {
-        near_shapes[k] += share * node->shapes[k];
-        all_shapes[k] += count * node->shapes[k];
-      }
+  Reach reach;
+  find_reach(grid, value, &reach);
+  LanesRow near, density; /* in counts a step */
+  for (int l = 0; l < LANES_TILE; l++) {
+    Shapes shapes = {0};
+    float total = 0;
+    UNROLL for (int i = 0; i < 3; i++) {
+      const int b = reach.middle[l] + i - 1;
+      const float share = reach.splines[i].lane[l] * (float)state->counts[b].whole[l];
+      total += share;
+      shapes += share * *(const Shapes *)grid->nodes[b].shapes;
     }
-    const Vector whole = VECTORS_OF(&density)[v] += near;
-    const Vector mean = near / __builtin_convertvector(((Integers *)state->total)[v], Vector);
+    near.lane[l] = total;
     UNROLL for (int k = 0; k < FIELD_SHAPES; k++) {
-      VECTORS_OF(outputs + k)[v] = (near_shapes[k] - mean * all_shapes[k]) / whole;
+      outputs[k].lane[l] = shapes[k];
+    }
+  }
+  const float tail_rate = 1 / grid->tail_scale,
+              tail_height = TAIL_COUNTS * tail_rate / grid->steps_in_one;
+  EACH_LANE (l) {
+    const float fall = exp_of_minus(fabsf(value->lane[l]) * tail_rate);
+    density.lane[l] = near.lane[l] + tail_height * fall / ((1 + fall) * (1 + fall));
+    const float inverse = 1 / density.lane[l];
+    UNROLL for (int k = 0; k < FIELD_SHAPES; k++) {
+      outputs[k].lane[l] = (outputs[k].lane[l] - near.lane[l] * state->means[k].lane[l]) * inverse;
     }
   }
   EACH_LANE (l)

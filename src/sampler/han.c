@@ -62,4 +62,4 @@ static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *
 }
 
 const LanesSamplerType han_type = {"han", "a model of spins, with L a power of two from 4 up",
-                                   takes, .create = create};
+                                   takes, .create = create, .lends_from_side = 8};

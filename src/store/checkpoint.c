@@ -1,6 +1,7 @@
 #include "store/checkpoint.h"
 
 #include "store/folder.h"
+#include <stdio.h>
 
 static const char FORMAT[] = "LANES checkpoint";
 
@@ -28,14 +29,36 @@ bool checkpoint_write(const RunRecord *record, const CheckpointArrays *arrays, c
   file_create(&file, path_while_written(path.text).text);
   record_write(&file, FORMAT, record, team);
   transfer_arrays(&file, job, arrays);
-  return folder_commit(path.text, file_close(&file, error), error);
+  const bool written = file_close(&file, error);
+  if (written) /* until the commit, readers fall back to it */
+    rename(path.text, path_of("%s/" PREVIOUS_CHECKPOINT_FILE, job->output).text);
+  return folder_commit(path.text, written, error);
+}
+
+static bool read_file(StoreFile *file, const char *path, RunRecord *record,
+                      const CheckpointArrays *arrays, LanesError *error) {
+  file_open(file, path);
+  record_read(file, FORMAT, record);
+  if (file_ok(file))
+    transfer_arrays(file, &record->job, arrays);
+  return file_close(file, error);
 }
 
 bool checkpoint_read(const char *folder, RunRecord *record, const CheckpointArrays *arrays,
-                     LanesError *error) {
+                     LanesError *damage, LanesError *error) {
+  const Path newest = path_of("%s/" CHECKPOINT_FILE, folder),
+             previous = path_of("%s/" PREVIOUS_CHECKPOINT_FILE, folder);
+  const bool has_newest = path_exists(newest.text);
+  LanesError unused, second;
+  damage = damage ? damage : &unused;
+  damage->status = LANES_OK;
   StoreFile file;
-  file_open(&file, path_of("%s/" CHECKPOINT_FILE, folder).text);
-  record_read(&file, FORMAT, record);
-  transfer_arrays(&file, &record->job, arrays);
-  return file_close(&file, error);
+  if (read_file(&file, newest.text, record, arrays, error))
+    return true;
+  if ((has_newest && file.is_sound) || !path_exists(previous.text))
+    return false;
+  if (has_newest)
+    *damage = *error;
+  return read_file(&file, previous.text, record, arrays, &second) ||
+         LANES_FAIL(error, LANES_FAILED, "%s; and %s", error->message, second.message);
 }

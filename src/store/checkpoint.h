@@ -17,10 +17,12 @@ typedef struct {
   const ChainStates *chains;
 } CheckpointArrays;
 
+/* The one before is kept. */
 bool checkpoint_write(const RunRecord *record, const CheckpointArrays *arrays, const Team *team,
                       LanesError *error);
-/* `arrays` may be NULL. */
+/* Reads the newest that is sound. `arrays` may be NULL. So may `damage`, which otherwise says why
+ * the newest was passed over, or has the status LANES_OK. */
 bool checkpoint_read(const char *folder, RunRecord *record, const CheckpointArrays *arrays,
-                     LanesError *error);
+                     LanesError *damage, LanesError *error);
 
 #endif

@@ -6,8 +6,10 @@
 #include <hdf5.h>
 #include <stdarg.h>
 #include <string.h>
+#include <unistd.h>
+#include <zlib.h>
 
-enum { CHUNK_BYTES = 1 << 20 };
+static const char CHECKSUM[] = "crc32";
 
 void file_fail(StoreFile *file, const char *format, ...) {
   va_list arguments;
@@ -47,12 +49,20 @@ static void start(StoreFile *file, const char *path, bool writing) {
 
 void file_create(StoreFile *file, const char *path) {
   start(file, path, true);
-  file->id = checked(file, H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT));
+  const hid_t creation = H5Pcreate(H5P_FILE_CREATE), access = H5Pcreate(H5P_FILE_ACCESS);
+  /* From format 1.8 on, HDF5 checksums its own headers, and with them the attributes that they
+   * hold. */
+  H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
+  H5Pset_attr_phase_change(creation, 255, 255);
+  file->id = checked(file, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
+  H5Pclose(access);
+  H5Pclose(creation);
 }
 
 void file_open(StoreFile *file, const char *path) {
   start(file, path, false);
-  file->id = checked(file, H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT));
+  file->is_sound = checked(file, access(path, R_OK)) != 0;
+  file->id = file_ok(file) ? checked(file, H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT)) : 0;
 }
 
 void file_open_shared(StoreFile *file, const char *path, const Team *team) {
@@ -70,6 +80,8 @@ bool file_close(StoreFile *file, LanesError *error) {
   if (file->id > 0)
     checked(file, H5Fclose(file->id));
   file->id = 0;
+  if (!file_ok(file) && !file->writing && !file->is_sound)
+    return LANES_FAIL(error, LANES_FAILED, "%s is damaged: %s", file->path, file->cause);
   return file_ok(file) || LANES_FAIL(error, LANES_FAILED, "cannot %s %s: %s",
                                      file->writing ? "write" : "read", file->path, file->cause);
 }
@@ -88,13 +100,15 @@ bool file_has_attribute(StoreFile *file, const char *name) {
   return file_ok(file) && checked(file, H5Aexists(file->id, name)) > 0;
 }
 
-static void transfer_attribute(StoreFile *file, const char *name, hid_t type, void *value) {
+static void transfer_attribute(StoreFile *file, const char *owner, const char *name, hid_t type,
+                               void *value) {
   if (!file_ok(file))
     return;
-  const hid_t scalar = H5Screate(H5S_SCALAR);
-  const hid_t id = checked(
-      file, file->writing ? H5Acreate2(file->id, name, type, scalar, H5P_DEFAULT, H5P_DEFAULT)
-                          : H5Aopen(file->id, name, H5P_DEFAULT));
+  const hid_t scalar = H5Screate(H5S_SCALAR),
+              object = checked(file, H5Oopen(file->id, owner, H5P_DEFAULT));
+  const hid_t id =
+      checked(file, file->writing ? H5Acreate2(object, name, type, scalar, H5P_DEFAULT, H5P_DEFAULT)
+                                  : H5Aopen(object, name, H5P_DEFAULT));
   const hid_t space = H5Aget_space(id);
   if (H5Sget_simple_extent_npoints(space) != 1)
     file_fail(file, "its attribute %s is not one value", name);
@@ -102,30 +116,31 @@ static void transfer_attribute(StoreFile *file, const char *name, hid_t type, vo
     checked(file, file->writing ? H5Awrite(id, type, value) : H5Aread(id, type, value));
   H5Sclose(space);
   H5Aclose(id);
+  H5Oclose(object);
   H5Sclose(scalar);
 }
 
 void file_number(StoreFile *file, const char *name, StoreType type, void *value) {
-  transfer_attribute(file, name, type_id(type), value);
+  transfer_attribute(file, "/", name, type_id(type), value);
 }
 
-static void transfer_text(StoreFile *file, const char *name, const char **text) {
+/* Of fixed length, because HDF5 keeps other strings where it has no checksums. */
+static void transfer_text(StoreFile *file, const char *name, char *text, size_t bytes) {
   const hid_t type = H5Tcopy(H5T_C_S1);
-  H5Tset_size(type, H5T_VARIABLE);
+  H5Tset_size(type, bytes);
   H5Tset_cset(type, H5T_CSET_UTF8);
-  transfer_attribute(file, name, type, (void *)text);
+  transfer_attribute(file, "/", name, type, text);
   H5Tclose(type);
 }
 
 void file_put_text(StoreFile *file, const char *name, const char *text) {
-  transfer_text(file, name, &text);
+  transfer_text(file, name, (char *)text, strlen(text) + 1);
 }
 
 char *file_get_text(StoreFile *file, const char *name) {
-  const char *stored = NULL;
-  transfer_text(file, name, &stored);
-  char *text = text_of("%s", stored ? stored : "");
-  H5free_memory((void *)stored);
+  enum { LARGEST_ATTRIBUTE = 1 << 16 };
+  char *text = NEW(char, LARGEST_ATTRIBUTE);
+  transfer_text(file, name, text, LARGEST_ATTRIBUTE);
   return text;
 }
 
@@ -143,22 +158,15 @@ static Extent extent_of(RowShape shape, size_t rows) {
   return extent;
 }
 
-static void create_array(StoreFile *file, const char *name, RowShape shape, size_t rows,
-                         bool checksummed) {
+void file_reserve(StoreFile *file, const char *name, RowShape shape, size_t rows) {
   if (!file_ok(file))
     return;
   const Extent whole = extent_of(shape, rows);
   const hid_t space = H5Screate_simple(whole.rank, whole.size, NULL);
   const hid_t link = H5Pcreate(H5P_LINK_CREATE), layout = H5Pcreate(H5P_DATASET_CREATE);
   H5Pset_create_intermediate_group(link, 1);
-  if (checksummed && rows > 0) {
-    const Extent chunk = extent_of(shape, MIN(rows, CEIL_DIV(CHUNK_BYTES, row_bytes(shape))));
-    H5Pset_chunk(layout, chunk.rank, chunk.size);
-    H5Pset_fletcher32(layout);
-  } else {
-    H5Pset_alloc_time(layout, H5D_ALLOC_TIME_EARLY);
-    H5Pset_fill_time(layout, H5D_FILL_TIME_NEVER);
-  }
+  H5Pset_alloc_time(layout, H5D_ALLOC_TIME_EARLY);
+  H5Pset_fill_time(layout, H5D_FILL_TIME_NEVER);
   const hid_t id =
       H5Dcreate2(file->id, name, type_id(shape.type), space, link, layout, H5P_DEFAULT);
   checked(file, H5Dclose(checked(file, id)));
@@ -188,14 +196,43 @@ static void transfer_rows(StoreFile *file, const char *name, RowShape shape, siz
   checked(file, H5Dclose(id));
 }
 
-void file_array(StoreFile *file, const char *name, RowShape shape, size_t rows, void *data) {
-  if (file->writing)
-    create_array(file, name, shape, rows, true);
-  transfer_rows(file, name, shape, 0, rows, data, true);
+static void transfer_checksum(StoreFile *file, const char *name, const void *data, size_t bytes) {
+  const int64_t found = file_ok(file) && bytes > 0 ? (int64_t)crc32_z(0, data, bytes) : 0;
+  int64_t stored = found;
+  transfer_attribute(file, name, CHECKSUM, H5T_NATIVE_INT64, &stored);
+  if (stored != found)
+    file_fail(file, "%s does not match its checksum", name);
 }
 
-void file_reserve(StoreFile *file, const char *name, RowShape shape, size_t rows) {
-  create_array(file, name, shape, rows, false);
+void file_array(StoreFile *file, const char *name, RowShape shape, size_t rows, void *data) {
+  if (file->writing)
+    file_reserve(file, name, shape, rows);
+  transfer_rows(file, name, shape, 0, rows, data, true);
+  transfer_checksum(file, name, data, rows * row_bytes(shape));
+}
+
+static herr_t verify_link(hid_t group, const char *name, const H5L_info_t *link, void *context) {
+  StoreFile *file = context;
+  (void)link;
+  if (checked(file, H5Aexists_by_name(group, name, CHECKSUM, H5P_DEFAULT)) <= 0)
+    return 0;
+  const hid_t id = checked(file, H5Dopen2(group, name, H5P_DEFAULT)), type = H5Dget_type(id),
+              space = H5Dget_space(id);
+  const size_t bytes = file_ok(file) ? H5Sget_simple_extent_npoints(space) * H5Tget_size(type) : 0;
+  void *data = allocate(bytes, 1);
+  if (bytes > 0)
+    checked(file, H5Dread(id, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data));
+  transfer_checksum(file, name, data, bytes);
+  free(data);
+  H5Sclose(space);
+  H5Tclose(type);
+  H5Dclose(id);
+  return 0;
+}
+
+void file_verify_arrays(StoreFile *file) {
+  if (file_ok(file))
+    checked(file, H5Lvisit(file->id, H5_INDEX_NAME, H5_ITER_NATIVE, verify_link, file));
 }
 
 void file_write_rows(StoreFile *file, const char *name, RowShape shape, size_t first, size_t rows,

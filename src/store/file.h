@@ -10,6 +10,7 @@
 typedef struct {
   int64_t id;
   bool writing;
+  bool is_sound; /* it failed, but not because it is damaged */
   char path[PATH_MAX];
   char cause[512]; /* empty while all is well */
 } StoreFile;
@@ -43,8 +44,8 @@ char *file_get_text(StoreFile *file, const char *name);
 /* Writes or reads one number, as the file was opened. */
 void file_number(StoreFile *file, const char *name, StoreType type, void *value);
 
-/* Writes or reads a whole array, as the file was opened. It is stored with checksums, and reading
- * fails unless it has just this size. */
+/* Writes or reads a whole array, as the file was opened. It is stored with its CRC-32, and reading
+ * fails unless it has that and just this size. */
 void file_array(StoreFile *file, const char *name, RowShape shape, size_t rows, void *data);
 
 /* A plain contiguous array, whose rows any rank can then write by itself. */
@@ -53,6 +54,9 @@ void file_write_rows(StoreFile *file, const char *name, RowShape shape, size_t f
                      const void *data);
 void file_read_rows(StoreFile *file, const char *name, RowShape shape, size_t first, size_t rows,
                     void *data);
+
+/* Checks every whole array, also those that are not read. */
+void file_verify_arrays(StoreFile *file);
 
 const char *file_library_version(void);
 

@@ -7,13 +7,13 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
-
-#define LOCK_FILE ".lock"
 
 Path path_of(const char *format, ...) {
   Path path;
@@ -37,6 +37,10 @@ bool folder_has(const char *folder, const char *name) {
   return path_exists(path_of("%s/%s", folder, name).text);
 }
 
+bool folder_has_checkpoint(const char *folder) {
+  return folder_has(folder, CHECKPOINT_FILE) || folder_has(folder, PREVIOUS_CHECKPOINT_FILE);
+}
+
 static bool cannot(const char *verb, const char *path, LanesError *error) {
   return LANES_FAIL(error, LANES_FAILED, "cannot %s %s: %s", verb, path, strerror(errno));
 }
@@ -52,28 +56,6 @@ bool folder_create(const char *folder, LanesError *error) {
   return true;
 }
 
-bool folder_lock(const char *folder, LanesError *error) {
-  const int file = open(path_of("%s/" LOCK_FILE, folder).text, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (file < 0)
-    return cannot("write in", folder, error);
-  struct flock lock = {.l_type = F_WRLCK};
-  /* Any other failure means a file system without locks, which must not stop the run. */
-  if (fcntl(file, F_OFD_SETLK, &lock) == 0 || (errno != EAGAIN && errno != EACCES))
-    return true;
-  close(file);
-  return LANES_FAIL(error, LANES_BAD_INPUT, "another lanes is running in %s", folder);
-}
-
-bool folder_is_locked(const char *folder) {
-  const int file = open(path_of("%s/" LOCK_FILE, folder).text, O_RDONLY);
-  if (file < 0)
-    return false;
-  struct flock lock = {.l_type = F_RDLCK};
-  const bool locked = fcntl(file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-  close(file);
-  return locked;
-}
-
 Path path_while_written(const char *path) {
   return path_of("%s.partial", path);
 }
@@ -87,12 +69,15 @@ static bool sync_path(const char *path) {
   return ok;
 }
 
+bool folder_move(const char *from, const char *to, LanesError *error) {
+  Path copy = path_of("%s", to);
+  return (rename(from, to) == 0 && sync_path(dirname(copy.text))) || cannot("write", to, error);
+}
+
 bool folder_commit(const char *path, bool written, LanesError *error) {
   const Path partial = path_while_written(path);
-  Path copy = path_of("%s", path);
-  const bool ok = written && ((sync_path(partial.text) && rename(partial.text, path) == 0 &&
-                               sync_path(dirname(copy.text))) ||
-                              cannot("write", path, error));
+  const bool ok = written && (sync_path(partial.text) || cannot("write", path, error)) &&
+                  folder_move(partial.text, path, error);
   if (!ok)
     unlink(partial.text);
   return ok;
@@ -140,14 +125,78 @@ bool folder_set_samples_aside(const char *folder, int64_t steps, Path *aside, La
   return (sync_path(aside->text) && sync_path(folder)) || cannot("write in", folder, error);
 }
 
-void folder_remove_segments(const char *folder) {
+bool folder_set_damaged_aside(const char *folder, const char *path, LanesError *error) {
+  if (!path_exists(path))
+    return true;
+  Path aside = path_of("%s/damaged", folder);
+  if (!folder_create(aside.text, error))
+    return false;
+  for (int copy = 1; path_exists(aside.text); copy++)
+    aside = path_of("%s/damaged/%d-%s", folder, copy, strrchr(path, '/') + 1);
+  return folder_move(path, aside.text, error);
+}
+
+void folder_remove_segments(const char *folder, int64_t first) {
   const Path segments = path_of("%s/" SEGMENTS_FOLDER, folder);
   DIR *listing = opendir(segments.text);
   if (!listing)
     return;
   for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing))
-    if (strncmp(entry->d_name + strspn(entry->d_name, "0123456789"), ".h5", strlen(".h5")) == 0)
+    if (strncmp(entry->d_name + strspn(entry->d_name, "0123456789"), ".h5", strlen(".h5")) == 0 &&
+        strtoll(entry->d_name, NULL, 10) >= first)
       unlinkat(dirfd(listing), entry->d_name, 0);
   closedir(listing);
   rmdir(segments.text);
+}
+
+DiskSpace folder_disk_space(const char *path) {
+  Path copy = path_of("%s", path);
+  char *existing = copy.text;
+  while (!path_exists(existing) && strlen(existing) > 1)
+    existing = dirname(existing);
+  struct statvfs disk;
+  if (statvfs(existing, &disk) != 0 || disk.f_blocks == 0)
+    return (DiskSpace){INFINITY, INFINITY};
+  return (DiskSpace){(double)disk.f_bavail * (double)disk.f_frsize,
+                     (double)disk.f_blocks * (double)disk.f_frsize};
+}
+
+static int names_a_point(const struct dirent *entry) {
+  return strchr(entry->d_name, '=') != NULL;
+}
+
+static int by_values(const struct dirent **first, const struct dirent **second) {
+  for (const char *a = (*first)->d_name, *b = (*second)->d_name;; a++, b++) {
+    if (*a != *b || !*a)
+      return *a - *b;
+    const double gap = *a == '=' ? strtod(a + 1, NULL) - strtod(b + 1, NULL) : 0;
+    if (gap < 0 || gap > 0)
+      return gap < 0 ? -1 : 1;
+  }
+}
+
+char **folder_list_points(const char *folder, int *count) {
+  struct dirent **entries = NULL;
+  const bool is_run = folder_has_checkpoint(folder) || folder_has(folder, SAMPLES_FILE);
+  const int found = is_run ? 0 : scandir(folder, &entries, names_a_point, by_values);
+  char **paths = NEW(char *, MAX(found, 0));
+  *count = 0;
+  for (int k = 0; k < found; k++) {
+    const Path path =
+        path_of("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", entries[k]->d_name);
+    if (path_is_folder(path.text))
+      paths[(*count)++] = text_of("%s", path.text);
+    free(entries[k]);
+  }
+  free((void *)entries);
+  return paths;
+}
+
+bool folder_holds_scan(const char *folder) {
+  int count = 0;
+  char **points = folder_list_points(folder, &count);
+  for (int k = 0; k < count; k++)
+    free(points[k]);
+  free((void *)points);
+  return count > 0;
 }

@@ -10,6 +10,7 @@
 
 #define JOB_FILE "job.yaml"
 #define CHECKPOINT_FILE "checkpoint.h5"
+#define PREVIOUS_CHECKPOINT_FILE "checkpoint.previous.h5"
 #define SAMPLES_FILE "samples.h5"
 #define SEGMENTS_FOLDER "segments"
 
@@ -22,22 +23,37 @@ bool path_exists(const char *path);
 bool path_is_folder(const char *path);
 bool folder_has(const char *folder, const char *name);
 
+bool folder_has_checkpoint(const char *folder);
+
 /* With its parents. */
 bool folder_create(const char *folder, LanesError *error);
-/* Keeps other writers out until this process ends, however it ends. */
-bool folder_lock(const char *folder, LanesError *error);
-bool folder_is_locked(const char *folder);
-
 /* Where `path` is written before it is committed. */
 Path path_while_written(const char *path);
 /* If `written`, syncs that file and renames it to `path`; otherwise removes it and is false. */
 bool folder_commit(const char *path, bool written, LanesError *error);
+/* Renames a file that is on the disk already, and syncs its new folder. */
+bool folder_move(const char *from, const char *to, LanesError *error);
 /* Claims the disk blocks of a file that has holes. */
 bool folder_claim_space(const char *path, LanesError *error);
 bool folder_write_text(const char *path, const char *text, LanesError *error);
 
 /* Moves the samples to a new folder under earlier/, which becomes a whole run of its own. */
 bool folder_set_samples_aside(const char *folder, int64_t steps, Path *aside, LanesError *error);
-void folder_remove_segments(const char *folder);
+/* Into the folder damaged/, under a name not yet taken. Nothing happens if there is no such file.
+ */
+bool folder_set_damaged_aside(const char *folder, const char *path, LanesError *error);
+/* Those from sample `first` on. */
+void folder_remove_segments(const char *folder, int64_t first);
+
+/* Of the file system that holds `path`, or would. Both are infinite where it does not tell. */
+typedef struct {
+  double free, total;
+} DiskSpace;
+DiskSpace folder_disk_space(const char *path);
+
+bool folder_holds_scan(const char *folder);
+/* The folders of a scan's points, by rising values; none if it is no scan's. Release each and the
+ * list with free(). */
+char **folder_list_points(const char *folder, int *count);
 
 #endif

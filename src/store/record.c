@@ -116,6 +116,7 @@ static void check_format(StoreFile *file, const char *format) {
   free(found);
   int64_t version = 0;
   file_number(file, "format_version", STORE_INT64, &version);
+  file->is_sound |= version > FORMAT_VERSION;
   if (version > FORMAT_VERSION)
     file_fail(file, "it has format version %" PRId64 ", and LANES %s reads up to %d; upgrade LANES",
               version, lanes_version, FORMAT_VERSION);
@@ -123,12 +124,16 @@ static void check_format(StoreFile *file, const char *format) {
 
 void record_read(StoreFile *file, const char *format, RunRecord *record) {
   check_format(file, format);
+  file_verify_arrays(file);
   LanesError error;
   char *text = file_get_text(file, "job");
-  if (file_ok(file) && !job_parse_resolved("its job", text, &record->job, &error))
+  if (file_ok(file) && !job_parse_resolved("its job", text, &record->job, &error)) {
+    file->is_sound = true; /* it has passed its checksum */
     file_fail(file, "%s", error.message);
+  }
   free(text);
   train_state_start(&record->training);
   train_state_start(&record->conditional);
-  transfer_states(file, record);
+  if (file_ok(file))
+    transfer_states(file, record);
 }

@@ -1,86 +1,68 @@
 #include "store/samples.h"
 
-#include "base/base.h"
-
 #include <inttypes.h>
+#include <string.h>
+#include <zlib.h>
 
-static const char FORMAT[] = "LANES samples";
-
-enum { COPY_BYTES = 8 << 20 };
+enum { BLOCKS_IN_A_CHUNK = 8 };
 
 bool samples_complete(const SampleOptions *options, const SampleTotals *totals) {
   return (options->count != NO_LIMIT && totals->count >= options->count) ||
          (options->time != NO_LIMIT && totals->seconds >= options->time);
 }
 
-static Path segment_path(const char *folder, int64_t first) {
+Path part_segment_path(const char *folder, int64_t first) {
   return path_of("%s/" SEGMENTS_FOLDER "/%016" PRId64 ".h5", folder, first);
 }
 
-static void transfer_range(StoreFile *file, int64_t *first, SampleTotals *totals) {
-  file_number(file, "samples_first", STORE_INT64, first);
-  file_number(file, "samples_end", STORE_INT64, &totals->count);
-  file_number(file, "sample_seconds", STORE_DOUBLE, &totals->seconds);
-  file_number(file, "sample_core_seconds", STORE_DOUBLE, &totals->core_seconds);
+Path part_checksum_name(Column column) {
+  return path_of("checksums%s", strchr(column_names[column], '/'));
 }
 
-static void transfer_probes(StoreFile *file, const Job *job, Probes *probes) {
+void part_transfer_header(StoreFile *file, const Job *job, PartHeader *header) {
   const RowShape group = {STORE_DOUBLE, .width = LANES_TILE};
+  file_number(file, "samples_first", STORE_INT64, &header->first);
+  file_number(file, "samples_end", STORE_INT64, &header->totals.count);
+  file_number(file, "sample_seconds", STORE_DOUBLE, &header->totals.seconds);
+  file_number(file, "sample_core_seconds", STORE_DOUBLE, &header->totals.core_seconds);
+  file_number(file, "checksum_rows", STORE_INT64, &header->block_rows);
   if (job->chain)
     return;
-  file_array(file, "probes/log_q", group, START_COUNT, probes->log_q);
-  file_array(file, "probes/energy", group, START_COUNT, probes->energy);
+  file_array(file, "probes/log_q", group, START_COUNT, header->probes.log_q);
+  file_array(file, "probes/energy", group, START_COUNT, header->probes.energy);
 }
 
-/* One rank lays the file out and claims its space, for MPI-IO does not always report a full disk.
- */
-static bool lay_out(const char *path, SamplePart part, const Team *team, LanesError *error) {
-  StoreFile file;
-  file_create(&file, path);
-  record_write(&file, FORMAT, part.record, team);
-  transfer_range(&file, &part.first, &part.totals);
-  chains_transfer(&file, &part.record->job, part.chains);
-  transfer_probes(&file, &part.record->job, (Probes *)part.probes);
-  for (Column column = 0; column < COLUMN_COUNT; column++)
-    if (column_present(&part.record->job, column))
-      file_reserve(&file, column_names[column], column_shape(&part.record->job, column),
-                   part.totals.count - part.first);
-  return file_close(&file, error) && folder_claim_space(path, error);
+void part_transfer_examples(StoreFile *file, const Job *job, float *examples) {
+  file_array(file, "examples", (RowShape){STORE_FLOAT, job->model.L, job->model.L}, EXAMPLE_COUNT,
+             examples);
 }
 
-static bool begin_at(const char *path, StoreFile *file, const SamplePart *part, const Team *team,
-                     LanesError *error) {
-  const Path partial = path_while_written(path);
-  const bool ok = team->rank > 0 || lay_out(partial.text, *part, team, error) ||
-                  folder_commit(path, false, error);
-  if (!team_agree(team, ok, error))
-    return false;
-  file_open_shared(file, partial.text, team);
-  return true;
-}
-
-static bool commit_at(const char *path, StoreFile *file, const Team *team, LanesError *error) {
-  const bool written = team_agree(team, file_close(file, error), error);
-  return team_agree(team, team->rank > 0 ? written : folder_commit(path, written, error), error);
-}
-
-bool samples_begin(StoreFile *file, const SamplePart *part, const Team *team, LanesError *error) {
-  const char *folder = part->record->job.output;
-  const Path segments = path_of("%s/" SEGMENTS_FOLDER, folder);
-  return team_agree(team, team->rank > 0 || folder_create(segments.text, error), error) &&
-         begin_at(segment_path(folder, part->first).text, file, part, team, error);
-}
-
-void samples_put(StoreFile *file, const SamplePart *part, const SampleTable *table, int64_t row,
-                 int64_t first, int64_t count) {
-  for (Column column = 0; column < COLUMN_COUNT; column++)
-    if (table->data[column])
-      file_write_rows(file, column_names[column], table->shape[column], first - part->first, count,
-                      table_at(table, column, row));
-}
-
-bool samples_commit(StoreFile *file, const SamplePart *part, const Team *team, LanesError *error) {
-  return commit_at(segment_path(part->record->job.output, part->first).text, file, team, error);
+void part_read_blocks(StoreFile *file, const PartHeader *header, int64_t first, int64_t count,
+                      const SampleTable *table) {
+  const int64_t size = header->block_rows,
+                rows = MIN(count * size, header->totals.count - header->first - first * size);
+  int64_t *stored = NEW(int64_t, count * COLUMN_COUNT), damaged = INT64_MAX;
+  for (Column column = 0; column < COLUMN_COUNT; column++) {
+    if (!table->data[column])
+      continue;
+    file_read_rows(file, part_checksum_name(column).text, (RowShape){.type = STORE_INT64}, first,
+                   count, stored + column * count);
+    file_read_rows(file, column_names[column], table->shape[column], first * size, rows,
+                   table->data[column]);
+  }
+#pragma omp parallel for schedule(dynamic) reduction(min : damaged) if (count > 1)
+  for (int64_t k = 0; k < count * COLUMN_COUNT; k++) {
+    const Column column = k / count;
+    const int64_t row = k % count * size;
+    if (table->data[column] &&
+        stored[k] != (int64_t)crc32_z(0, table_at(table, column, row),
+                                      MIN(rows - row, size) * row_bytes(table->shape[column])))
+      damaged = MIN(damaged, k);
+  }
+  if (damaged != INT64_MAX)
+    file_fail(file, "%s does not match its checksum, in the block from sample %" PRId64 " on",
+              column_names[damaged / count], header->first + (first + damaged % count) * size);
+  free(stored);
 }
 
 static Path joined_path(const SampleSet *set) {
@@ -88,28 +70,51 @@ static Path joined_path(const SampleSet *set) {
   return path_is_folder(path) ? path_of("%s/" SAMPLES_FILE, path) : set->path;
 }
 
-static bool add_part(SampleSet *set, const char *path, LanesError *error) {
-  const int64_t expected = set->totals.count;
-  int64_t first = 0;
+static Path part_path(const SampleSet *set, int k) {
+  return k == 0 && set->has_joined
+             ? joined_path(set)
+             : part_segment_path(set->path.text, k ? set->parts[k - 1].totals.count : 0);
+}
+
+static void end_at_damage(SampleSet *set, int part, const LanesError *damage) {
+  set->damage = *damage;
+  set->damaged = part_path(set, part);
+  set->part_count = part;
+  set->has_joined &= part > 0;
+  set->totals = part ? set->parts[part - 1].totals : (SampleTotals){0};
+}
+
+/* `record` is scratch memory. */
+static bool add_part(SampleSet *set, RunRecord *record, LanesError *error) {
+  PartHeader header = {0};
   StoreFile file;
-  file_open(&file, path);
-  record_read(&file, FORMAT, &set->record);
-  transfer_range(&file, &first, &set->totals);
-  transfer_probes(&file, &set->record.job, &set->probes);
-  if (first != expected || set->totals.count <= first)
-    file_fail(&file, "it does not hold the samples from %" PRId64 " on", expected);
-  set->ends = resize(set->ends, set->part_count + 1, sizeof *set->ends);
-  set->ends[set->part_count++] = set->totals.count;
-  return file_close(&file, error);
+  file_open(&file, part_path(set, set->part_count).text);
+  record_read(&file, SAMPLES_FORMAT, record);
+  part_transfer_header(&file, &record->job, &header);
+  if (header.first != set->totals.count || header.totals.count <= header.first ||
+      header.block_rows < 1)
+    file_fail(&file, "it does not hold the samples from %" PRId64 " on", set->totals.count);
+  if (!file_close(&file, error)) {
+    end_at_damage(set, set->part_count, error);
+    return !file.is_sound;
+  }
+  set->parts = resize(set->parts, set->part_count + 1, sizeof *set->parts);
+  set->parts[set->part_count++] = header;
+  set->record = *record;
+  set->totals = header.totals;
+  set->probes = header.probes;
+  return true;
 }
 
 SampleSet *samples_open(const char *path, LanesError *error) {
   SampleSet *set = NEW(SampleSet, 1);
+  RunRecord *record = NEW(RunRecord, 1);
   set->path = path_of("%s", path);
   set->has_joined = path_exists(joined_path(set).text);
-  bool ok = !set->has_joined || add_part(set, joined_path(set).text, error);
-  while (ok && path_exists(segment_path(path, set->totals.count).text))
-    ok = add_part(set, segment_path(path, set->totals.count).text, error);
+  bool ok = true;
+  while (ok && set->damage.status == LANES_OK && path_exists(part_path(set, set->part_count).text))
+    ok = add_part(set, record, error);
+  free(record);
   if (ok)
     return set;
   samples_close(set);
@@ -118,74 +123,69 @@ SampleSet *samples_open(const char *path, LanesError *error) {
 
 void samples_close(SampleSet *set) {
   if (set)
-    free(set->ends);
+    free(set->parts);
   free(set);
 }
 
-static Path part_path(const SampleSet *set, int k) {
-  return k == 0 && set->has_joined ? joined_path(set)
-                                   : segment_path(set->path.text, k ? set->ends[k - 1] : 0);
+static int part_holding(const SampleSet *set, int64_t sample) {
+  int k = 0;
+  while (k + 1 < set->part_count && set->parts[k].totals.count <= sample)
+    k++;
+  return k;
 }
 
-bool samples_read_chains(const char *folder, const ChainStates *chains, LanesError *error) {
+SampleTable samples_chunk_table(const SampleSet *set) {
+  int64_t rows = 1;
+  for (const PartHeader *part = set->parts; part < set->parts + set->part_count; part++)
+    rows = MAX(rows, MIN(BLOCKS_IN_A_CHUNK * part->block_rows, part->totals.count - part->first));
+  return table_create(&set->record.job, rows);
+}
+
+int64_t samples_chunk_rows(const SampleSet *set, int64_t first) {
+  const PartHeader *part = &set->parts[part_holding(set, first)];
+  return MIN(BLOCKS_IN_A_CHUNK * part->block_rows, part->totals.count - first);
+}
+
+bool samples_read_chunk(const SampleSet *set, int64_t first, const SampleTable *table,
+                        LanesError *error) {
+  const int k = part_holding(set, first);
+  const PartHeader *part = &set->parts[k];
+  StoreFile file;
+  file_open(&file, part_path(set, k).text);
+  part_read_blocks(&file, part, (first - part->first) / part->block_rows,
+                   CEIL_DIV(samples_chunk_rows(set, first), part->block_rows), table);
+  return file_close(&file, error);
+}
+
+void samples_verify(SampleSet *set) {
+  if (set->part_count == 0)
+    return;
+  SampleTable table = samples_chunk_table(set);
+  LanesError damage;
+  for (int64_t first = 0; first < set->totals.count;) {
+    if (samples_read_chunk(set, first, &table, &damage))
+      first += samples_chunk_rows(set, first);
+    else
+      end_at_damage(set, part_holding(set, first), &damage);
+  }
+  table_destroy(&table);
+}
+
+bool samples_read_examples(const SampleSet *set, float *examples, LanesError *error) {
+  StoreFile file;
+  file_open(&file, part_path(set, 0).text);
+  part_transfer_examples(&file, &set->record.job, examples);
+  return file_close(&file, error);
+}
+
+bool samples_read_chains(const char *folder, int64_t count, const ChainStates *chains,
+                         LanesError *error) {
   SampleSet *set = samples_open(folder, error);
   if (!set)
     return false;
   StoreFile file;
-  file_open(&file, part_path(set, set->part_count - 1).text);
+  file_open(&file, part_path(set, part_holding(set, count - 1)).text);
   chains_transfer(&file, &set->record.job, chains);
   samples_close(set);
   return file_close(&file, error);
-}
-
-bool samples_read(const SampleSet *set, int64_t first, int64_t count, const SampleTable *table,
-                  LanesError *error) {
-  for (int k = 0; k < set->part_count; k++) {
-    const int64_t start = k ? set->ends[k - 1] : 0;
-    const int64_t from = MAX(first, start), to = MIN(first + count, set->ends[k]);
-    if (from >= to)
-      continue;
-    StoreFile file;
-    file_open(&file, part_path(set, k).text);
-    for (Column column = 0; column < COLUMN_COUNT; column++)
-      if (table->data[column])
-        file_read_rows(&file, column_names[column], table->shape[column], from - start, to - from,
-                       table_at(table, column, from - first));
-    if (!file_close(&file, error))
-      return false;
-  }
-  return true;
-}
-
-/* Collective. Each rank copies its share. */
-static bool copy_parts(const SampleSet *set, const SamplePart *whole, const Team *team,
-                       LanesError *error) {
-  const Path path = joined_path(set);
-  StoreFile file;
-  if (!begin_at(path.text, &file, whole, team, error))
-    return false;
-  SampleTable table =
-      table_create(&whole->record->job, CEIL_DIV(COPY_BYTES, sample_bytes(&whole->record->job)));
-  const int64_t end = team_share(team, team->rank + 1, set->totals.count);
-  for (int64_t first = team_share(team, team->rank, set->totals.count);
-       first < end && file_ok(&file); first += table.capacity) {
-    const int64_t count = MIN(end - first, table.capacity);
-    if (!samples_read(set, first, count, &table, error))
-      file_fail(&file, "%s", error->message);
-    samples_put(&file, whole, &table, 0, first, count);
-  }
-  table_destroy(&table);
-  return commit_at(path.text, &file, team, error);
-}
-
-bool samples_join(const SamplePart *whole, const Team *team, LanesError *error) {
-  const Job *job = &whole->record->job;
-  SampleSet *set = samples_open(job->output, error);
-  bool ok = team_agree(team, set != NULL, error) && set;
-  if (ok && set->part_count > set->has_joined)
-    ok = copy_parts(set, whole, team, error);
-  if (ok && team->rank == 0)
-    folder_remove_segments(job->output);
-  samples_close(set);
-  return ok;
 }

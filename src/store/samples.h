@@ -1,14 +1,17 @@
-/* A run's samples. While sampling goes on they are committed as segments, which never change and
- * are named after their first sample. When it ends they are joined into samples.h5. Both kinds of
- * part have the same format. */
+/* A run's samples, for reading. While sampling goes on they are committed as segments, which never
+ * change and are named after their first sample. When it ends they are joined into samples.h5. Both
+ * kinds of part have the same format, with a CRC-32 for each block of rows of each column. */
 #ifndef LANES_STORE_SAMPLES_H
 #define LANES_STORE_SAMPLES_H
 
+#include "base/base.h"
 #include "stats/probes.h"
 #include "store/chains.h"
 #include "store/columns.h"
 #include "store/folder.h"
 #include "store/record.h"
+
+#define SAMPLES_FORMAT "LANES samples"
 
 /* Totals from the run's first sample on. */
 typedef struct {
@@ -18,23 +21,28 @@ typedef struct {
 
 /* One part: the samples from `first` up to totals.count. */
 typedef struct {
-  const RunRecord *record;
-  const ChainStates *chains; /* at its end, on rank 0; NULL for a net */
-  const Probes *probes;      /* on rank 0; not used for chains */
-  int64_t first;
+  int64_t first, block_rows;
   SampleTotals totals;
-} SamplePart;
+  Probes probes; /* not for chains */
+} PartHeader;
 
-/* Collective, as is samples_commit, which must follow if this succeeds. */
-bool samples_begin(StoreFile *file, const SamplePart *part, const Team *team, LanesError *error);
-/* Rows of `table` from `row` on become the part's samples from `first` on. */
-void samples_put(StoreFile *file, const SamplePart *part, const SampleTable *table, int64_t row,
-                 int64_t first, int64_t count);
-bool samples_commit(StoreFile *file, const SamplePart *part, const Team *team, LanesError *error);
-/* Collective. Leaves all samples in samples.h5, and no segments. */
-bool samples_join(const SamplePart *whole, const Team *team, LanesError *error);
+static inline int64_t part_block_count(const PartHeader *header) {
+  return CEIL_DIV(header->totals.count - header->first, header->block_rows);
+}
 
-/* The committed samples of a run, for reading. */
+/* Writes or reads, as the file was opened. */
+void part_transfer_header(StoreFile *file, const Job *job, PartHeader *header);
+/* A few configurations to look at, as [example][site]. */
+enum { EXAMPLE_COUNT = 4 };
+void part_transfer_examples(StoreFile *file, const Job *job, float *examples);
+/* The dataset with a column's checksums. */
+Path part_checksum_name(Column column);
+Path part_segment_path(const char *folder, int64_t first);
+
+/* Reads whole blocks from block `first` on into the table, and checks them. */
+void part_read_blocks(StoreFile *file, const PartHeader *header, int64_t first, int64_t count,
+                      const SampleTable *table);
+
 typedef struct {
   Path path;
   RunRecord record; /* of the last part */
@@ -42,17 +50,32 @@ typedef struct {
   Probes probes;
   bool has_joined; /* the first part is samples.h5 */
   int part_count;
-  int64_t *ends; /* of each part */
+  PartHeader *parts;
+  /* A damaged part ends the set. The status is LANES_OK if none is known. */
+  LanesError damage;
+  Path damaged;
 } SampleSet;
 
-/* `path` is a run's folder, which may hold no samples yet, or a samples.h5. NULL on failure. */
+/* `path` is a run's folder, which may hold no samples yet, or a samples.h5. NULL on a failure other
+ * than damage. */
 SampleSet *samples_open(const char *path, LanesError *error);
-/* Into the first rows of `table`, for the columns that it has. */
-bool samples_read(const SampleSet *set, int64_t first, int64_t count, const SampleTable *table,
-                  LanesError *error);
-/* Where the chains stood after the last sample. */
-bool samples_read_chains(const char *folder, const ChainStates *chains, LanesError *error);
 void samples_close(SampleSet *set);
+
+/* Reads everything, and ends the set before its first damaged part. */
+void samples_verify(SampleSet *set);
+
+/* Samples are read in chunks of a few megabytes, each from one part. */
+SampleTable samples_chunk_table(const SampleSet *set);
+int64_t samples_chunk_rows(const SampleSet *set, int64_t first);
+/* `first` is 0, or where a chunk ended. */
+bool samples_read_chunk(const SampleSet *set, int64_t first, const SampleTable *table,
+                        LanesError *error);
+
+bool samples_read_examples(const SampleSet *set, float *examples, LanesError *error);
+
+/* Where the chains stood after `count` samples, where a part ends. */
+bool samples_read_chains(const char *folder, int64_t count, const ChainStates *chains,
+                         LanesError *error);
 
 /* Whether sampling has reached one of the job's limits. */
 bool samples_complete(const SampleOptions *options, const SampleTotals *totals);

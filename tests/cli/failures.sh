@@ -40,20 +40,49 @@ said "ln Z"
 expect 1 bash -c 'ulimit -f 2000; exec lanes run job.yaml --set train.steps=5 --set sample.count=2e5'
 said "cannot write"
 expect 0 lanes run job.yaml --set train.steps=5 --set sample.count=2e5
-truncate --size=-1000 runs/job/checkpoint.h5
-expect 1 lanes run job.yaml --set train.steps=5 --set sample.count=2e5
-said "checkpoint.h5"
 
-for signal in USR1 TERM; do
+
+# await_file FILE
+await_file() {
+  until [[ -e $1 ]]; do sleep 0.02; done
+}
+
+# stop_with SIGNAL PROCESS: of the job last started in the background
+stop_with() {
+  local status=0
+  kill -s "$1" "$2"
+  wait $! || status=$?
+  ((status == 75)) || fail "status $status after SIG$1"
+}
+
+for signal in USR1 TERM INT; do
   endless=(run job.yaml --set train.steps=1e9 --set output="$signal")
   lanes "${endless[@]}" 2>/dev/null &
-  until [[ -e $signal/job.yaml ]]; do sleep 0.05; done
+  await_file "$signal/job.yaml"
   expect 2 lanes "${endless[@]}"
   said "another lanes is running"
   expect 0 lanes status "$signal"
   said "running, training"
-  kill -s "$signal" $!
-  status=0
-  wait $! || status=$?
-  ((status == 75)) || fail "status $status after SIG$signal"
+  stop_with "$signal" $!
 done
+
+# One rank's signal stops all, also while they sample; meanwhile analyze sees what is committed.
+for case in $(all_cases); do
+  write_case live.yaml "$case" 8 "train: {steps: 5}" "sample: {time: 1h}" "checkpoint: {every: 0}" "output: '$case'"
+  OMP_NUM_THREADS=1 mpirun --quiet --oversubscribe -np 2 lanes run live.yaml 2>/dev/null </dev/null &
+  await_file "$case/segments/0000000000000000.h5"
+  holds "$case" '.samples > 0'
+  stop_with TERM "$(pgrep -n -P $! -x lanes)"
+done
+
+# A rank that dies ends the others.
+OMP_NUM_THREADS=1 mpirun --quiet --oversubscribe -np 2 lanes run job.yaml --set train.steps=1e9 --set output=dies \
+  2>/dev/null </dev/null &
+await_file dies/job.yaml
+pkill -KILL -n -P $! -x lanes
+! wait $! || fail "status 0 after a rank died"
+
+# Another kind of CPU
+expect 75 lanes run job.yaml --set output=moved --set train.steps=300 --set wall_time=0.001 --set sample.count=5e4
+expect 0 env LANES_SIMD=portable lanes run job.yaml --set output=moved --set train.steps=300 --set sample.count=5e4
+matches_exact moved

@@ -1,20 +1,35 @@
 #!/usr/bin/env bash
-# A run that is killed again and again, often while it writes, ends with the same bits.
+# Runs that are killed again and again, often while they write and on changing numbers of ranks, end
+# with the same bits. KILLS sets how many times, over all samplers.
 # shellcheck source=tests/support.sh
 source "$(dirname "$0")/../support.sh"
 
 RANDOM=1
-for sampler in $(all_cases | tr : -); do
-  write_case job.yaml "${sampler/-/:}" 16 "train: {steps: 300, batch: 64}" \
-    "sample: {count: 1e6}"
-  expect 0 lanes run job.yaml --set output="$sampler"
-  killed=(lanes run job.yaml --set output="$sampler-killed")
-  for attempt in $(seq 40); do
+mapfile -t cases < <(all_cases)
+export OMP_NUM_THREADS=1 LANES_PROGRESS=log
+kills=0
+for ((turn = 0; kills < ${KILLS:-50}; turn++)); do
+  case=${cases[turn % ${#cases[@]}]}
+  write_case job.yaml "$case" 12 "train: {steps: 60, batch: 128}" "sample: {count: 60000}"
+  is_net job.yaml || printf '%s\n' "sample.chains: 6" "sample.thermalization: 60" >>job.yaml
+  [[ $case != ising:han ]] || echo "measure: {mutual_information: strip, train_steps: 40}" >>job.yaml
+  [[ -e $case ]] || expect 0 lanes run job.yaml --set output="$case"
+  rm -rf killed
+  for ((attempt = 1; attempt <= 8; attempt++)); do
+    : >stderr
+    mpirun --quiet --oversubscribe --bind-to none -np $((1 + RANDOM % 4)) \
+      lanes run job.yaml --set output=killed --set checkpoint.every=0 2>stderr </dev/null &
+    while [[ ! -s stderr ]] && kill -0 $! 2>/dev/null; do sleep 0.005; done
+    sleep "$((RANDOM % (40 * attempt)))e-3"
+    pkill -KILL -P $! -x lanes || true
     status=0
-    timeout --foreground -s KILL "$((30 + RANDOM % 10 * attempt))e-3" "${killed[@]}" \
-      --set checkpoint.every=0 2>stderr || status=$?
-    ((status == 0 || status == 137 || status == 124)) || fail "status $status after a kill"
+    wait $! || status=$?
+    ! grep -E 'damaged|^lanes:' stderr || fail "a kill did harm"
+    ((status != 0)) || break
+    kills=$((kills + 1))
+    echo "$case: $(lanes status killed 2>&1 | cut -d ';' -f 1)" "$(find killed -name '*.partial' 2>/dev/null)"
   done
-  expect 0 "${killed[@]}"
-  same_bits "$sampler" "$sampler-killed"
+  expect 0 lanes run job.yaml --set output=killed
+  same_bits "$case" killed
 done
+echo "$kills kills"

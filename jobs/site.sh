@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Sourced by every script here.
+
+# ---- What differs between sites: all of it is here ----
+# module load openmpi hdf5 fftw openblas
+bin=${LANES_BIN:-$(dirname "${BASH_SOURCE[0]}")/../build/bin}
+mpi=${LANES_SRUN_MPI:-pmix} # srun --mpi=list shows the choices
+# A partition or an account goes on sbatch's command line, or in SBATCH_PARTITION and SBATCH_ACCOUNT.
+# -------------------------------------------------------
+
+[[ ! -x $bin/lanes ]] || PATH=$bin:$PATH
+
+# run_lanes ARGUMENT...: one rank for each task, whose threads are bound to its cores. After a clean
+# stop the job goes back into the queue, unless it was cancelled.
+run_lanes() {
+  local status=0
+  export OMP_NUM_THREADS=${SLURM_CPUS_PER_TASK:-1}
+  # srun does not take --cpus-per-task over from sbatch.
+  srun --mpi="$mpi" --cpus-per-task="$OMP_NUM_THREADS" --kill-on-bad-exit lanes "$@" ||
+    status=$?
+  if ((status == 75)) && [[ $(scontrol show job "$SLURM_JOB_ID") == *JobState=RUNNING* ]]; then
+    echo "Requeueing job $SLURM_JOB_ID" >&2
+    scontrol requeue "$SLURM_JOB_ID"
+  fi
+  return "$status"
+}

@@ -1,0 +1,198 @@
+/* `lanes run`, `train` and `sample`: shares a job's points among groups of ranks, and runs them. */
+#include "app/commands.h"
+#include "app/needs.h"
+#include "app/run.h"
+
+#include "base/base.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* One group's view. Only its rank 0 has the scan. */
+typedef struct {
+  Scan scan;
+  Span span;
+  Team team;
+
+} Group;
+
+/* On rank 0 of all. A scan is refused as a whole, before any point has written anything. */
+static bool check_points(const Scan *scan, int first, int end, Span span, const Team *team,
+                         LanesError *error) {
+  if (folder_has_checkpoint(scan->output) ||
+      (path_exists(scan->output) && !path_is_folder(scan->output)))
+    return LANES_FAIL(error, LANES_BAD_INPUT,
+                      "%s is a file or holds a single run, and this job is a scan. Choose another "
+                      "folder with --set output=FOLDER",
+                      scan->output);
+  Standing *standing = NEW(Standing, 1);
+  bool ok = true;
+  for (int k = first; ok && k < end; k++) {
+    Job job = scan->points[k].job;
+    Needs needs;
+    LanesError problem;
+    if (!lock_is_held(job.output) &&
+        !standing_for_job(&job, false, standing,
+                          &problem)) /* other failures are that point's own */
+      ok = problem.status != LANES_BAD_INPUT ||
+           LANES_FAIL(error, LANES_BAD_INPUT, "%s", problem.message);
+    else if (!lock_is_held(job.output) && standing->stage < span.first)
+      ok = LANES_FAIL(error, LANES_BAD_INPUT,
+                      "training in %s has not finished; use lanes train or lanes run", job.output);
+    ok = ok && needs_estimate(&job, team, &needs, error) && needs_fit_node(&needs, team, error);
+  }
+  free(standing);
+  return ok;
+}
+
+/* Every point's folder is made at once, so that `lanes status` shows the whole scan. */
+static bool open_scan(const Scan *scan, int point, FolderLock *lock, LanesError *error) {
+  bool ok = folder_create(scan->output, error);
+  if (ok && point == ALL_POINTS)
+    ok = lock_take(lock, scan->output, LOCK_OWNER, error) != LOCK_FAILED;
+  for (int k = 0; ok && k < scan->count; k++)
+    ok = folder_create(scan->points[k].job.output, error);
+  return ok;
+}
+
+/* On a group's rank 0: the ancestor that is `up` generations above a point. */
+static const ScanPoint *ancestor(const Scan *scan, int point, int up) {
+  while (up-- > 0)
+    point = scan->points[point].parent;
+  return &scan->points[point];
+}
+
+/* A point that has not begun trains its ancestors first, or waits for whoever does. */
+static bool run_point(Group *group, int point, LanesError *error) {
+  const Team *team = &group->team;
+  int generations = 0;
+  for (int k = point; team->rank == 0 && group->scan.points[k].parent != NO_PARENT &&
+                      !folder_has_checkpoint(group->scan.points[k].job.output);
+       k = group->scan.points[k].parent)
+    generations++;
+  team_broadcast(team, &generations, sizeof generations);
+  for (int up = generations; up >= 0; up--) {
+    const Job *job = team->rank == 0 ? &ancestor(&group->scan, point, up)->job : NULL;
+    if (!run_stages(job, up ? (Span){STAGE_NEW, STAGE_TRAINING} : group->span,
+                    up ? LOCK_GUEST : LOCK_OWNER, team, error))
+      return false;
+  }
+  return true;
+}
+
+/* Parents first, and then the large, so that points which run side by side take about as long. */
+static int by_turn(const void *first, const void *second, void *points) {
+  const ScanPoint *a = (ScanPoint *)points + *(const int *)first,
+                  *b = (ScanPoint *)points + *(const int *)second;
+  return a->generation != b->generation     ? a->generation - b->generation
+         : a->job.model.L != b->job.model.L ? b->job.model.L - a->job.model.L
+                                            : (int)(a - b);
+}
+
+/* A point that fails is reported, and the others go on. */
+static bool run_share(Group *group, const int *order, int count, int number, int groups,
+                      LanesError *error) {
+  int failures = 0;
+  for (int turn = number; turn < count; turn += groups) {
+    if (run_point(group, order[turn], error))
+      continue;
+    if (error->status == LANES_STOPPED || count == 1)
+      return false;
+    if (group->team.rank == 0)
+      fprintf(stderr, "lanes: %s: %s\n", group->scan.points[order[turn]].name, error->message);
+    failures++;
+  }
+  return failures == 0 ||
+         LANES_FAIL(error, LANES_FAILED,
+                    "some points of the scan have failed; the same command tries them again");
+}
+
+/* On rank 0 of all. Lists the points to run. */
+static bool prepare(JobSource *source, int point, Group *group, const Team *team, FolderLock *lock,
+                    int **order, int *count, LanesError *error) {
+  Scan *scan = &group->scan;
+  int first = 0, end = 0;
+  if ((!source->text && !job_read_file(source, error)) || !scan_load(source, scan, error) ||
+      !scan_select(scan, point, &first, &end, error))
+    return false;
+  if (scan->is_scan && !(check_points(scan, first, end, group->span, team, error) &&
+                         open_scan(scan, point, lock, error)))
+    return false;
+  *order = NEW(int, end - first);
+  for (*count = 0; *count < end - first; ++*count)
+    (*order)[*count] = first + *count;
+  qsort_r(*order, *count, sizeof **order, by_turn, scan->points);
+  return true;
+}
+
+static void *share(const Team *team, const void *data, size_t bytes) {
+  void *copy = allocate(bytes, 1);
+  if (team->rank == 0)
+    memcpy(copy, data, bytes);
+  team_broadcast(team, copy, bytes);
+  return copy;
+}
+
+static bool run_groups(JobSource source, Group *group, const int *listed, int count, int groups,
+                       const Team *team, LanesError *error) {
+  team_broadcast(team, &count, sizeof count);
+  team_broadcast(team, &source.length, sizeof source.length);
+  int *order = share(team, listed, count * sizeof *order), number = 0;
+  source.text = share(team, source.text, source.length);
+  groups = MIN(MIN(groups ? groups : team->ranks, team->ranks), count);
+  group->team = team_split(team, groups, &number);
+  bool ok =
+      team_agree(team,
+                 team->rank == 0 || group->team.rank > 0 || scan_load(&source, &group->scan, error),
+                 error) &&
+      run_share(group, order, count, number, groups, error);
+  if (groups > 1)
+    team_wait_quietly(team);
+  team_release(&group->team);
+  free((void *)source.text);
+  free(order);
+  /* Work that is only stopped goes on, whatever else has failed. */
+  return team_agree(team, ok || error->status != LANES_STOPPED, error) &&
+         team_agree(team, ok, error);
+}
+
+static bool run_points(const JobSource *given, int point, int groups, Span span, const Team *team,
+                       LanesError *error) {
+  JobSource source = *given;
+  Group group = {.span = span};
+  FolderLock lock = {0};
+  int *order = NULL, count = 0;
+  const bool ok = team_agree(team,
+                             team->rank > 0 || prepare(&source, point, &group, team, &lock, &order,
+                                                       &count, error),
+                             error) &&
+                  run_groups(source, &group, order, count, groups, team, error);
+  lock_release(&lock);
+  if (!given->text)
+    free((void *)source.text);
+  free(group.scan.points);
+  free(order);
+  return ok;
+}
+
+bool run_job(const JobSource *source, const Team *team, LanesError *error) {
+  return run_points(source, ALL_POINTS, 0, (Span){STAGE_NEW, STAGE_SAMPLING}, team, error);
+}
+
+static bool run_operand(const Arguments *arguments, const Team *team, Span span,
+                        LanesError *error) {
+  const JobSource source = job_source(arguments, arguments->operands[0], team);
+  return run_points(&source, arguments->point, arguments->groups, span, team, error);
+}
+
+bool command_run(const Arguments *arguments, const Team *team, LanesError *error) {
+  return run_operand(arguments, team, (Span){STAGE_NEW, STAGE_SAMPLING}, error);
+}
+
+bool command_train(const Arguments *arguments, const Team *team, LanesError *error) {
+  return run_operand(arguments, team, (Span){STAGE_NEW, STAGE_TRAINING}, error);
+}
+
+bool command_sample(const Arguments *arguments, const Team *team, LanesError *error) {
+  return run_operand(arguments, team, (Span){STAGE_SAMPLING, STAGE_SAMPLING}, error);
+}

@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Runs stored in each format version open whole and go on. One of a newer version is refused by name.
+# shellcheck source=tests/support.sh
+source "$(dirname "$0")/../support.sh"
+
+for stored in "$source_folder"/tests/fixtures/version-*/*/; do
+  rm -rf run
+  cp -r "$stored" run
+  analyze --json --force run | jq '.runs[0] | {samples, log_z, observables, mutual_information}' >found.json
+  jq -e --slurpfile kept run/expected.json '[., $kept[0] | [.. | numbers]] | transpose |
+    length > 10 and all(.[0] - .[1] | fabs < 1e-9)' found.json >/dev/null || fail "$stored gives other results"
+  # Stored weights still mean the same: they draw as well as they did.
+  variance=$(analyze --json --force run | jq '.runs[0].log_weight_variance')
+  expect 0 lanes run run/job.yaml --set output=run --set sample.count=3000
+  ! grep -q damaged stderr || fail "$stored counts as damaged"
+  holds run ".samples == 3000 and (.log_weight_variance // 0) <= 2 * ($variance // 0)"
+done
+
+cp -r "$source_folder/tests/fixtures/version-1/frontier" newer
+/usr/bin/python3 -c 'import h5py
+for name in "checkpoint", "samples":
+    with h5py.File(f"newer/{name}.h5", "r+") as f:
+        f.attrs["format_version"] = 99'
+before=$(fingerprint newer | grep h5)
+expect 1 analyze newer
+said "newer/samples.h5: it has format version 99"
+expect 1 lanes run newer/job.yaml --set output=newer
+said "newer/checkpoint.h5: it has format version 99"
+[[ $(fingerprint newer | grep h5) == "$before" ]] || fail "a newer file was touched"

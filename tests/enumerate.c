@@ -1,0 +1,68 @@
+/* Prints the exact mutual information of a small job's first partition, by summing over all
+ * configurations. usage: enumerate JOB.yaml [KEY=VALUE]... */
+#include "base/base.h"
+#include "job/job.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { MAX_SITES = 16 };
+
+/* Given Z times the probabilities. */
+static double entropy_of(const double *weights, long count, double z) {
+  double entropy = 0;
+  for (long i = 0; i < count; i++)
+    entropy -= weights[i] / z * log(weights[i] / z);
+  return entropy;
+}
+
+static double information_of(const LanesModel *model, const Partition *partition) {
+  const int L = model->L, N = L * L, Q = model->type->colour_count(model);
+  long counts[2] = {1, 1}, steps[MAX_SITES], at[2] = {0};
+  int colours[MAX_SITES] = {0}, sides[MAX_SITES], ahead[MAX_SITES][2];
+  double powers[2 * MAX_SITES + 1], z = 0, joint = 0;
+  for (int site = 0; site < N; site++) {
+    sides[site] = partition_in_a(partition, L, site);
+    steps[site] = counts[sides[site]];
+    counts[sides[site]] *= Q;
+    ahead[site][0] = (site + L) % N;
+    ahead[site][1] = site / L * L + (site + 1) % L;
+  }
+  const double strength = model->type->bond_strength(model);
+  for (int equal = 0; equal <= 2 * N; equal++)
+    powers[equal] = exp(strength * equal);
+  double *marginals[2] = {NEW(double, counts[0]), NEW(double, counts[1])};
+  for (int carry = 0; carry < N;) {
+    int equal = 0;
+    for (int site = 0; site < N; site++)
+      equal +=
+          (colours[site] == colours[ahead[site][0]]) + (colours[site] == colours[ahead[site][1]]);
+    z += powers[equal];
+    joint += powers[equal] * strength * equal;
+    for (int side = 0; side < 2; side++)
+      marginals[side][at[side]] += powers[equal];
+    for (carry = 0; carry < N; carry++) {
+      at[sides[carry]] += steps[carry];
+      if (++colours[carry] < Q)
+        break;
+      colours[carry] = 0;
+      at[sides[carry]] -= Q * steps[carry];
+    }
+  }
+  const double result = entropy_of(marginals[0], counts[0], z) +
+                        entropy_of(marginals[1], counts[1], z) - (log(z) - joint / z);
+  free(marginals[0]);
+  free(marginals[1]);
+  return result;
+}
+
+int main(int argc, char **argv) {
+  Job job;
+  LanesError error = {.message = "usage: enumerate JOB.yaml [KEY=VALUE]..., with L = 3 or 4"};
+  if (argc < 2 ||
+      !job_load(&(JobSource){argv[1], (const char **)argv + 2, .override_count = argc - 2}, &job,
+                &error) ||
+      job.model.L > 4)
+    return fprintf(stderr, "%s\n", error.message);
+  return printf("%.9f\n", information_of(&job.model, job.measure.partitions.of)) < 0;
+}
