@@ -1,7 +1,7 @@
 # The 12-state Potts model at its first-order transition, where the energy has two peaks, by four
-# samplers. About twenty minutes on two cores. Then: analyze --histogram --force runs/potts
+# samplers. Four minutes on two cores. The cluster algorithms need ten times that for a sound error.
 model: {name: potts, states: 12, L: 32, beta: critical}
-train: {time: 3m}
-sample: {time: 4m} # what swendsen-wang needs for a sound error; wolff needs far more
+train: {time: 1m}
+sample: {time: 30s}
 scan:
   sampler.name: [frontier, han, wolff, swendsen-wang]

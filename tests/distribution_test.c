@@ -68,13 +68,13 @@ static void one_peak_is_reweighted_as_far_as_it_reaches(void **state) {
   const Histogram histogram = histogram_of(spectrum, levels);
   assert_false(phases_of(spectrum, levels, &histogram).found);
   const double shift = 1 / WIDTH;
-  const Reweighted near = reweight(spectrum, levels, 1.5 + shift, 0.5);
+  const Reweighted near = reweight(spectrum, 1.5 + shift, 0.5, NULL);
   assert_true(near.supported);
   assert_agrees(near.log_z, LOG_Z - shift * LOW + 0.5, 4e-3);
   assert_agrees(near.observables[OBSERVABLE_ENERGY], (LOW - WIDTH) / 1600, 5e-4);
-  assert_false(reweight(spectrum, levels, 1.5 + 3 * shift, 0.5).supported);
+  assert_false(reweight(spectrum, 1.5 + 3 * shift, 0.5, NULL).supported);
   /* The transition, at 1.496, lies that way. */
-  assert_false(reweight(spectrum, levels, 1.5 - 0.5 * shift, 0.5).supported);
+  assert_false(reweight(spectrum, 1.5 - 0.5 * shift, 0.5, NULL).supported);
   spectrum_destroy(spectrum);
 }
 

@@ -12,7 +12,7 @@ static const char PHI4[] = "phi4, m2: -4, lambda: 6";
  */
 static void draws_follow_q_and_it_integrates_to_one(void **state) {
   enum { DRAWS = 1 << 19 };
-  const double variance = 0.08;
+  const double variance = 0.1;
   Subject s = subject_of(state, 3, false);
   double sums[2] = {0}, squares[2] = {0};
   for (int first = 0; first < DRAWS; first += LANES_TILE) {

@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include "model/ising.h"
+#include "stats/fit.h"
 #include "stats/nmcmc.h"
 #include "stats/verdict.h"
 
@@ -28,22 +29,30 @@ static void tau_int_of_ar1_series(void **state) {
   const struct {
     double tau;
     int count, replicas;
-  } cases[] = {{0.5, 50000, 1}, {4, 400000, 1}, {60, 3000001, 1}, {10, 800003, 8}};
+  } cases[] = {
+      {0.5, 50000, 1}, {4, 400000, 1}, {60, 3000001, 1}, {10, 800003, 8}, {500, 40000000, 2}};
   for (size_t k = 0; k < COUNT_OF(cases); k++) {
     const double tau = cases[k].tau, rho = (2 * tau - 1) / (2 * tau + 1);
-    double x[8];
+    enum { PIECE = 777 };
+    double x[8], pending[PIECE], zeros[PIECE] = {0};
+    int waiting = 0;
     Series *series = series_create(&BASIS, cases[k].count, cases[k].replicas);
     for (int i = 0; i < cases[k].count; i++) {
       double *own = &x[i % cases[k].replicas];
       *own = i < cases[k].replicas ? gaussian() : rho * *own + sqrt(1 - rho * rho) * gaussian();
-      const Moments moments = moments_of(&BASIS, 1000 + 16 * *own, 0.5);
-      series_add(series, &moments);
+      pending[waiting++] = 1000 + 16 * *own;
+      if (waiting == 1 + i % PIECE || waiting == PIECE || i + 1 == cases[k].count) {
+        series_add(series, pending, zeros, waiting);
+        waiting = 0;
+      }
     }
     const ChainEstimate energy = series_estimate(series, OBSERVABLE_ENERGY, 0);
     const double error = sqrt(2 * tau / cases[k].count);
     assert_near(energy.tau_int / tau, 1, 0.08);
     assert_near(energy.estimate.error / error, 1, 0.05);
     assert_near(energy.estimate.value, 1000.0 / 16, 4 * error);
+    const Autocorrelation found = series_autocorrelation(series, tau);
+    assert_near(found.energy[1], pow(rho, found.step), 0.02);
     /* x^2 decays as rho^2 */
     const ChainEstimate heat = series_estimate(series, OBSERVABLE_SPECIFIC_HEAT, 0);
     assert_near(heat.tau_int / (0.5 * (1 + rho * rho) / (1 - rho * rho)), 1, 0.08);
@@ -82,13 +91,16 @@ static void errors_are_calibrated(void **state) {
       control[i] = 3 * x + gaussian();
     }
     Nis *nis = nis_create(&BASIS, COUNT);
-    Nmcmc chain = nmcmc_start(&BASIS, run, series_create(&BASIS, COUNT, 1));
+    Nmcmc chain = nmcmc_start(run);
+    Series *series = series_create(&BASIS, COUNT, 1);
     for (int first = 0, count = 0; first < COUNT; first += count) {
       count = integer_in(1, COUNT - first);
       const SampleView view = {log_w + first, energy + first, magnetization + first,
                                run % 2 ? control + first : NULL, count};
       nis_add(nis, &view);
-      nmcmc_add(&chain, &view, NULL);
+      bool accepted[COUNT];
+      nmcmc_decide(&chain, view.log_w, count, accepted);
+      nmcmc_measure(&chain, &view, accepted, series);
     }
     const NisResult result = nis_result(nis);
     add_pull(&pulls[0], result.log_z, LOG_Z);
@@ -96,11 +108,11 @@ static void errors_are_calibrated(void **state) {
     for (Observable k = 0; k < OBSERVABLE_COUNT; k += 2) {
       const double slowest = weights_slowest_mode(&result.weights);
       add_pull(&pulls[2 + k], result.observables[k], exact[k]);
-      add_pull(&pulls[3 + k], series_estimate(chain.series, k, slowest).estimate, exact[k]);
+      add_pull(&pulls[3 + k], series_estimate(series, k, slowest).estimate, exact[k]);
     }
     ess += weights_ess(&result.weights) / RUNS;
     acceptance += nmcmc_acceptance(&chain) / RUNS;
-    series_destroy(chain.series);
+    series_destroy(series);
     free(nis);
   }
   for (int k = 0; k < 8; k++) {
@@ -109,6 +121,43 @@ static void errors_are_calibrated(void **state) {
   }
   assert_near(ess, exp(-SHIFT * SHIFT), 0.003);
   assert_near(acceptance, erfc(SHIFT / 2), 0.003);
+}
+
+/* On two states rho(t) = lambda^t, with lambda = 1 - 1 / w_max. */
+static void tau_int_of_an_independence_sampler(void **state) {
+  (void)state;
+  enum { COUNT = 1 << 21 };
+  static double log_w[COUNT], energy[COUNT], magnetization[COUNT];
+  static bool accepted[COUNT];
+  for (int trial = 0; trial < 3; trial++) {
+    const double q = 0.2 * pow(0.2, trial), p = 0.5, lambda = 1 - q / p;
+    for (int i = 0; i < COUNT; i++) {
+      energy[i] = uniform() < q ? 16 : 0;
+      log_w[i] = energy[i] > 0 ? log(p / q) : log((1 - p) / (1 - q));
+    }
+    Nmcmc chain = nmcmc_start(trial);
+    Series *series = series_create(&BASIS, COUNT, 1);
+    nmcmc_decide(&chain, log_w, COUNT, accepted);
+    nmcmc_measure(&chain, &(SampleView){log_w, energy, magnetization, NULL, COUNT}, accepted,
+                  series);
+    const WeightSums weights = weights_of(log_w, COUNT);
+    const ChainEstimate found =
+        series_estimate(series, OBSERVABLE_ENERGY, weights_slowest_mode(&weights));
+    assert_near(found.tau_int / (0.5 * (1 + lambda) / (1 - lambda)), 1, 0.08);
+    assert_near(weights_slowest_mode(&weights) * -log(lambda), 1, 0.01);
+    assert_near(found.estimate.value, p, 4 * found.estimate.error);
+    series_destroy(series);
+  }
+}
+
+static void chi_square_has_its_tabulated_tails(void **state) {
+  (void)state;
+  static const double five_percent[] = {3.841459, 5.991465, 7.814728, 9.487729, 11.070498};
+  for (int degrees = 1; degrees <= 5; degrees++) {
+    const double gap = sqrt(five_percent[degrees - 1] / 2);
+    const Estimate values[6] = {{7 - gap, 1}, {7 + gap, 1}, {7, 2}, {7, 3}, {7, 1}, {7, 1}};
+    assert_near(fit_constant(values, degrees + 1).p_value, 0.05, 1e-6);
+  }
 }
 
 static NisResult nis_of_constant_samples(double last_log_w) {
@@ -151,6 +200,8 @@ int main(void) {
       cmocka_unit_test(merged_weights_equal_pooled_weights),
       cmocka_unit_test(tau_int_of_ar1_series),
       cmocka_unit_test(errors_are_calibrated),
+      cmocka_unit_test(tau_int_of_an_independence_sampler),
+      cmocka_unit_test(chi_square_has_its_tabulated_tails),
       cmocka_unit_test(a_frozen_run_still_has_errors),
       cmocka_unit_test(one_dominant_weight_is_unreliable),
   };

@@ -1,8 +1,10 @@
 #include "analysis/analysis.h"
 
+#include "analysis/comparison.h"
 #include "analysis/output.h"
 #include "analysis/results.h"
 #include "base/base.h"
+#include "report/report.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -32,16 +34,32 @@ static void add_path(Paths *paths, const char *path) {
   free((void *)points);
 }
 
-static LanesStatus print_together(Results *runs, int count, const AnalysisOptions *options) {
-  Fits fits = fits_of(runs, count);
-  if (options->json) {
-    print_json(runs, count, &fits);
+static bool conclude(Results *runs, int count, const AnalysisOptions *options) {
+  Analysis analysis = {options, runs, count, .combined = combined_of(runs, count, options)};
+  analysis.fits = fits_of(runs, count, &analysis.combined);
+  comparison_choose_references(runs, count);
+  json_t *document = options->json || options->csv ? json_document(&analysis) : NULL;
+  if (options->csv) {
+    print_csv(stdout, document, options->csv);
+  } else if (options->json) {
+    json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(17));
+    putchar('\n');
   } else {
-    print_comparison(runs, count);
-    print_fits(&fits);
+    print_together(stdout, &analysis);
   }
-  fits_release(&fits);
-  return LANES_OK;
+  for (const Replicas *group = analysis.combined.replicas;
+       document && group < analysis.combined.replicas + analysis.combined.replica_count; group++)
+    if (!group->agree)
+      fprintf(stderr, "warning: the runs of %s disagree\n",
+              lanes_model_text(&group->runs[0]->job.model).text);
+  json_decref(document);
+  LanesError error;
+  const bool ok = !(options->report || options->plots) || report_write(&analysis, &error);
+  if (!ok)
+    fprintf(stderr, "analyze: %s\n", error.message);
+  fits_release(&analysis.fits);
+  combined_release(&analysis.combined);
+  return ok;
 }
 
 /* A run that cannot be read does not keep the others from being shown. */
@@ -59,15 +77,16 @@ LanesStatus analysis_print(char *const *operands, int count, const AnalysisOptio
       fprintf(stderr, "analyze: %s%s\n", error.message,
               strstr(error.message, " is damaged: ") ? "; running its job again replaces it" : "");
       failure = error.status;
+      results_release(&runs[done]);
       continue;
     }
-    if (!options->json) {
+    if (!options->json && !options->csv) {
       fputs(done ? "\n" : "", stdout);
-      print_table(&runs[done], options);
+      print_table(stdout, &runs[done], options);
     }
     withheld |= !runs[done++].shows_estimates;
   }
-  if (done > 0 && print_together(runs, done, options) != LANES_OK)
+  if (done > 0 && !conclude(runs, done, options))
     failure = LANES_FAILED;
   for (int i = 0; i < paths.count; i++) {
     results_release(&runs[i]);

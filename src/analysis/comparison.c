@@ -13,16 +13,23 @@ static bool is_better_reference(const Results *run, const Results *than) {
                                                     cost_of(than, OBSERVABLE_ENERGY, 0));
 }
 
-const Results *comparison_reference(const Results *runs, int count, int i) {
-  const Results *reference = NULL;
-  int found = 0;
-  for (const Results *run = runs; run < runs + count; run++) {
-    if (!run->shows_estimates || !lanes_same_model(&run->job.model, &runs[i].job.model))
-      continue;
-    if (found++ == 0 || is_better_reference(run, reference))
-      reference = run;
+static bool are_comparable(const Results *a, const Results *b) {
+  return a->shows_estimates && b->shows_estimates && lanes_same_model(&a->job.model, &b->job.model);
+}
+
+void comparison_choose_references(Results *runs, int count) {
+  for (Results *first = runs; first < runs + count; first++) {
+    const Results *best = first;
+    bool differ = false;
+    for (const Results *run = first + 1; !first->reference && run < runs + count; run++) {
+      if (!are_comparable(first, run))
+        continue;
+      differ = differ || !job_same_but_for_seed(&first->job, &run->job);
+      best = is_better_reference(run, best) ? run : best;
+    }
+    for (Results *run = first; differ && run < runs + count; run++)
+      run->reference = are_comparable(first, run) ? best : run->reference;
   }
-  return found > 1 && runs[i].shows_estimates ? reference : NULL;
 }
 
 Comparison comparison_of(const Results *run, const Results *reference, Observable which) {

@@ -14,9 +14,11 @@ typedef struct {
   double samples_to_repay;    /* after which training has paid off; NaN if it never does */
 } Comparison;
 
-/* Among the runs of run i's model that show estimates: the chain with the cheapest energy, or with
- * no chain the first run. NULL unless there are two, and run i is one of them. */
-const Results *comparison_reference(const Results *runs, int count, int i);
+/* Sets each run's reference. Among two or more runs of one model that show estimates, that is the
+ * chain with the cheapest energy, or with no chain the first run. Replicas of one sampler have
+ * none. */
+void comparison_choose_references(Results *runs, int count);
+
 Comparison comparison_of(const Results *run, const Results *reference, Observable which);
 
 #endif

@@ -1,8 +1,8 @@
-/* What follows from several runs together. */
+/* What follows from runs at several sizes. */
 #ifndef LANES_ANALYSIS_FITS_H
 #define LANES_ANALYSIS_FITS_H
 
-#include "analysis/results.h"
+#include "analysis/combined.h"
 #include "stats/fit.h"
 
 /* I = alpha x (bonds cut) + r, over the sizes of one model and partition. */
@@ -13,13 +13,25 @@ typedef struct {
   int points, smallest, largest; /* the last two are sides */
 } AreaLaw;
 
+/* Of one size. The crossing is with the next smaller, and the critical beta is there for the
+ * largest. */
+typedef struct {
+  const LanesModel *model;
+  int smaller; /* its side, or 0 */
+  Landmark peak, crossing;
+  Estimate critical_beta; /* the error includes the drift */
+  double drift;           /* how far the crossing may yet move */
+} Scaling;
+
 typedef struct {
   AreaLaw *area_laws;
   int area_law_count;
+  Scaling *scalings;
+  int scaling_count;
 } Fits;
 
 /* From the runs that show estimates. Borrows them. */
-Fits fits_of(const Results *runs, int count);
+Fits fits_of(const Results *runs, int count, const Combined *combined);
 void fits_release(Fits *fits);
 
 #endif

@@ -1,23 +1,23 @@
-/* `analyze --json`. A number that is not defined is null. */
+/* One run as JSON. */
+#include "analysis/json.h"
 #include "analysis/comparison.h"
-#include "analysis/output.h"
 
 #include <jansson.h>
 #include <stdio.h>
 
-static json_t *number(double value) {
+json_t *json_number(double value) {
   return isfinite(value) ? json_real(value) : json_null();
 }
 
-static json_t *estimate(Estimate e) {
+json_t *json_estimate(Estimate e) {
   return isfinite(e.value)
-             ? json_pack("{s:o, s:o}", "value", number(e.value), "error", number(e.error))
+             ? json_pack("{s:o, s:o}", "value", json_number(e.value), "error", json_number(e.error))
              : json_null();
 }
 
 static json_t *chain_estimate(const ChainEstimate *e) {
-  json_t *one = estimate(e->estimate);
-  json_object_set_new(one, "tau_int", number(e->tau_int));
+  json_t *one = json_estimate(e->estimate);
+  json_object_set_new(one, "tau_int", json_number(e->tau_int));
   return one;
 }
 
@@ -33,15 +33,19 @@ static json_t *chain_estimates(const Results *results, const Correlations *corre
 static json_t *estimates_of(const Estimate *estimates, int count) {
   json_t *all = json_array();
   for (int k = 0; k < count; k++)
-    json_array_append_new(all, estimate(estimates[k]));
+    json_array_append_new(all, json_estimate(estimates[k]));
   return all;
 }
 
 static json_t *correlator_of(const Correlations *c, int mass_distance) {
-  return json_pack("{s:o, s:o, s:o, s:o, s:i}", "function", estimates_of(c->function, c->count),
-                   "effective_mass", estimates_of(c->effective_mass, c->count),
-                   "correlation_length", estimate(c->length), "mass",
-                   estimate(c->effective_mass[mass_distance]), "mass_distance", mass_distance);
+  json_t *distances = json_array();
+  for (int t = 0; t < c->count; t++)
+    json_array_append_new(distances, json_integer(t));
+  return json_pack("{s:o, s:o, s:o, s:o, s:o, s:i}", "t", distances, "function",
+                   estimates_of(c->function, c->count), "effective_mass",
+                   estimates_of(c->effective_mass, c->count), "correlation_length",
+                   json_estimate(c->length), "mass",
+                   json_estimate(c->effective_mass[mass_distance]), "mass_distance", mass_distance);
 }
 
 static void add_correlator(json_t *run, const Results *results) {
@@ -57,10 +61,10 @@ static json_t *information_of(const Results *results) {
   json_t *all = json_object();
   for (int k = 0; k < partitions->count; k++) {
     const Information *i = &results->information[k];
-    json_t *one = estimate(i->best);
+    json_t *one = json_estimate(i->best);
     json_object_update_new(
-        one, json_pack("{s:o, s:o, s:o, s:i, s:i}", "nmcmc", estimate(i->nmcmc), "uncorrected",
-                       estimate(i->uncorrected), "lower_bound", estimate(i->lower_bound),
+        one, json_pack("{s:o, s:o, s:o, s:i, s:i}", "nmcmc", json_estimate(i->nmcmc), "uncorrected",
+                       json_estimate(i->uncorrected), "lower_bound", json_estimate(i->lower_bound),
                        "inner_samples", (int)i->inner_samples, "bonds_cut",
                        partition_bonds_cut(&partitions->of[k], results->job.model.L)));
     json_object_set_new(all, partitions->of[k].name, one);
@@ -68,7 +72,7 @@ static json_t *information_of(const Results *results) {
   return all;
 }
 
-static json_t *model_of(const LanesModel *model) {
+json_t *json_model(const LanesModel *model) {
   json_t *all =
       json_pack("{s:s, s:i, s:f}", "name", model->type->name, "L", model->L, "beta", model->beta);
   if (model->states)
@@ -84,37 +88,37 @@ static json_t *model_of(const LanesModel *model) {
 static json_t *named_estimates(const char *const *names, const Estimate *estimates, int count) {
   json_t *all = json_object();
   for (int k = 0; k < count; k++)
-    json_object_set_new(all, names[k], estimate(estimates[k]));
+    json_object_set_new(all, names[k], json_estimate(estimates[k]));
   return all;
 }
 
 static void add_net_estimates(json_t *run, const Results *results) {
   const NisResult *nis = &results->nis;
-  json_object_set_new(run, "log_z", estimate(nis->log_z));
-  json_object_set_new(run, "free_energy", estimate(nis->free_energy));
-  json_object_set_new(run, "entropy", estimate(nis->entropy));
+  json_object_set_new(run, "log_z", json_estimate(nis->log_z));
+  json_object_set_new(run, "free_energy", json_estimate(nis->free_energy));
+  json_object_set_new(run, "entropy", json_estimate(nis->entropy));
   json_object_set_new(run, "observables",
                       named_estimates(observable_names, nis->observables, OBSERVABLE_COUNT));
   if (lanes_is_field(&results->job.model))
     json_object_set_new(json_object_get(run, "observables"), "phi_squared",
-                        estimate(results->correlations.square.estimate));
+                        json_estimate(results->correlations.square.estimate));
   json_object_set_new(run, "nmcmc", chain_estimates(results, &results->nmcmc_correlations));
 }
 
 static void add_diagnostics(json_t *run, const Results *results) {
   const WeightSums *weights = &results->nis.weights;
-  json_object_set_new(run, "ess", number(weights_ess(weights)));
-  json_object_set_new(run, "acceptance", number(results->acceptance));
-  json_object_set_new(run, "log_weight_variance", number(weights_variance(weights)));
-  json_object_set_new(run, "effective_samples", number(weights_ess(weights) * weights->count));
-  json_object_set_new(run, "tail_index", number(results->tail_index));
+  json_object_set_new(run, "ess", json_number(weights_ess(weights)));
+  json_object_set_new(run, "acceptance", json_number(results->acceptance));
+  json_object_set_new(run, "log_weight_variance", json_number(weights_variance(weights)));
+  json_object_set_new(run, "effective_samples", json_number(weights_ess(weights) * weights->count));
+  json_object_set_new(run, "tail_index", json_number(results->tail_index));
   const int *out = results->out_of_reach.of;
   json_object_set_new(run, "out_of_reach",
                       json_pack("{s:i, s:i, s:i}", "cold", out[START_COLD], "hot", out[START_HOT],
                                 "mixed", out[START_MIXED]));
-  json_object_set_new(run, "tau_weights", number(weights_slowest_mode(weights)));
+  json_object_set_new(run, "tau_weights", json_number(weights_slowest_mode(weights)));
   json_object_set_new(run, "variational_free_energy",
-                      estimate(results->nis.variational_free_energy));
+                      json_estimate(results->nis.variational_free_energy));
 }
 
 static json_t *histogram_of_run(const Results *results) {
@@ -141,10 +145,10 @@ static json_t *reweighted_of(const Results *results) {
   json_t *all = json_array();
   for (int i = 0; i < results->reweighted_count; i++) {
     const Reweighted *point = &results->reweighted[i];
-    json_t *one = json_pack("{s:f, s:o, s:b}", "beta", point->beta, "ess", number(point->ess),
+    json_t *one = json_pack("{s:f, s:o, s:b}", "beta", point->beta, "ess", json_number(point->ess),
                             "supported", point->supported);
     if (point->supported && !results->job.chain)
-      json_object_set_new(one, "log_z", estimate(point->log_z));
+      json_object_set_new(one, "log_z", json_estimate(point->log_z));
     if (point->supported)
       json_object_set_new(one, "observables",
                           named_estimates(observable_names, point->observables, OBSERVABLE_COUNT));
@@ -155,19 +159,20 @@ static json_t *reweighted_of(const Results *results) {
 
 static json_t *exact_of(const Results *results) {
   const LanesExact *exact = &results->exact;
-  json_t *all =
-      json_pack("{s:o, s:o, s:o, s:o, s:o}", "log_z", number(exact->log_z), "free_energy",
-                number(results_exact_free_energy(results)), "entropy", number(exact->entropy),
-                "energy", number(exact->energy), "specific_heat", number(exact->specific_heat));
+  json_t *all = json_pack("{s:o, s:o, s:o, s:o, s:o}", "log_z", json_number(exact->log_z),
+                          "free_energy", json_number(results_exact_free_energy(results)), "entropy",
+                          json_number(exact->entropy), "energy", json_number(exact->energy),
+                          "specific_heat", json_number(exact->specific_heat));
   if (lanes_is_field(&results->job.model))
-    json_object_update_new(all, json_pack("{s:o, s:o, s:o}", "phi_squared", number(exact->square),
-                                          "mass", number(exact->mass), "correlation_length",
-                                          number(exact->correlation_length)));
+    json_object_update_new(all,
+                           json_pack("{s:o, s:o, s:o}", "phi_squared", json_number(exact->square),
+                                     "mass", json_number(exact->mass), "correlation_length",
+                                     json_number(exact->correlation_length)));
   return all;
 }
 
 static json_t *stages(double train, double sample) {
-  return json_pack("{s:o, s:o}", "train", number(train), "sample", number(sample));
+  return json_pack("{s:o, s:o}", "train", json_number(train), "sample", json_number(sample));
 }
 
 static json_t *run_of(const Results *results) {
@@ -178,7 +183,7 @@ static json_t *run_of(const Results *results) {
   json_t *run =
       json_pack("{s:o?, s:o, s:s, s:s, s:o, s:I, s:I, s:o, s:o}", "path",
                 json_string(results->path),                                                  //
-                "model", model_of(&results->job.model),                                      //
+                "model", json_model(&results->job.model),                                    //
                 "sampler", job_sampler_name(&results->job),                                  //
                 "verdict", results->verdict.count ? "unreliable" : "ok", "reasons", reasons, //
                 "samples", (json_int_t)results->samples.count,                               //
@@ -210,44 +215,58 @@ static json_t *compared(const Results *results, const Results *reference) {
   for (int k = 0; k < COMPARED_COUNT; k++) {
     const Comparison c = comparison_of(results, reference, compared_observables[k]);
     json_object_set_new(all, observable_names[compared_observables[k]],
-                        json_pack("{s:o, s:o, s:o, s:o}", "cost", number(c.cost), "ratio",
-                                  number(c.ratio), "ratio_with_training",
-                                  number(c.ratio_with_training), "samples_to_repay",
-                                  number(c.samples_to_repay)));
+                        json_pack("{s:o, s:o, s:o, s:o}", "cost", json_number(c.cost), "ratio",
+                                  json_number(c.ratio), "ratio_with_training",
+                                  json_number(c.ratio_with_training), "samples_to_repay",
+                                  json_number(c.samples_to_repay)));
   }
   return all;
 }
 
-static json_t *family_of(const LanesModel *model) {
-  json_t *family = model_of(model);
-  json_object_del(family, "L");
-  return family;
-}
-
-static json_t *fits_json(const Fits *fits) {
-  json_t *laws = json_array();
-  for (const AreaLaw *law = fits->area_laws; law < fits->area_laws + fits->area_law_count; law++)
-    json_array_append_new(laws,
-                          json_pack("{s:o, s:s, s:[i, i], s:o, s:o, s:o, s:i}", "model",
-                                    family_of(&law->first->job.model), "partition", law->partition,
-                                    "L", law->smallest, law->largest, "alpha",
-                                    estimate(law->line.slope), "r", estimate(law->line.intercept),
-                                    "chi2", number(law->line.chi2), "dof", law->points - 2));
-  return json_pack("{s:o}", "area_law", laws);
-}
-
-void print_json(const Results *runs, int count, const Fits *fits) {
-  json_t *list = json_array();
-  for (int i = 0; i < count; i++) {
-    json_t *run = run_of(&runs[i]);
-    const Results *reference = comparison_reference(runs, count, i);
-    if (reference)
-      json_object_set_new(run, "comparison", compared(&runs[i], reference));
-    json_array_append_new(list, run);
+static json_t *history_of(const Results *results) {
+  json_t *all = json_object();
+  for (int k = 0; k < HISTORY_CURVES; k++) {
+    json_t *values = json_array();
+    for (int i = 0; i < results->history_rows; i++)
+      json_array_append_new(
+          values, json_number(history_curve(&results->history[i], results->job.model.beta, k)));
+    json_object_set_new(all, history_curve_names[k], values);
   }
-  json_t *document =
-      json_pack("{s:i, s:o, s:o}", "schema", 1, "runs", list, "fits", fits_json(fits));
-  json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(17));
-  putchar('\n');
-  json_decref(document);
+  return all;
+}
+
+/* With the weights over their mean. */
+static json_t *weight_histogram_of(const Results *results) {
+  const WeightHistogram *histogram = &results->weight_histogram;
+  json_t *centres = json_array(), *counts = json_array();
+  for (int bin = 0; bin < WEIGHT_BINS; bin++) {
+    json_array_append_new(centres, json_number(histogram->lowest + (bin + 0.5) * histogram->width -
+                                               results->nis.log_z.value));
+    json_array_append_new(counts, json_integer(histogram->counts[bin]));
+  }
+  return json_pack("{s:o, s:o}", "log_w", centres, "count", counts);
+}
+
+static json_t *autocorrelation_of(const Autocorrelation *rho) {
+  json_t *lags = json_array(), *energy = json_array(), *magnetization = json_array();
+  for (int t = 0; t < rho->count; t++) {
+    json_array_append_new(lags, json_integer((json_int_t)t * rho->step));
+    json_array_append_new(energy, json_number(rho->energy[t]));
+    json_array_append_new(magnetization, json_number(rho->abs_magnetization[t]));
+  }
+  return json_pack("{s:o, s:o, s:o}", "lag", lags, "energy", energy, "abs_magnetization",
+                   magnetization);
+}
+
+json_t *json_run(const Results *results) {
+  json_t *run = run_of(results);
+  json_object_set_new(run, "seed", json_integer(results->job.seed));
+  json_object_set_new(run, "autocorrelation", autocorrelation_of(&results->autocorrelation));
+  if (!results->job.chain) {
+    json_object_set_new(run, "weight_histogram", weight_histogram_of(results));
+    json_object_set_new(run, "history", history_of(results));
+  }
+  if (results->reference)
+    json_object_set_new(run, "comparison", compared(results, results->reference));
+  return run;
 }

@@ -4,10 +4,28 @@
 
 #include "analysis/fits.h"
 
-void print_table(const Results *results, const AnalysisOptions *options);
-void print_distribution(const Results *results, const AnalysisOptions *options);
-void print_comparison(const Results *runs, int count);
-void print_fits(const Fits *fits);
-void print_json(const Results *runs, int count, const Fits *fits);
+#include <jansson.h>
+#include <stdio.h>
+
+/* Everything that one call of analyze has worked out. */
+typedef struct {
+  const AnalysisOptions *options;
+  const Results *runs;
+  int count;
+  Combined combined;
+  Fits fits;
+} Analysis;
+
+/* Tables for people: of one run, a part of that, and of all together. */
+void print_table(FILE *out, const Results *results, const AnalysisOptions *options);
+void print_distribution(FILE *out, const Results *results, const AnalysisOptions *options);
+void print_together(FILE *out, const Analysis *analysis);
+
+/* What --json prints. */
+json_t *json_document(const Analysis *analysis);
+
+/* The names that --csv takes, then NULL. */
+extern const char *const csv_tables[];
+void print_csv(FILE *out, const json_t *document, const char *table);
 
 #endif

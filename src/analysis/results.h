@@ -8,9 +8,12 @@
 #include "stats/reweight.h"
 #include "stats/series.h"
 #include "stats/verdict.h"
+#include "stats/weight_histogram.h"
 #include "store/samples.h"
 
-typedef struct {
+enum { HISTORY_POINTS = 128 };
+
+typedef struct Results {
   const char *path;
   Job job;
   int64_t train_steps;
@@ -24,6 +27,13 @@ typedef struct {
 
   Correlations correlations, nmcmc_correlations; /* if it shows estimates */
   Information information[MAX_PARTITIONS];
+  HistoryRow history[HISTORY_POINTS + MAX_HALVINGS + 2];
+  int history_rows;
+  WeightHistogram weight_histogram;
+  Autocorrelation autocorrelation;
+  float *examples; /* these two only for a report */
+  char *provenance;
+  Spectrum *spectrum;
   Histogram histogram;
   Phases phases;
   Reweighted *reweighted;
@@ -32,7 +42,8 @@ typedef struct {
   LanesExact exact;
   Verdict verdict;
   bool shows_estimates;
-  bool repeats; /* an earlier run has the same random numbers, so this one counts in nothing that
+  const struct Results *reference; /* see comparison.h */
+  bool repeats; /* a better run has the same random numbers, so this one counts in nothing that
                    combines runs */
 } Results;
 
@@ -44,5 +55,28 @@ Estimate results_best(const Results *results, Observable which);
 /* NaN where there is no closed form. */
 double results_exact(const Results *results, Observable which);
 double results_exact_free_energy(const Results *results);
+/* Of the energy in the samples that are reweighted. */
+double results_tau_int(const Results *results);
+
+/* The single numbers that a run estimates. */
+enum {
+  QUANTITY_LOG_Z,
+  QUANTITY_FREE_ENERGY,
+  QUANTITY_ENTROPY,
+  QUANTITY_OBSERVABLES,
+  QUANTITY_PHI_SQUARED = QUANTITY_OBSERVABLES + OBSERVABLE_COUNT,
+  QUANTITY_LENGTH,
+  QUANTITY_KINDS
+};
+
+/* NaN stands for what the run does not have. */
+typedef struct {
+  const char *name, *label;
+  Estimate best;
+  double exact;
+} Quantity;
+
+Quantity results_quantity(const Results *results, int which);
+Estimate results_information(const Results *results, const char *partition);
 
 #endif

@@ -1,6 +1,5 @@
-/* The table that people read. */
+/* The table of one run. */
 #include "analysis/cells.h"
-#include "analysis/comparison.h"
 
 #include "analysis/output.h"
 #include "base/base.h"
@@ -10,8 +9,8 @@
 #include <string.h>
 
 /* Only a net has a second estimate. */
-static void print_cells(const char *name, const char *best, const char *second, const char *tau,
-                        const char *exact, const char *pull) {
+static void print_cells(FILE *out, const char *name, const char *best, const char *second,
+                        const char *tau, const char *exact, const char *pull) {
   char line[512] = "";
   append(line, sizeof line, "  %-18s %-19s ", name, best);
   if (second)
@@ -20,136 +19,109 @@ static void print_cells(const char *name, const char *best, const char *second, 
   size_t length = strlen(line);
   while (line[length - 1] == ' ')
     length--;
-  printf("%.*s\n", (int)length, line);
+  fprintf(out, "%.*s\n", (int)length, line);
 }
 
 /* `chain` may be NULL, and `exact` NaN. */
-static void print_row(const Results *results, const char *name, Estimate best,
+static void print_row(FILE *out, const Results *results, const char *name, Estimate best,
                       const ChainEstimate *chain, double exact) {
   const Cell second = chain ? estimate_cell(chain->estimate) : (Cell){""};
-  print_cells(name, estimate_cell(best).text, results->job.chain ? NULL : second.text,
+  print_cells(out, name, estimate_cell(best).text, results->job.chain ? NULL : second.text,
               number_cell(2, chain ? chain->tau_int : NAN).text,
               number_cell(decimals_for(best.error) + 1, exact).text,
               number_cell(1, (best.value - exact) / best.error).text);
 }
 
-static void print_correlation_rows(const Results *results) {
+static void print_correlation_rows(FILE *out, const Results *results) {
   const Correlations *best = &results->correlations,
                      *chain = results->job.chain ? best : &results->nmcmc_correlations;
   const bool is_field = lanes_is_field(&results->job.model), exact = results->has_exact && is_field;
   if (is_field)
-    print_row(results, "phi^2", best->square.estimate, &chain->square,
+    print_row(out, results, "phi^2", best->square.estimate, &chain->square,
               exact ? results->exact.square : NAN);
   if (best->count == 0)
     return;
   const int t = best->mass_distance;
-  print_row(results, "correlation length", best->length, &(ChainEstimate){chain->length, NAN},
+  print_row(out, results, "correlation length", best->length, &(ChainEstimate){chain->length, NAN},
             exact ? results->exact.correlation_length : NAN);
-  print_row(results, path_of("mass, at t = %d", t).text, best->effective_mass[t],
+  print_row(out, results, path_of("mass, at t = %d", t).text, best->effective_mass[t],
             &(ChainEstimate){chain->effective_mass[t], NAN}, exact ? results->exact.mass : NAN);
 }
 
-static void print_correlator(const Results *results) {
+static void print_correlator(FILE *out, const Results *results) {
   const Correlations *best = &results->correlations;
   if (best->count > 0)
-    printf("\n  %4s  %-20s %s\n", "t", "G(t)", "effective mass");
+    fprintf(out, "\n  %4s  %-20s %s\n", "t", "G(t)", "effective mass");
   for (int t = 0; t < best->count; t++)
-    printf("  %4d  %-20s %s\n", t, estimate_cell(best->function[t]).text,
-           estimate_cell(best->effective_mass[t]).text);
+    fprintf(out, "  %4d  %-20s %s\n", t, estimate_cell(best->function[t]).text,
+            estimate_cell(best->effective_mass[t]).text);
 }
 
-static void print_estimates(const Results *results) {
+static void print_estimates(FILE *out, const Results *results) {
 
-  const NisResult *nis = &results->nis;
   const bool exact = results->has_exact, net = !results->job.chain;
-  putchar('\n');
-  print_cells("", net ? "NIS" : "mean", net ? "NMCMC" : NULL, "tau_int", exact ? "exact" : "",
+  fputc('\n', out);
+  print_cells(out, "", net ? "NIS" : "mean", net ? "NMCMC" : NULL, "tau_int", exact ? "exact" : "",
               exact ? "pull" : "");
-  if (net) {
-    print_row(results, "ln Z", nis->log_z, NULL, exact ? results->exact.log_z : NAN);
-    print_row(results, "free energy", nis->free_energy, NULL, results_exact_free_energy(results));
-    print_row(results, "entropy", nis->entropy, NULL, exact ? results->exact.entropy : NAN);
+  for (int k = net ? 0 : QUANTITY_OBSERVABLES; k < QUANTITY_PHI_SQUARED; k++) {
+    const Quantity q = results_quantity(results, k);
+    print_row(out, results, q.label, q.best,
+              k < QUANTITY_OBSERVABLES ? NULL : &results->chain[k - QUANTITY_OBSERVABLES], q.exact);
   }
-  for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
-    print_row(results, observable_label(&results->job.model, k), results_best(results, k),
-              &results->chain[k], results_exact(results, k));
-  print_correlation_rows(results);
+  print_correlation_rows(out, results);
 }
 
-static void print_information(const Results *results) {
+static void print_information(FILE *out, const Results *results) {
   const Partitions *partitions = &results->job.measure.partitions;
   if (partitions->count > 0)
-    printf("\n  %-18s %-19s %-17s %-17s %9s %13s\n", "mutual information", "NIS", "NMCMC",
-           "uncorrected", "bonds cut", "inner samples");
+    fprintf(out, "\n  %-18s %-19s %-17s %-17s %9s %13s\n", "mutual information", "NIS", "NMCMC",
+            "uncorrected", "bonds cut", "inner samples");
   for (int k = 0; k < partitions->count; k++) {
     const Information *one = &results->information[k];
-    printf("  %-18s %-19s %-17s %-17s %9d %13s\n", partitions->of[k].name,
-           estimate_cell(one->best).text, estimate_cell(one->nmcmc).text,
-           estimate_cell(one->uncorrected).text,
-           partition_bonds_cut(&partitions->of[k], results->job.model.L),
-           one->inner_samples > 0 ? number_cell(0, one->inner_samples).text : "exact");
+    fprintf(out, "  %-18s %-19s %-17s %-17s %9d %13s\n", partitions->of[k].name,
+            estimate_cell(one->best).text, estimate_cell(one->nmcmc).text,
+            estimate_cell(one->uncorrected).text,
+            partition_bonds_cut(&partitions->of[k], results->job.model.L),
+            one->inner_samples > 0 ? number_cell(0, one->inner_samples).text : "exact");
   }
 }
 
-static void print_diagnostics(const Results *results) {
+static void print_diagnostics(FILE *out, const Results *results) {
   const WeightSums *weights = &results->nis.weights;
   const Estimate bound = results->nis.variational_free_energy;
   const double exact = results_exact_free_energy(results);
-  printf("  ESS %.3g, var(log w) %.3g, acceptance %.3g, slowest mode %.3g, tail index %s\n",
-         weights_ess(weights), weights_variance(weights), results->acceptance,
-         weights_slowest_mode(weights),
-         isfinite(results->tail_index) ? number_cell(2, results->tail_index).text : "-");
+  fprintf(out, "  ESS %.3g, var(log w) %.3g, acceptance %.3g, slowest mode %.3g, tail index %s\n",
+          weights_ess(weights), weights_variance(weights), results->acceptance,
+          weights_slowest_mode(weights),
+          isfinite(results->tail_index) ? number_cell(2, results->tail_index).text : "-");
   if (isfinite(bound.value) && isfinite(exact))
-    printf("  F_q %s, relative error %.2g\n", estimate_cell(bound).text,
-           (bound.value - exact) / fabs(exact));
+    fprintf(out, "  F_q %s, relative error %.2g\n", estimate_cell(bound).text,
+            (bound.value - exact) / fabs(exact));
   else if (isfinite(bound.value))
-    printf("  F_q %s\n", estimate_cell(bound).text);
+    fprintf(out, "  F_q %s\n", estimate_cell(bound).text);
 }
 
-void print_table(const Results *results, const AnalysisOptions *options) {
+void print_table(FILE *out, const Results *results, const AnalysisOptions *options) {
   const LanesModel *model = &results->job.model;
-  printf("%s: %s, by %s\n", results->path, lanes_model_text(model).text,
-         job_sampler_name(&results->job));
-  printf("  %" PRId64 " samples in %.1f s, after %" PRId64 " %s in %.1f s\n",
-         results->samples.count, results->samples.seconds, results->train_steps,
-         results->job.chain ? "thermalization sweeps" : "training steps", results->train_seconds);
+  fprintf(out, "%s: %s, by %s\n", results->path, lanes_model_text(model).text,
+          job_sampler_name(&results->job));
+  fprintf(out, "  %" PRId64 " samples in %.1f s, after %" PRId64 " %s in %.1f s\n",
+          results->samples.count, results->samples.seconds, results->train_steps,
+          results->job.chain ? "thermalization sweeps" : "training steps", results->train_seconds);
   if (results->job.chain)
-    printf("  %d chains\n", results->job.sample.chains);
+    fprintf(out, "  %d chains\n", results->job.sample.chains);
   else
-    print_diagnostics(results);
-  printf("  verdict: %s\n", results->verdict.count ? "UNRELIABLE" : "ok");
+    print_diagnostics(out, results);
+  fprintf(out, "  verdict: %s\n", results->verdict.count ? "UNRELIABLE" : "ok");
   for (int i = 0; i < results->verdict.count; i++)
-    printf("  - %s\n", results->verdict.reasons[i]);
+    fprintf(out, "  - %s\n", results->verdict.reasons[i]);
   if (results->shows_estimates)
-    print_estimates(results);
+    print_estimates(out, results);
   else
-    puts("  No estimates are shown; --force shows them all the same.");
+    fprintf(out, "%s\n", "  No estimates are shown; --force shows them all the same.");
   if (options->correlator)
-    print_correlator(results);
+    print_correlator(out, results);
   if (results->shows_estimates)
-    print_information(results);
-  print_distribution(results, options);
-}
-
-static void print_against(const Results *runs, int count, const Results *reference) {
-  printf("\nAgainst %s. Cost is error^2 x core-seconds of sampling.\n", reference->path);
-  printf("  %-14s %9s %10s %14s %19s %17s  %s\n", "", "cost", "cost ratio", "with training",
-         "error at equal time", "samples to repay", "run");
-  for (int k = 0; k < COMPARED_COUNT; k++) {
-    for (int i = 0; i < count; i++) {
-      if (comparison_reference(runs, count, i) != reference)
-        continue;
-      const Comparison c = comparison_of(&runs[i], reference, compared_observables[k]);
-      printf("  %-14s %9.2e %10.3g %14.3g %17.3g x %17s  %s\n",
-             observable_label(&reference->job.model, compared_observables[k]), c.cost, c.ratio,
-             c.ratio_with_training, sqrt(c.ratio), number_cell(0, c.samples_to_repay).text,
-             runs[i].path);
-    }
-  }
-}
-
-void print_comparison(const Results *runs, int count) {
-  for (int i = 0; i < count; i++)
-    if (comparison_reference(runs, count, i) == &runs[i])
-      print_against(runs, count, &runs[i]);
+    print_information(out, results);
+  print_distribution(out, results, options);
 }

@@ -4,6 +4,7 @@
 #include "base/base.h"
 #include "base/version.h"
 #include "kernel/simd.h"
+#include "store/file.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -138,6 +139,7 @@ int main(int argc, char **argv) {
   bool ok = parse(argc, argv, &arguments, &command, &error) && simd_choose(&error);
   if (command.stops_cleanly) /* before MPI starts, which can take a while */
     stop_watch();
+  file_library_start();
   const Team team = team_start();
   ok = team_agree(&team, ok, &error) && command.function(&arguments, &team, &error);
   if (ok && fflush(stdout) != 0)

@@ -157,8 +157,8 @@ static float *take_examples(const Run *run) {
   float *examples = NEW(float, EXAMPLE_COUNT *sites);
   for (int k = 0; run->chains && k < EXAMPLE_COUNT; k++)
     SIMD(state_values)
-    (&job->model, run->chains->states.sites + k % job->sample.chains * state_bytes(&job->model), 0,
-     sites, examples + k * sites);
+  (&job->model, run->chains->states.sites + k % job->sample.chains * state_bytes(&job->model), 0,
+   sites, examples + k * sites);
   if (run->chains)
     return examples;
   const LanesSampler *sampler = run->net->sampler;

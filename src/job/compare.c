@@ -61,6 +61,15 @@ bool job_limits_differ(const Job *job, const Job *earlier) {
   return false;
 }
 
+bool job_same_but_for_seed(const Job *a, const Job *b) {
+  Difference found;
+  for (const JobKey *key = job_keys; key < job_keys + job_key_count; key++)
+    if (key->change != CHANGE_FREELY && key->offset != offsetof(Job, seed) &&
+        key->offset != offsetof(Job, from) && differs(key, a, b, &found))
+      return false;
+  return true;
+}
+
 bool job_matches_parent(const Job *job, const Job *parent, LanesError *error) {
   for (const JobKey *key = job_keys; key < job_keys + job_key_count; key++) {
     Difference found;

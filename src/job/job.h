@@ -73,6 +73,7 @@ char *job_to_yaml(const Job *job);
  * defaults that were fixed at the first start. */
 bool job_continue(Job *job, const Job *earlier, LanesError *error);
 bool job_limits_differ(const Job *job, const Job *earlier);
+bool job_same_but_for_seed(const Job *a, const Job *b);
 /* Checks that the weights of `parent` mean the same in `job`. */
 bool job_matches_parent(const Job *job, const Job *parent, LanesError *error);
 

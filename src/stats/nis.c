@@ -1,6 +1,7 @@
 #include "stats/nis.h"
 
 #include "base/base.h"
+#include "stats/sums.h"
 
 enum { MAX_BLOCKS = 1024 };
 
@@ -53,17 +54,21 @@ void nis_add(Nis *nis, const SampleView *samples) {
     const int64_t count = MIN(MIN(samples->count - first, block_end - nis->added), PIECE);
     double w[PIECE];
     Block piece = {.weights = weights_keeping(samples->log_w + first, count, w)};
-    for (int64_t i = 0; i < count; i++) {
-      const Moments moments =
-          moments_of(&nis->basis, samples->energy[first + i], samples->magnetization[first + i]);
-      moments_add(&piece.moments, w[i], &moments);
-      if (samples->control) {
-        const double g = samples->control[first + i];
-        moments_add(&piece.with_control, w[i] * g, &moments);
-        piece.weighted_control += w[i] * g;
-        piece.control += g;
-        piece.control2 += g * g;
+    const double *energy = samples->energy + first, *magnetization = samples->magnetization + first;
+    SIMD(add_weighted_moments)(&nis->basis, w, energy, magnetization, count, &piece.moments);
+    if (samples->control) {
+      const double *g = samples->control + first;
+      double sum = 0, squares = 0;
+#pragma omp simd reduction(+ : sum, squares)
+      for (int64_t i = 0; i < count; i++) {
+        sum += g[i];
+        squares += g[i] * g[i];
+        w[i] *= g[i];
       }
+      piece.control = sum;
+      piece.control2 = squares;
+      piece.weighted_control = SIMD(add_weighted_moments)(&nis->basis, w, energy, magnetization,
+                                                          count, &piece.with_control);
     }
     nis->blocks[nis->current] = merged(&nis->blocks[nis->current], &piece);
     first += count;
@@ -138,7 +143,7 @@ NisResult nis_result(const Nis *nis) {
   const Block all = from_here_on[0];
   /* Where g hangs on a few rare samples, its regression does more harm than good. */
   const Quantities plain = jackknife_errors(nis, from_here_on, false);
-  const Quantities reduced = jackknife_errors(nis, from_here_on, true);
+  const Quantities reduced = all.control2 > 0 ? jackknife_errors(nis, from_here_on, true) : plain;
   const bool controlled = reduced.of[OBSERVABLE_ENERGY] < 0.8 * plain.of[OBSERVABLE_ENERGY];
   const Quantities values = quantities_of(&nis->basis, &all, controlled),
                    errors = controlled ? reduced : plain;

@@ -7,19 +7,19 @@
 #include "stats/series.h"
 
 typedef struct {
-  RandomBlock random;
-  MomentBasis basis;
-  Moments current;
+  float allowances[RANDOM_WORDS]; /* -ln u: by how much ln w may fall */
   double log_w;
   uint64_t seed;
   int64_t count, accepted;
-  Series *series;
+  double energy, magnetization; /* where it stands, for nmcmc_measure */
 } Nmcmc;
 
-/* The chain's measurements go to `series`. */
-Nmcmc nmcmc_start(const MomentBasis *basis, uint64_t seed, Series *series);
-/* Unless `accepted` is NULL, it gets the fate of each proposal. */
-void nmcmc_add(Nmcmc *chain, const SampleView *proposals, bool *accepted);
+Nmcmc nmcmc_start(uint64_t seed);
+/* Gives the fate of each proposal. */
+void nmcmc_decide(Nmcmc *chain, const double *log_w, int64_t count, bool *accepted);
+/* Adds the chain's state after each of those proposals to `series`. It shares no member with
+ * nmcmc_decide. */
+void nmcmc_measure(Nmcmc *chain, const SampleView *proposals, const bool *accepted, Series *series);
 double nmcmc_acceptance(const Nmcmc *chain);
 
 #endif

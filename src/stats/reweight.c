@@ -1,74 +1,100 @@
 #include "stats/reweight.h"
 
+#include "base/base.h"
 #include "stats/phases.h"
+#include <string.h>
 
 /* What is needed at the new beta: effective samples, and their share of those at the run's own. */
 static const double FEWEST_EFFECTIVE = 200, SMALLEST_SHARE = 0.02;
 /* By which the weight of one more excitation may rise. */
 static const double LARGEST_GROWTH = 5;
 
-enum { LOG_Z = OBSERVABLE_COUNT, ESS, SAMPLES, QUANTITY_COUNT };
+enum { LOG_Z = REWEIGHTED_LOG_Z, ESS, SAMPLES, QUANTITY_COUNT };
 
-static Moments means_at(const Levels *levels, const MomentBasis *basis, double *values) {
-  const double beta = basis->model.beta;
-  double top = -INFINITY, total = 0, squares = 0, samples = 0;
+/* The new beta, and what it multiplies each level's weights by, over exp(log_scale). */
+typedef struct {
+  MomentBasis basis;
+  double *factors, log_scale;
+} Target;
+
+static Target target_of(const Levels *levels, double beta) {
+  Target target = {
+      {levels->model, levels->energy[levels->count / 2]}, NEW(double, levels->count), -INFINITY};
+  const double shift = beta - levels->model.beta;
+  target.basis.model.beta = beta;
   for (int i = 0; i < levels->count; i++)
     if (levels->at[i].count[BY_WEIGHT] > 0)
-      top = fmax(top, levels_log_factor(levels, beta, i));
+      target.log_scale = fmax(target.log_scale, -shift * levels->energy[i]);
+  for (int i = 0; i < levels->count; i++)
+    target.factors[i] = exp(fmin(-shift * levels->energy[i] - target.log_scale, 0));
+  return target;
+}
+
+static Moments means_at(const Levels *levels, const Target *target, double *values) {
+  double total = 0, squares = 0, samples = 0;
   Moments sums = {0}, means = {0};
   for (int i = 0; i < levels->count; i++) {
     const Level *level = &levels->at[i];
-    const double factor = exp(fmin(levels_log_factor(levels, beta, i) - top, 0));
-    const double w = level->count[BY_WEIGHT], e = levels->energy[i] - basis->origin;
+    const double factor = target->factors[i], w = level->count[BY_WEIGHT],
+                 e = levels->energy[i] - target->basis.origin;
     moments_add(&sums, factor, &(Moments){{w * e, w * e * e, level->wm, level->wm2, level->wm4}});
     total += factor * w;
     squares += factor * factor * level->w2;
     samples += level->count[BY_DRAW];
   }
   moments_add(&means, 1 / total, &sums);
-  const double first = -(beta - levels->model.beta) * levels->energy[0];
-  values[LOG_Z] =
-      levels->log_unit + first - levels_log_factor(levels, beta, 0) + top + log(total / samples);
+  values[LOG_Z] = levels->log_unit + target->log_scale + log(total / samples);
   values[ESS] = total * total / (samples * squares);
   values[SAMPLES] = samples;
   return means;
 }
 
-static void quantities(const Levels *levels, const void *basis, double *values) {
-  const Moments means = means_at(levels, basis, values);
+static void quantities(const Levels *levels, const void *context, double *values) {
+  const Target *target = context;
+  const Moments means = means_at(levels, target, values);
   for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
-    values[k] = observable_value(k, basis, &means, NULL);
+    values[k] = observable_value(k, &target->basis, &means, NULL);
 }
 
-Reweighted reweight(const Spectrum *spectrum, const Levels *levels, double beta, double tau_int) {
-  MomentBasis basis = {levels->model, levels->energy[levels->count / 2]};
+static void estimate(const Spectrum *spectrum, const Target *target, const Moments *means,
+                     double samples, Reweighted *result, ReweightedBlocks *blocks) {
+  Resampled all[QUANTITY_COUNT];
+  spectrum_resample(spectrum, quantities, target, QUANTITY_COUNT, all);
+  memcpy(blocks->of, all, sizeof blocks->of);
+  for (int k = 0; k < REWEIGHTED_COUNT; k++) {
+    blocks->resolution[k] = k == LOG_Z ? UNSEEN_SAMPLES / samples
+                                       : observable_resolution(k, &target->basis, means, samples);
+    *(k == LOG_Z ? &result->log_z : &result->observables[k]) =
+        (Estimate){all[k].value, hypot(resampled_estimate(&all[k]).error, blocks->resolution[k])};
+  }
+}
+
+Reweighted reweight(const Spectrum *spectrum, double beta, double tau_int,
+                    ReweightedBlocks *blocks) {
+  const Levels *levels = spectrum_levels(spectrum);
+  const Target here = target_of(levels, levels->model.beta), there = target_of(levels, beta);
   double own[QUANTITY_COUNT], moved[QUANTITY_COUNT];
-  means_at(levels, &basis, own);
-  basis.model.beta = beta;
-  const Moments means = means_at(levels, &basis, moved);
+  means_at(levels, &here, own);
+  const Moments means = means_at(levels, &there, moved);
   const double effective = moved[ESS] * moved[SAMPLES] / (2 * tau_int);
   /* ESS is not enough: samples that are all the ground state have equal weights at any beta. */
   double excitation = 0, unused = 0;
   levels->model.type->lowest_excitation(&levels->model, &excitation, &unused);
   const double growth = exp((levels->model.beta - beta) * excitation);
+  const double margin =
+      1 - fmax(fmax(FEWEST_EFFECTIVE / effective, SMALLEST_SHARE * own[ESS] / moved[ESS]),
+               growth / LARGEST_GROWTH);
   Reweighted result = {
-      .beta = beta,
-      .ess = moved[ESS],
-      .supported = effective >= FEWEST_EFFECTIVE && moved[ESS] >= SMALLEST_SHARE * own[ESS] &&
-                   growth <= LARGEST_GROWTH && isfinite(effective),
-  };
-  if (!result.supported)
-    return result;
-  Estimate estimates[QUANTITY_COUNT];
-  spectrum_jackknife(spectrum, quantities, &basis, QUANTITY_COUNT, estimates);
-  const double resolving = moved[SAMPLES] / fmax(growth, 1);
-  result.log_z =
-      (Estimate){estimates[LOG_Z].value, hypot(estimates[LOG_Z].error, UNSEEN_SAMPLES / resolving)};
-  for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
-    result.observables[k] =
-        (Estimate){estimates[k].value,
-                   hypot(estimates[k].error, observable_resolution(k, &basis, &means, resolving))};
-  result.supported =
-      !phases_one_is_missing(levels, beta, result.observables[OBSERVABLE_ENERGY].error);
+      .beta = beta, .ess = moved[ESS], .supported = margin >= 0 && isfinite(effective)};
+  ReweightedBlocks own_blocks;
+  blocks = blocks ? blocks : &own_blocks;
+  if (result.supported) {
+    estimate(spectrum, &there, &means, moved[SAMPLES] / fmax(growth, 1), &result, blocks);
+    result.supported =
+        !phases_one_is_missing(levels, beta, result.observables[OBSERVABLE_ENERGY].error);
+  }
+  blocks->weight = result.supported ? effective * margin * margin : 0;
+  free(there.factors);
+  free(here.factors);
   return result;
 }

@@ -12,7 +12,18 @@ typedef struct {
   Estimate observables[OBSERVABLE_COUNT];
 } Reweighted;
 
-/* `tau_int` is that of the energy in Markov chains, and 1/2 for a net. */
-Reweighted reweight(const Spectrum *spectrum, const Levels *levels, double beta, double tau_int);
+/* The observables, then ln Z. */
+enum { REWEIGHTED_LOG_Z = OBSERVABLE_COUNT, REWEIGHTED_COUNT };
+
+/* For combining runs. `weight` falls smoothly to 0 where the support ends. */
+typedef struct {
+  double weight;
+  Resampled of[REWEIGHTED_COUNT];
+  double resolution[REWEIGHTED_COUNT]; /* the error that no resampling shows */
+} ReweightedBlocks;
+
+/* `tau_int` is that of the energy in Markov chains, and 1/2 for a net. `blocks` may be NULL. */
+Reweighted reweight(const Spectrum *spectrum, double beta, double tau_int,
+                    ReweightedBlocks *blocks);
 
 #endif

@@ -2,17 +2,19 @@
 
 #include "base/base.h"
 #include "stats/gamma.h"
+#include "stats/sums.h"
+#include "stats/weights.h"
 
-enum { MAX_BINS = 1 << 16, FEWEST_BINS_EACH = 256 };
+enum { MAX_BINS = 1 << 16, FEWEST_BINS_EACH = 256, KEPT = 1 << 17 };
 
 struct Series {
   MomentBasis basis;
   int replicas;
   int64_t bin_size, bin_count; /* whole bins of each replica; one more holds what is left over */
   Moments *bins;               /* sums, as [bin][replica] */
-  int replica;                 /* where the next measurement goes */
-  int64_t bin, filled;
+  int64_t bin, filled;         /* where the next measurement goes; `filled` counts all replicas */
   int64_t count;
+  double *kept[2];                /* the first measurements of the energy and of |m| */
   Moments first;                  /* sums are of differences from it, which keeps their digits */
   Moments products[MOMENT_COUNT]; /* sums over single measurements */
 };
@@ -25,29 +27,73 @@ Series *series_create(const MomentBasis *basis, int64_t count, int replicas) {
   series->bin_size = MAX(CEIL_DIV(length, most), 1);
   series->bin_count = length / series->bin_size;
   series->bins = NEW(Moments, (series->bin_count + 1) * replicas);
+  for (int k = 0; k < 2; k++)
+    series->kept[k] = NEW(double, MIN(count, KEPT));
   return series;
 }
 
 void series_destroy(Series *series) {
+  if (!series)
+    return;
   free(series->bins);
+  free(series->kept[0]);
+  free(series->kept[1]);
   free(series);
 }
 
-void series_add(Series *series, const Moments *moments) {
-  if (series->count++ == 0)
-    series->first = *moments;
-  Moments difference = *moments;
-  moments_add(&difference, -1, &series->first);
-  moments_add(&series->bins[series->bin * series->replicas + series->replica], 1, &difference);
-  for (int k = 0; k < MOMENT_COUNT; k++)
-    moments_add(&series->products[k], difference.of[k], &difference);
-  if (++series->replica < series->replicas)
-    return;
-  series->replica = 0;
-  if (++series->filled == series->bin_size && series->bin < series->bin_count) {
-    series->filled = 0;
-    series->bin++;
+void series_add(Series *series, const double *energy, const double *magnetization, int64_t count) {
+  const MomentBasis *basis = &series->basis;
+  if (series->count == 0)
+    series->first = moments_of(basis, energy[0], magnetization[0]);
+  for (int64_t i = 0; i < MIN(count, KEPT - series->count); i++) {
+    series->kept[0][series->count + i] = energy[i];
+    series->kept[1][series->count + i] = fabs(magnetization[i]);
   }
+  series->count += count;
+  SIMD(add_moment_products)(basis, &series->first, energy, magnetization, count, series->products);
+  /* A bin's worth at a time, replica by replica, so that each sum stays in registers. */
+  const int64_t replicas = series->replicas, room = series->bin_size * replicas;
+  for (int64_t done = 0, length = 0; done < count; done += length) {
+    length =
+        series->bin < series->bin_count ? MIN(count - done, room - series->filled) : count - done;
+    for (int64_t start = 0; start < MIN(length, replicas); start++) {
+      Moments sum = {0};
+      for (int64_t i = done + start; i < done + length; i += replicas) {
+        Moments difference = moments_of(basis, energy[i], magnetization[i]);
+        moments_add(&difference, -1, &series->first);
+        moments_add(&sum, 1, &difference);
+      }
+      moments_add(&series->bins[series->bin * replicas + (series->filled + start) % replicas], 1,
+                  &sum);
+    }
+    series->filled += length;
+    if (series->filled == room && series->bin < series->bin_count) {
+      series->filled = 0;
+      series->bin++;
+    }
+  }
+}
+
+Autocorrelation series_autocorrelation(const Series *series, double tau_int) {
+  const int64_t count = MIN(series->count, KEPT),
+                reach = (int64_t)fmin(fmax(8 * tau_int, 10), (double)count / series->replicas / 2);
+  Autocorrelation result = {.step = (int)MAX(CEIL_DIV(reach, MAX_LAGS - 1), 1)};
+  result.count = (int)(reach / result.step) + 1;
+  for (int k = 0; k < 2; k++) {
+    const double *x = series->kept[k], mean = weights_of(x, count).mean;
+    double *rho = k ? result.abs_magnetization : result.energy, variance = 0;
+    for (int t = 0; t < result.count; t++) {
+      const int64_t lag = (int64_t)t * result.step * series->replicas;
+      double sum = 0;
+#pragma omp simd reduction(+ : sum)
+      for (int64_t i = lag; i < count; i++)
+        sum += (x[i] - mean) * (x[i - lag] - mean);
+      sum /= (double)(count - lag);
+      variance = t ? variance : sum;
+      rho[t] = sum / variance;
+    }
+  }
+  return result;
 }
 
 static double dot(const Moments *a, const Moments *b) {

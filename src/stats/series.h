@@ -14,7 +14,18 @@ typedef struct Series Series;
 /* For `count` measurements in all, which come from the `replicas` in turn. */
 Series *series_create(const MomentBasis *basis, int64_t count, int replicas);
 void series_destroy(Series *series);
-void series_add(Series *series, const Moments *moments);
+void series_add(Series *series, const double *energy, const double *magnetization, int64_t count);
+
+/* rho(t) of the energy and of |m| at the lags 0, step, 2 step, ..., from the start of the chains.
+ */
+enum { MAX_LAGS = 48 };
+typedef struct {
+  int count, step;
+  double energy[MAX_LAGS], abs_magnetization[MAX_LAGS];
+} Autocorrelation;
+
+/* It reaches to a few times `tau_int`. */
+Autocorrelation series_autocorrelation(const Series *series, double tau_int);
 /* How far the means of the even and of the odd replicas are apart, in standard errors. */
 double series_gap(const Series *series, Observable which);
 /* `slowest_mode` is 0 where it is not known. */

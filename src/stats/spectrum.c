@@ -2,13 +2,14 @@
 
 #include "base/base.h"
 
-enum { BLOCKS = 64, FIELD_SLOTS = 1024 };
+enum { BLOCKS = SPECTRUM_BLOCKS, FIELD_SLOTS = 1024 };
 
 struct Spectrum {
   Levels levels;
   int64_t count, added;
   int replicas, groups, slices; /* a block is one slice in time of one group of replicas */
   int slot_count;
+  bool is_continuous;
   Level *nmcmc;   /* the blocks of the level where that chain stands */
   Level **slots;  /* for each possible energy: NULL, or its blocks */
   Level **blocks; /* the same for each occupied one */
@@ -23,6 +24,7 @@ Spectrum *spectrum_create(const LanesModel *model, int64_t count, int replicas) 
   if (lanes_is_field(model)) { /* the action's spread is about sqrt(N / 2) */
     levels->step = exp2(round(log2(model->L / 16.0)));
     spectrum->slot_count = FIELD_SLOTS;
+    spectrum->is_continuous = true;
   } else { /* each of the 2N bonds has an energy from -1 to 1 */
     levels->step = model->type->energy_step(model);
     levels->origin = -2 * sites;
@@ -45,11 +47,11 @@ void spectrum_destroy(Spectrum *spectrum) {
 }
 
 /* NULL for an impossible energy. A field's outliers go to the first or the last level. */
-static Level *blocks_at(Spectrum *spectrum, double energy) {
+static inline Level *blocks_at(Spectrum *spectrum, double energy) {
   const Levels *levels = &spectrum->levels;
   double slot = (energy - levels->origin) / levels->step + 0.5;
-  if (lanes_is_field(&levels->model))
-    slot = fmin(fmax(slot, 0), FIELD_SLOTS - 1);
+  if (spectrum->is_continuous)
+    slot = MIN(MAX(slot, 0), FIELD_SLOTS - 1);
   if (!(slot >= 0 && slot < spectrum->slot_count))
     return NULL;
   Level **blocks = &spectrum->slots[(int)slot];
@@ -67,28 +69,30 @@ bool spectrum_add(Spectrum *spectrum, const SampleView *samples, const ScaledWei
     spectrum->levels.origin = *step * (round(middle / *step) - FIELD_SLOTS / 2.0);
   }
   const double slices_each = spectrum->slices / (double)spectrum->count;
-  for (int64_t i = 0; i < samples->count; i++, spectrum->added++) {
-    const int slice = (int)((double)spectrum->added * slices_each);
-    const int group =
-        spectrum->replicas > 1 ? (int)(spectrum->added % spectrum->replicas) % spectrum->groups : 0;
-    const int block = slice * spectrum->groups + group;
+  int replica = (int)(spectrum->added % spectrum->replicas);
+  Level *standing = spectrum->nmcmc;
+  for (int64_t i = 0; i < samples->count; i++) {
+    const int slice = (int)((double)(spectrum->added + i) * slices_each);
+    const int block = slice * spectrum->groups + replica % BLOCKS;
+    replica = replica + 1 < spectrum->replicas ? replica + 1 : 0;
     Level *level = blocks_at(spectrum, samples->energy[i]);
     if (!level)
       return false;
-    if (accepted && accepted[i])
-      spectrum->nmcmc = level;
+    if (accepted) {
+      standing = (Level *[]){standing, level}[accepted[i]];
+      standing[block].count[BY_NMCMC]++;
+    }
     level += block;
-    const double w = weights ? weights->of[i] : 1;
-    const double m = fabs(samples->magnetization[i]);
+    const double w = weights ? weights->of[i] : 1, m = fabs(samples->magnetization[i]);
     level->count[BY_DRAW]++;
     level->count[BY_WEIGHT] += w;
     level->w2 += w * w;
     level->wm += w * m;
     level->wm2 += w * m * m;
     level->wm4 += w * m * m * m * m;
-    if (accepted)
-      spectrum->nmcmc[block].count[BY_NMCMC]++;
   }
+  spectrum->nmcmc = standing;
+  spectrum->added += samples->count;
   return true;
 }
 
@@ -122,29 +126,55 @@ const Levels *spectrum_finish(Spectrum *spectrum) {
   return levels;
 }
 
-void spectrum_jackknife(const Spectrum *spectrum, Statistic *statistic, const void *context,
-                        int count, Estimate *estimates) {
+const Levels *spectrum_levels(const Spectrum *spectrum) {
+  return &spectrum->levels;
+}
+
+void resampled_add(Resampled *sum, double factor, const Resampled *term) {
+  sum->value += factor * term->value;
+  for (int block = 0; block < BLOCKS; block++)
+    sum->shifts[block] += factor * term->shifts[block];
+}
+
+Estimate resampled_estimate(const Resampled *x) {
+  double squares = 0;
+  for (int block = 0; block < BLOCKS; block++)
+    squares += x->shifts[block] * x->shifts[block];
+  return (Estimate){x->value, sqrt(squares)};
+}
+
+void spectrum_resample(const Spectrum *spectrum, Statistic *statistic, const void *context,
+                       int count, Resampled *results) {
   const int blocks = spectrum->groups * spectrum->slices;
-  double *values = NEW(double, 3 * count), *without = values + count, *sums = without + count;
+  double *values = NEW(double, 2 * count), *means = values + count;
   Level *rest = NEW(Level, spectrum->levels.count);
   Levels reduced = spectrum->levels;
   reduced.at = rest;
   statistic(&spectrum->levels, context, values);
   for (int k = 0; k < count; k++)
-    estimates[k] = (Estimate){values[k], 0};
+    results[k] = (Resampled){.value = values[k]};
   for (int block = 0; block < blocks; block++) {
     for (int i = 0; i < reduced.count; i++) {
       rest[i] = spectrum->levels.at[i];
       add_level(&rest[i], -1, &spectrum->blocks[i][block]);
     }
-    statistic(&reduced, context, without);
-    for (int k = 0; k < count; k++) {
-      sums[k] += without[k] - values[k];
-      estimates[k].error += (without[k] - values[k]) * (without[k] - values[k]);
-    }
+    statistic(&reduced, context, values);
+    for (int k = 0; k < count; k++)
+      means[k] += (results[k].shifts[block] = values[k] - results[k].value) / blocks;
   }
   for (int k = 0; k < count; k++)
-    estimates[k].error = jackknife_error(sums[k], estimates[k].error, blocks);
+    for (int block = 0; block < blocks; block++)
+      results[k].shifts[block] =
+          (results[k].shifts[block] - means[k]) * sqrt((blocks - 1.0) / blocks);
   free(rest);
   free(values);
+}
+
+void spectrum_jackknife(const Spectrum *spectrum, Statistic *statistic, const void *context,
+                        int count, Estimate *estimates) {
+  Resampled *all = NEW(Resampled, count);
+  spectrum_resample(spectrum, statistic, context, count, all);
+  for (int k = 0; k < count; k++)
+    estimates[k] = resampled_estimate(&all[k]);
+  free(all);
 }

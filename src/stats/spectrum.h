@@ -34,8 +34,23 @@ bool spectrum_add(Spectrum *spectrum, const SampleView *samples, const ScaledWei
                   const bool *accepted);
 /* Call once, after the last sample. The result lives as long as the spectrum. */
 const Levels *spectrum_finish(Spectrum *spectrum);
+const Levels *spectrum_levels(const Spectrum *spectrum);
 
 typedef void Statistic(const Levels *levels, const void *context, double *values);
+enum { SPECTRUM_BLOCKS = 64 };
+
+/* A value with how it shifts when each block is left out, scaled so that the squares of the shifts
+ * add up to its variance. Sums of such values keep their correlations. */
+typedef struct {
+  double value, shifts[SPECTRUM_BLOCKS];
+} Resampled;
+
+void resampled_add(Resampled *sum, double factor, const Resampled *term);
+Estimate resampled_estimate(const Resampled *x);
+
+void spectrum_resample(const Spectrum *spectrum, Statistic *statistic, const void *context,
+                       int count, Resampled *results);
+
 /* The `count` values of `statistic`, with their errors. */
 void spectrum_jackknife(const Spectrum *spectrum, Statistic *statistic, const void *context,
                         int count, Estimate *estimates);

@@ -1,28 +1,34 @@
 #include "stats/weights.h"
+#include "base/base.h"
+#include "stats/sums.h"
 
 #include <math.h>
 
-WeightSums weights_of(const double *log_w, size_t count) {
-  return weights_keeping(log_w, count, NULL);
-}
-
-WeightSums weights_keeping(const double *log_w, size_t count, double *kept) {
-  if (count == 0)
-    return (WeightSums){0};
-  WeightSums sums = {.count = (double)count, .largest = log_w[0]};
-  double offset = 0;
+WeightSums weights_keeping(const double *log_w, size_t count, double *w) {
+  double largest = log_w[0], offset = 0, scatter = 0, sum = 0, sum2 = 0;
+#pragma omp simd reduction(+ : offset) reduction(max : largest)
   for (size_t i = 0; i < count; i++) {
     offset += log_w[i] - log_w[0];
-    sums.largest = log_w[i] > sums.largest ? log_w[i] : sums.largest;
+    largest = log_w[i] > largest ? log_w[i] : largest;
   }
-  sums.mean = log_w[0] + offset / sums.count;
+  const double mean = log_w[0] + offset / (double)count;
+  SIMD(exponentiate_weights)(log_w, largest, (int64_t)count, w);
+#pragma omp simd reduction(+ : scatter, sum, sum2)
   for (size_t i = 0; i < count; i++) {
-    const double w = exp(log_w[i] - sums.largest);
-    sums.scatter += (log_w[i] - sums.mean) * (log_w[i] - sums.mean);
-    sums.sum += w;
-    sums.sum2 += w * w;
-    if (kept)
-      kept[i] = w;
+    scatter += (log_w[i] - mean) * (log_w[i] - mean);
+    sum += w[i];
+    sum2 += w[i] * w[i];
+  }
+  return (WeightSums){(double)count, mean, scatter, largest, sum, sum2};
+}
+
+WeightSums weights_of(const double *log_w, size_t count) {
+  enum { PIECE = 1024 };
+  WeightSums sums = {0};
+  for (size_t first = 0; first < count; first += PIECE) {
+    double w[PIECE];
+    const WeightSums piece = weights_keeping(log_w + first, MIN(count - first, PIECE), w);
+    weights_merge(&sums, &piece);
   }
   return sums;
 }
@@ -46,12 +52,11 @@ void weights_merge(WeightSums *into, const WeightSums *other) {
 }
 
 void weights_scale(ScaledWeights *weights, const double *log_w, size_t count) {
-  const double largest = 300; /* squares must stay finite, however poor the net */
+
   if (!weights->has_unit)
     weights->log_unit = weights_of(log_w, count).largest;
   weights->has_unit = true;
-  for (size_t i = 0; i < count; i++)
-    weights->of[i] = exp(fmin(log_w[i] - weights->log_unit, largest));
+  SIMD(exponentiate_weights)(log_w, weights->log_unit, (int64_t)count, weights->of);
 }
 
 double weights_ess(const WeightSums *sums) {

@@ -14,8 +14,8 @@ typedef struct {
 } WeightSums;
 
 WeightSums weights_of(const double *log_w, size_t count);
-/* The same, and unless `kept` is NULL it gets each w / exp(largest). */
-WeightSums weights_keeping(const double *log_w, size_t count, double *kept);
+/* The same for at least one, and `w` gets each over exp(largest). */
+WeightSums weights_keeping(const double *log_w, size_t count, double *w);
 void weights_merge(WeightSums *into, const WeightSums *other);
 
 /* The weights of one batch after another, in a common unit that the first batch fixes. */

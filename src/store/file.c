@@ -37,11 +37,15 @@ static hid_t checked(StoreFile *file, hid_t result) {
   return result;
 }
 
-static void start(StoreFile *file, const char *path, bool writing) {
+void file_library_start(void) {
   /* Files never change once others can see them, and many cluster file systems have no locks. */
   setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
   H5dont_atexit(); /* HDF5's exit handler crashes on a file whose close failed */
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+}
+
+static void start(StoreFile *file, const char *path, bool writing) {
+  file_library_start();
   *file = (StoreFile){.writing = writing};
   snprintf(file->path, sizeof file->path, "%s", path);
   errno = 0;

@@ -25,6 +25,10 @@ typedef struct {
 
 size_t row_bytes(RowShape shape);
 
+/* Call before MPI starts. Otherwise MPI_Finalize shuts HDF5 down, which crashes after a failed
+ * write. */
+void file_library_start(void);
+
 void file_create(StoreFile *file, const char *path);
 void file_open(StoreFile *file, const char *path);
 /* Collective, as is the file_close that follows. Only file_write_rows may come between. */

@@ -165,13 +165,19 @@ static int names_a_point(const struct dirent *entry) {
   return strchr(entry->d_name, '=') != NULL;
 }
 
+/* What is no number, such as `critical`, comes last. */
+static double value_at(const char *text) {
+  char *end = NULL;
+  const double value = strtod(text, &end);
+  return end > text && !isnan(value) ? value : INFINITY;
+}
+
 static int by_values(const struct dirent **first, const struct dirent **second) {
   for (const char *a = (*first)->d_name, *b = (*second)->d_name;; a++, b++) {
     if (*a != *b || !*a)
       return *a - *b;
-    const double gap = *a == '=' ? strtod(a + 1, NULL) - strtod(b + 1, NULL) : 0;
-    if (gap < 0 || gap > 0)
-      return gap < 0 ? -1 : 1;
+    if (*a == '=' && value_at(a + 1) != value_at(b + 1))
+      return value_at(a + 1) < value_at(b + 1) ? -1 : 1;
   }
 }
 

@@ -11,21 +11,39 @@
 #include <time.h>
 #include <unistd.h>
 
+static const char *const PROVENANCE[] = {"lanes_version", "lanes_commit", "compiler", "mpi",
+                                         "hdf5",          "simd",         "host",     "date"};
+
 static void write_provenance(StoreFile *file, const Team *team) {
   char host[HOST_NAME_MAX + 1] = "", date[32] = "";
   struct tm now;
   gethostname(host, sizeof host - 1);
   strftime(date, sizeof date, "%FT%TZ", gmtime_r(&(time_t){time(NULL)}, &now));
-  file_put_text(file, "lanes_version", lanes_version);
-  file_put_text(file, "lanes_commit", lanes_commit);
-  file_put_text(file, "compiler", lanes_compiler);
-  file_put_text(file, "mpi", team_library_version());
-  file_put_text(file, "hdf5", file_library_version());
-  file_put_text(file, "simd", simd_path_names[simd_path]);
-  file_put_text(file, "host", host);
-  file_put_text(file, "date", date);
+  const char *const values[COUNT_OF(PROVENANCE)] = {lanes_version,
+                                                    lanes_commit,
+                                                    lanes_compiler,
+                                                    team_library_version(),
+                                                    file_library_version(),
+                                                    simd_path_names[simd_path],
+                                                    host,
+                                                    date};
+  for (size_t k = 0; k < COUNT_OF(PROVENANCE); k++)
+    file_put_text(file, PROVENANCE[k], values[k]);
   file_number(file, "ranks", STORE_INT64, &(int64_t){team->ranks});
   file_number(file, "threads", STORE_INT64, &(int64_t){team->threads});
+}
+
+char *record_read_provenance(StoreFile *file) {
+  char lines[4096] = "";
+  for (size_t k = 0; k < COUNT_OF(PROVENANCE); k++) {
+    char *value = file_get_text(file, PROVENANCE[k]);
+    append(lines, sizeof lines, "%s: %.*s\n", PROVENANCE[k], (int)strcspn(value, "\n"), value);
+    free(value);
+  }
+  int64_t ranks = 0, threads = 0;
+  file_number(file, "ranks", STORE_INT64, &ranks);
+  file_number(file, "threads", STORE_INT64, &threads);
+  return text_of("%sranks: %" PRId64 "\nthreads: %" PRId64 "\n", lines, ranks, threads);
 }
 
 /* Writes or reads. These names and the order of the structs' members are the file format. */
@@ -63,37 +81,17 @@ static void transfer_states(StoreFile *file, RunRecord *record) {
     transfer_training(file, "conditional_", &record->job, &record->conditional);
 }
 
-/* The history as users plot it. */
+/* Times are kept apart, as they alone differ when a run is repeated. */
 static void write_curves(StoreFile *file, const Job *job, const TrainState *state) {
-  static const char *const names[] = {
-      "history/step",
-      "history/variational_free_energy",
-      "history/variance",
-      "history/ess",
-      "history/learning_rate",
-      "history/beta",
-      "history/L",
-      "timing/seconds",
-  };
-  double curves[COUNT_OF(names)][HISTORY_ROWS];
-  for (int64_t i = 0; i < state->rows; i++) {
-    const HistoryRow *row = &state->history[i];
-    const double scale = job->model.beta * row->L * row->L;
-    const double values[COUNT_OF(names)] = {
-        row->step,
-        scale > 0 ? -row->weights.mean / scale : NAN,
-        weights_variance(&row->weights),
-        weights_ess(&row->weights),
-        row->rate,
-        row->beta,
-        row->L,
-        row->seconds,
-    };
-    for (size_t k = 0; k < COUNT_OF(names); k++)
-      curves[k][i] = values[k];
+  for (int k = 0; k < HISTORY_CURVES; k++) {
+    double values[HISTORY_ROWS];
+    for (int64_t i = 0; i < state->rows; i++)
+      values[i] = history_curve(&state->history[i], job->model.beta, k);
+    file_array(
+        file,
+        path_of("%s/%s", k == CURVE_SECONDS ? "timing" : "history", history_curve_names[k]).text,
+        (RowShape){.type = STORE_DOUBLE}, state->rows, values);
   }
-  for (size_t k = 0; k < COUNT_OF(names); k++)
-    file_array(file, names[k], (RowShape){.type = STORE_DOUBLE}, state->rows, curves[k]);
 }
 
 void record_write(StoreFile *file, const char *format, const RunRecord *record, const Team *team) {

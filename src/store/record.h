@@ -18,4 +18,7 @@ typedef struct {
 void record_write(StoreFile *file, const char *format, const RunRecord *record, const Team *team);
 void record_read(StoreFile *file, const char *format, RunRecord *record);
 
+/* As lines of "name: value". Release with free(). */
+char *record_read_provenance(StoreFile *file);
+
 #endif

@@ -41,7 +41,7 @@ void part_read_blocks(StoreFile *file, const PartHeader *header, int64_t first, 
                       const SampleTable *table) {
   const int64_t size = header->block_rows,
                 rows = MIN(count * size, header->totals.count - header->first - first * size);
-  int64_t *stored = NEW(int64_t, count * COLUMN_COUNT), damaged = INT64_MAX;
+  int64_t *stored = NEW(int64_t, count * COLUMN_COUNT);
   for (Column column = 0; column < COLUMN_COUNT; column++) {
     if (!table->data[column])
       continue;
@@ -50,18 +50,23 @@ void part_read_blocks(StoreFile *file, const PartHeader *header, int64_t first, 
     file_read_rows(file, column_names[column], table->shape[column], first * size, rows,
                    table->data[column]);
   }
-#pragma omp parallel for schedule(dynamic) reduction(min : damaged) if (count > 1)
+  bool *wrong = NEW(bool, count *COLUMN_COUNT);
+#pragma omp taskloop grainsize(1) /* for any idle threads of the caller */
   for (int64_t k = 0; k < count * COLUMN_COUNT; k++) {
     const Column column = k / count;
     const int64_t row = k % count * size;
-    if (table->data[column] &&
+    wrong[k] =
+        table->data[column] &&
         stored[k] != (int64_t)crc32_z(0, table_at(table, column, row),
-                                      MIN(rows - row, size) * row_bytes(table->shape[column])))
-      damaged = MIN(damaged, k);
+                                      MIN(rows - row, size) * row_bytes(table->shape[column]));
   }
-  if (damaged != INT64_MAX)
+  int64_t damaged = 0;
+  while (damaged < count * COLUMN_COUNT && !wrong[damaged])
+    damaged++;
+  if (damaged < count * COLUMN_COUNT)
     file_fail(file, "%s does not match its checksum, in the block from sample %" PRId64 " on",
               column_names[damaged / count], header->first + (first + damaged % count) * size);
+  free(wrong);
   free(stored);
 }
 
@@ -171,10 +176,12 @@ void samples_verify(SampleSet *set) {
   table_destroy(&table);
 }
 
-bool samples_read_examples(const SampleSet *set, float *examples, LanesError *error) {
+bool samples_read_extras(const SampleSet *set, float *examples, char **provenance,
+                         LanesError *error) {
   StoreFile file;
   file_open(&file, part_path(set, 0).text);
   part_transfer_examples(&file, &set->record.job, examples);
+  *provenance = record_read_provenance(&file);
   return file_close(&file, error);
 }
 

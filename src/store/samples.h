@@ -71,7 +71,9 @@ int64_t samples_chunk_rows(const SampleSet *set, int64_t first);
 bool samples_read_chunk(const SampleSet *set, int64_t first, const SampleTable *table,
                         LanesError *error);
 
-bool samples_read_examples(const SampleSet *set, float *examples, LanesError *error);
+/* Release `*provenance` with free(). */
+bool samples_read_extras(const SampleSet *set, float *examples, char **provenance,
+                         LanesError *error);
 
 /* Where the chains stood after `count` samples, where a part ends. */
 bool samples_read_chains(const char *folder, int64_t count, const ChainStates *chains,

@@ -21,7 +21,23 @@ void train_state_grow(TrainState *state) {
   state->best_loss = INFINITY;
 }
 
-static HistoryRow merged(HistoryRow earlier, HistoryRow later) {
+const char *const history_curve_names[HISTORY_CURVES] = {
+    "step", "variational_free_energy", "variance", "ess", "learning_rate", "beta", "L", "seconds"};
+
+double history_curve(const HistoryRow *row, double beta, int curve) {
+  const double scale = beta * row->L * row->L;
+  const double values[HISTORY_CURVES] = {row->step,
+                                         scale > 0 ? -row->weights.mean / scale : NAN,
+                                         weights_variance(&row->weights),
+                                         weights_ess(&row->weights),
+                                         row->rate,
+                                         row->beta,
+                                         row->L,
+                                         row->seconds};
+  return values[curve];
+}
+
+HistoryRow history_merged(HistoryRow earlier, HistoryRow later) {
   if (earlier.L == later.L) {
     weights_merge(&earlier.weights, &later.weights);
     later.weights = earlier.weights;
@@ -32,12 +48,13 @@ static HistoryRow merged(HistoryRow earlier, HistoryRow later) {
 void train_state_record(TrainState *state, HistoryRow latest) {
   if (state->step == HISTORY_ROWS * state->stride) {
     for (ptrdiff_t i = 0; i < HISTORY_ROWS / 2; i++)
-      state->history[i] = merged(state->history[2 * i], state->history[2 * i + 1]);
+      state->history[i] = history_merged(state->history[2 * i], state->history[2 * i + 1]);
     state->stride *= 2;
   }
   const int64_t row = state->step / state->stride;
   latest.step = (double)(state->step + 1);
-  state->history[row] = state->step % state->stride ? merged(state->history[row], latest) : latest;
+  state->history[row] =
+      state->step % state->stride ? history_merged(state->history[row], latest) : latest;
   state->rows = row + 1;
   state->step++;
 

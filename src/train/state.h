@@ -31,6 +31,24 @@ typedef struct {
   HistoryRow history[HISTORY_ROWS];
 } TrainState;
 
+/* The history as users plot it. `beta` is the job's. */
+enum {
+  CURVE_STEP,
+  CURVE_BOUND,
+  CURVE_VARIANCE,
+  CURVE_ESS,
+  CURVE_RATE,
+  CURVE_BETA,
+  CURVE_SIDE,
+  CURVE_SECONDS,
+  HISTORY_CURVES
+};
+extern const char *const history_curve_names[HISTORY_CURVES];
+double history_curve(const HistoryRow *row, double beta, int curve);
+
+/* Pools their batches, unless they are of different stages. */
+HistoryRow history_merged(HistoryRow earlier, HistoryRow later);
+
 void train_state_start(TrainState *state);
 /* Begins the next stage of growth. */
 void train_state_grow(TrainState *state);

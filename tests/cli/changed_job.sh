@@ -31,7 +31,7 @@ cmp alone.h5 runs/job/earlier/steps-300/samples.h5 || fail "the earlier samples 
 cp alone.h5 runs/job/samples.h5
 expect 2 lanes run job.yaml --set train.steps=400
 said "not drawn from its checkpoint"
-rm runs/job/checkpoint.h5
+rm runs/job/checkpoint*.h5
 expect 2 lanes run job.yaml
 said "will not be overwritten"
 

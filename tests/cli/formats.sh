@@ -9,11 +9,15 @@ for stored in "$source_folder"/tests/fixtures/version-*/*/; do
   analyze --json --force run | jq '.runs[0] | {samples, log_z, observables, mutual_information}' >found.json
   jq -e --slurpfile kept run/expected.json '[., $kept[0] | [.. | numbers]] | transpose |
     length > 10 and all(.[0] - .[1] | fabs < 1e-9)' found.json >/dev/null || fail "$stored gives other results"
-  # Stored weights still mean the same: they draw as well as they did.
-  variance=$(analyze --json --force run | jq '.runs[0].log_weight_variance')
+  # Stored weights still mean the same: with the samples gone, they draw them again.
   expect 0 lanes run run/job.yaml --set output=run --set sample.count=3000
   ! grep -q damaged stderr || fail "$stored counts as damaged"
-  holds run ".samples == 3000 and (.log_weight_variance // 0) <= 2 * ($variance // 0)"
+  holds run '.samples == 3000'
+  cp "$stored/checkpoint.h5" run
+  rm run/samples.h5
+  expect 0 lanes run run/job.yaml --set output=run
+  # Chains part ways on another kind of CPU.
+  ! is_net run/job.yaml || holds run "pull(.log_z; $(jq .log_z.value run/expected.json)) < 0.5"
 done
 
 cp -r "$source_folder/tests/fixtures/version-1/frontier" newer

@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../support.sh"
 
 sides() {
-  h5dump -y -w 0 -d /history/L "$1/samples.h5" | grep -E '^ *[0-9]+(,|$)' | tr -s ', ' '\n' | uniq | xargs
+  h5dump -A 0 -y -w 0 -d /history/L "$1/samples.h5" | grep -E '^ *[0-9]+(,|$)' | tr -s ', ' '\n' | uniq | xargs
 }
 
 write_job job.yaml 35 critical "train: {steps: 2500, batch: 64}" "sample: {count: 20000}"

@@ -17,7 +17,7 @@ for sampler in frontier flow hmc; do
   # shellcheck disable=SC2016 # jq's variables
   holds "free-$sampler" '.exact as $x | [(.observables, .nmcmc // empty | pull(.phi_squared; $x.phi_squared)),
     (.correlator | ., .nmcmc // empty | pull(.correlation_length; $x.correlation_length),
-    pull(.mass, .effective_mass[1:][]; $x.mass))] | max < 4'
+    (.mass, .effective_mass[1:][] | pull(.; $x.mass)))] | max < 4'
   holds "free-$sampler" '.correlator.mass.error < 0.005'
 done
 

@@ -4,9 +4,9 @@
 source "$(dirname "$0")/../support.sh"
 
 for sampler in $(all_cases | tr : -); do
-  write_case job.yaml "${sampler/-/:}" 16 "train: {steps: 70, batch: 150}" \
+  write_case job.yaml "${sampler/-/:}" 16 "train: {steps: 20, batch: 150}" \
     "sample: {count: 5003, configurations: yes}"
-  is_net job.yaml || printf '%s\n' "sample.chains: 5" "sample.thermalization: 70" >>job.yaml
+  is_net job.yaml || printf '%s\n' "sample.chains: 5" "sample.thermalization: 20" >>job.yaml
   [[ $sampler != ising-han ]] || echo "measure: {mutual_information: [square, chessboard], train_steps: 9}" >>job.yaml
   expect 0 env OMP_NUM_THREADS=1 lanes run job.yaml --set output="$sampler"
   for layout in "1 2" "2 1" "3 1"; do

@@ -1,5 +1,6 @@
 /* The `analyze` command line. */
 #include "analysis/analysis.h"
+#include "analysis/output.h"
 #include "base/version.h"
 #include "kernel/simd.h"
 
@@ -7,14 +8,19 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char USAGE[] =
     "usage: analyze [OPTION]... RUN...\n"
     "\n"
-    "RUN is a run's folder or a samples.h5. All but ln Z is per site; (41) is one standard error\n"
+    "RUN is a run's folder, a scan's, or a samples.h5. All but ln Z and mutual information is per\n"
+    "site; (41) is one standard error "
     "in the last digits, and pull is (estimate - exact) / error.\n"
     "\n"
     "  --json            print JSON in place of the table\n"
+    "  --csv[=TABLE]     print a table for spreadsheets: by default, one row for each run\n"
+    "  --report FILE.html  also write a page with plots\n"
+    "  --plots FOLDER    also save each plot there, with its data and gnuplot script\n"
     "  --histogram       add the energy's histogram to the table\n"
     "  --correlator      add the correlator and the effective mass to the table\n"
     "  --beta FROM:TO:N  reweight to N evenly spaced betas; one number is one beta\n"
@@ -42,44 +48,82 @@ static bool parse_betas(const char *text, AnalysisOptions *wanted) {
          parts[1] <= 100;
 }
 
+#define MISUSE(error, ...) LANES_FAIL(error, LANES_BAD_INPUT, __VA_ARGS__)
+
+static bool parse_table(const char *name, AnalysisOptions *wanted, LanesError *error) {
+  char known[256] = "";
+  for (const char *const *table = csv_tables; *table; table++) {
+    append(known, sizeof known, "%s%s", *known ? ", " : "", *table);
+    if (strcasecmp(name ? name : "runs", *table) == 0)
+      wanted->csv = *table;
+  }
+  return wanted->csv || MISUSE(error, "--csv=%s is not one of %s", name, known);
+}
+
+/* The suffix keeps a forgotten file name from costing a run its samples. */
+static bool parse_report(const char *path, AnalysisOptions *wanted, LanesError *error) {
+  const char *dot = strrchr(path, '.');
+  wanted->report = path;
+  return (dot && (strcasecmp(dot, ".html") == 0 || strcasecmp(dot, ".htm") == 0)) ||
+         MISUSE(error, "--report takes a file whose name ends in .html, not '%s'", path);
+}
+
+static bool parse_option(int option, const char *typed, AnalysisOptions *wanted,
+                         LanesError *error) {
+  wanted->json |= option == 'j';
+  wanted->histogram |= option == 'g';
+  wanted->correlator |= option == 'c';
+  wanted->force |= option == 'f';
+  switch (option) {
+  case '?':
+    return MISUSE(error, "unknown option %s; see analyze --help", typed);
+  case ':':
+    return MISUSE(error, "%s needs a value", typed);
+  case 'b':
+    return parse_betas(optarg, wanted) || MISUSE(error,
+                                                 "--beta '%s' is not FROM:TO:N, with betas from 0 "
+                                                 "to 100 and N from 2 to %d, or one beta",
+                                                 optarg, MAX_BETAS);
+  case 's':
+    return parse_table(optarg, wanted, error);
+  case 'r':
+    return parse_report(optarg, wanted, error);
+  case 'p':
+    wanted->plots = optarg;
+    return *optarg || MISUSE(error, "--plots needs a folder");
+  default:
+    return true;
+  }
+}
+
 int main(int argc, char **argv) {
   static const struct option options[] = {
-      {"json", no_argument, NULL, 'j'},       {"force", no_argument, NULL, 'f'},
-      {"histogram", no_argument, NULL, 'g'},  {"beta", required_argument, NULL, 'b'},
-      {"correlator", no_argument, NULL, 'c'}, {"help", no_argument, NULL, 'h'},
-      {"version", no_argument, NULL, 'v'},    {0},
+      {"json", no_argument, NULL, 'j'},
+      {"csv", optional_argument, NULL, 's'},
+      {"report", required_argument, NULL, 'r'},
+      {"plots", required_argument, NULL, 'p'},
+      {"force", no_argument, NULL, 'f'},
+      {"histogram", no_argument, NULL, 'g'},
+      {"correlator", no_argument, NULL, 'c'},
+      {"beta", required_argument, NULL, 'b'},
+      {"help", no_argument, NULL, 'h'},
+      {"version", no_argument, NULL, 'v'},
+      {0},
   };
   AnalysisOptions wanted = {0};
-  for (int option = 0; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-    if (option == '?' || option == ':') {
-      fprintf(stderr,
-              option == '?' ? "analyze: unknown option %s; see analyze --help\n"
-                            : "analyze: %s needs a value\n",
-              argv[optind - 1]);
-      return LANES_BAD_INPUT;
-    }
-    if (option == 'b' && !parse_betas(optarg, &wanted)) {
-      fprintf(stderr,
-              "analyze: --beta '%s' is not FROM:TO:N, with betas from 0 to 100 and N from 2 to %d, "
-              "or one beta\n",
-              optarg, MAX_BETAS);
-      return LANES_BAD_INPUT;
-    }
+  LanesError error;
+  bool ok = simd_choose(&error);
+  for (int option = 0; ok && (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
     if (option == 'h')
       return fputs(USAGE, stdout) < 0;
     if (option == 'v')
       return printf("analyze %s (commit %s)\n", lanes_version, lanes_commit) < 0;
-    wanted.json |= option == 'j';
-    wanted.histogram |= option == 'g';
-    wanted.correlator |= option == 'c';
-    wanted.force |= option == 'f';
+    ok = parse_option(option, argv[optind - 1], &wanted, &error);
   }
-  LanesError error;
-  if (optind == argc)
-    fputs(USAGE, stderr);
-  else if (!simd_choose(&error))
-    fprintf(stderr, "analyze: %s\n", error.message);
-  else
+  ok = ok && (!(wanted.json && wanted.csv) || MISUSE(&error, "choose one of --json and --csv"));
+  ok = ok && (optind < argc || MISUSE(&error, "no run given\n%s", USAGE));
+  if (ok)
     return analysis_print(argv + optind, argc - optind, &wanted);
+  fprintf(stderr, "analyze: %s\n", error.message);
   return LANES_BAD_INPUT;
 }

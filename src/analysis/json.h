@@ -1,0 +1,14 @@
+/* Parts of `analyze --json`. A number that is not defined is null. */
+#ifndef LANES_ANALYSIS_JSON_H
+#define LANES_ANALYSIS_JSON_H
+
+#include "analysis/results.h"
+
+#include <jansson.h>
+
+json_t *json_number(double value);
+json_t *json_estimate(Estimate e);
+json_t *json_model(const LanesModel *model);
+json_t *json_run(const Results *results);
+
+#endif

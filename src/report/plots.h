@@ -1,0 +1,28 @@
+/* The report's plots. */
+#ifndef LANES_REPORT_PLOTS_H
+#define LANES_REPORT_PLOTS_H
+
+#include "analysis/output.h"
+#include "report/axes.h"
+#include "report/plot.h"
+
+/* Training, weights, histograms and correlators. Each plot overlays a few of the runs. */
+void add_run_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes);
+void add_information_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes);
+void add_configuration_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes);
+
+/* Results against the keys that differ. */
+void add_scan_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes);
+
+enum { MOST_SHOWN = 8 };
+
+static inline int shown_count(const Analysis *analysis) {
+  return MIN(analysis->count, MOST_SHOWN);
+}
+
+/* Evenly chosen, from the first to the last. */
+static inline const Results *shown_run(const Analysis *analysis, int k) {
+  return &analysis->runs[k * (analysis->count - 1) / MAX(shown_count(analysis) - 1, 1)];
+}
+
+#endif

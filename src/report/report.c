@@ -1,0 +1,193 @@
+/* The page: one file, with no scripts and nothing to fetch. */
+#include "report/report.h"
+#include "analysis/cells.h"
+#include "base/version.h"
+#include "report/plots.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { LARGEST_DRAWING = 1 << 24 };
+
+static const char HEAD[] =
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
+    "style-src 'unsafe-inline'\">\n"
+    "<title>LANES report</title>\n<style>\n"
+    "body { font: 15px/1.45 sans-serif; color: #222; max-width: 1180px; margin: 2em auto; padding: "
+    "0 1em }\n"
+    "h2 { border-bottom: 1px solid #ccc; margin-top: 1.6em }\n"
+    "table { border-collapse: collapse; font-variant-numeric: tabular-nums; display: block; "
+    "overflow-x: auto }\n"
+    "th, td { padding: 0.2em 0.6em; text-align: left; border-bottom: 1px solid #e4e4e4; "
+    "white-space: nowrap }\n"
+    "td[colspan] { white-space: normal }\n"
+    "pre { background: #f6f6f6; padding: 0.8em; overflow-x: auto; font-size: 13px }\n"
+    "figure { display: inline-table; vertical-align: top; margin: 0.4em 0.4em 1em 0 }\n"
+    "figcaption { display: table-caption; caption-side: bottom; font-size: 13px; color: #555; "
+    "padding: 0 1.5em }\n"
+    "img { max-width: 92vw } .ok { color: #00795a } .unreliable { color: #b3261e; font-weight: "
+    "bold }\n"
+    "</style>\n<h1>LANES report</h1>\n";
+
+/* `before` and `after` are markup, and `text` is not. */
+static void put(FILE *out, const char *before, const char *text, const char *after) {
+  fputs(before, out);
+  for (; *text; text++)
+    fprintf(out, strchr("&<>\"'", *text) ? "&#%d;" : "%c", *text);
+  fputs(after, out);
+}
+
+static void put_summary_row(FILE *out, const Results *run, const char *label, const int *columns,
+                            int count) {
+  put(out, "<tr><td>", label, "");
+  fputs(run->verdict.count ? "<td class=\"unreliable\">unreliable" : "<td class=\"ok\">ok", out);
+  put(out, "<td>", run->job.chain ? "" : path_of("%.3g", weights_ess(&run->nis.weights)).text, "");
+  for (int k = 0; run->shows_estimates && k < count; k++)
+    put(out, "<td>", estimate_cell(results_quantity(run, columns[k]).best).text, "");
+  for (int k = 0; k < run->verdict.count; k++) {
+    fprintf(out, "\n<tr><td><td colspan=\"%d\">", count + 2);
+    put(out, "", run->verdict.reasons[k], "");
+  }
+  fputc('\n', out);
+}
+
+static void put_summary(FILE *out, const Analysis *analysis, const Axes *axes) {
+  enum { COUNT = 1 + OBSERVABLE_COUNT };
+  int columns[COUNT] = {QUANTITY_LOG_Z}, unreliable = 0;
+  for (int k = 1; k < COUNT; k++)
+    columns[k] = QUANTITY_OBSERVABLES + k - 1;
+  for (int i = 0; i < analysis->count; i++)
+    unreliable += analysis->runs[i].verdict.count > 0;
+  fputs("<h2>Verdict and results</h2>\n", out);
+  if (unreliable)
+    fprintf(out, "<p class=\"unreliable\">Unreliable: %d of %d run(s).</p>\n", unreliable,
+            analysis->count);
+  else
+    fputs(analysis->count > 1 ? "<p class=\"ok\">Every run is ok.</p>\n"
+                              : "<p class=\"ok\">The run is ok.</p>\n",
+          out);
+  put(out, "<p>", analysis->count > 1 ? "The first is " : "", "");
+  put(out, "", lanes_model_text(&analysis->runs->job.model).text,
+      ". Brackets hold one standard error in the last digits. All but ln Z is per site.</p>\n");
+  fputs("<table>\n<tr><th>run<th>verdict<th>ESS", out);
+  for (int k = 0; k < COUNT; k++)
+    put(out, "<th>", results_quantity(analysis->runs, columns[k]).label, "");
+  for (const Results *run = analysis->runs; run < analysis->runs + analysis->count; run++) {
+    const Path label = axes_label(axes, run, NULL);
+    put_summary_row(out, run, *label.text ? label.text : run->path, columns, COUNT);
+  }
+  fputs("</table>\n", out);
+}
+
+/* Takes over the buffer. */
+static void put_buffer(FILE *out, Buffer *buffer) {
+  fflush(buffer->file);
+  if (buffer->size > 0)
+    put(out, "<pre>", buffer->text, "</pre>\n");
+  buffer_release(buffer);
+}
+
+static void put_tables(FILE *out, const Analysis *analysis) {
+  Buffer buffer;
+  buffer_open(&buffer);
+  print_together(buffer.file, analysis);
+  put_buffer(out, &buffer);
+  fputs(analysis->count > 1 ? "<details><summary>Each run in full</summary>\n" : "", out);
+  for (int i = 0; i < analysis->count; i++) {
+    buffer_open(&buffer);
+    print_table(buffer.file, &analysis->runs[i], analysis->options);
+    put_buffer(out, &buffer);
+  }
+  fputs(analysis->count > 1 ? "</details>\n" : "", out);
+}
+
+/* As images, in which a browser runs nothing. */
+static void put_plots(FILE *out, const Gallery *gallery, const char *folder) {
+  const char *section = "";
+  for (const Plot *plot = gallery->first; plot; plot = plot->next) {
+    size_t length = 0;
+    char *drawing = plot->series_count
+                        ? read_file_start(path_of("%s/%s.svg", folder, plot->name).text,
+                                          LARGEST_DRAWING, &length)
+                        : NULL;
+    if (!drawing)
+      continue;
+    if (strcmp(section, plot->section) != 0)
+      put(out, "<h2>", section = plot->section, "</h2>\n");
+    put(out, "<figure><img alt=\"", plot->name, "\" src=\"data:image/svg+xml,");
+    for (const unsigned char *c = (unsigned char *)drawing; *c; c++)
+      fprintf(out, isalnum(*c) || strchr(" .,-=:/()", *c) ? "%c" : "%%%02X", *c);
+    put(out, "\"><figcaption>", plot->caption, "</figcaption></figure>\n");
+    free(drawing);
+  }
+}
+
+static void put_provenance(FILE *out, const Analysis *analysis) {
+  fprintf(out, "<h2>Provenance</h2>\n<p>By analyze %s, commit %s.</p>\n", lanes_version,
+          lanes_commit);
+  for (const Results *run = analysis->runs; run < analysis->runs + analysis->count; run++) {
+    char *job = job_to_yaml(&run->job);
+    put(out, analysis->count > 1 ? "<details><summary>" : "<details open><summary>", run->path,
+        "</summary>");
+    put(out, "<pre>", run->provenance, "</pre>");
+    put(out, "<pre>", job, "</pre></details>\n");
+    free(job);
+  }
+}
+
+/* `folder` is NULL if there are no drawings. */
+static bool write_page(const Analysis *analysis, const Axes *axes, const Gallery *gallery,
+                       const char *folder, LanesError *error) {
+  Buffer page;
+  buffer_open(&page);
+  fputs(HEAD, page.file);
+  put_summary(page.file, analysis, axes);
+  put_tables(page.file, analysis);
+  if (folder)
+    put_plots(page.file, gallery, folder);
+  else
+    fputs("<p>There are no plots, because gnuplot was not found.</p>\n", page.file);
+  put_provenance(page.file, analysis);
+  fputs("</html>\n", page.file);
+  fflush(page.file);
+  const bool ok = folder_write_text(analysis->options->report, page.text, error);
+  buffer_release(&page);
+  return ok;
+}
+
+static void remove_scratch(const Gallery *gallery, const char *folder) {
+  static const char *const suffixes[] = {"dat", "gp", "svg"};
+  for (const Plot *plot = gallery->first; plot; plot = plot->next)
+    for (size_t k = 0; k < COUNT_OF(suffixes); k++)
+      unlink(path_of("%s/%s.%s", folder, plot->name, suffixes[k]).text);
+  rmdir(folder);
+}
+
+bool report_write(const Analysis *analysis, LanesError *error) {
+  const AnalysisOptions *options = analysis->options;
+  Path folder =
+      options->plots ? path_of("%s", options->plots) : path_of("%s.XXXXXX", options->report);
+  if (options->plots ? !folder_create(folder.text, error) : !mkdtemp(folder.text))
+    return !options->plots &&
+           LANES_FAIL(error, LANES_FAILED, "cannot write %s: %s", options->report, strerror(errno));
+  const Axes axes = axes_of(analysis->runs, analysis->count);
+  Gallery gallery = {0};
+  add_scan_plots(&gallery, analysis, &axes);
+  add_run_plots(&gallery, analysis, &axes);
+  add_information_plots(&gallery, analysis, &axes);
+  add_configuration_plots(&gallery, analysis, &axes);
+  bool drawn = false;
+  const bool ok = gallery_draw(&gallery, folder.text, &drawn, error) &&
+                  (!options->report ||
+                   write_page(analysis, &axes, &gallery, drawn ? folder.text : NULL, error));
+  if (ok && !drawn)
+    fputs("note: gnuplot was not found, so no plots are drawn\n", stderr);
+  if (!options->plots)
+    remove_scratch(&gallery, folder.text);
+  gallery_release(&gallery);
+  return ok;
+}

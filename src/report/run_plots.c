@@ -1,0 +1,155 @@
+/* The plots of single runs. */
+#include "report/plots.h"
+
+typedef struct {
+  const Analysis *analysis;
+  const Axes *axes;
+  Gallery *gallery;
+} Context;
+
+/* Adds one run's series. `label` is empty if it is alone. */
+typedef void Painter(Plot *plot, const Results *run, const char *label, int colour);
+
+static Plot *overlay(const Context *c, const char *name, const char *x, const char *y,
+                     Scales scales, Painter *paint, const char *caption) {
+  Plot *plot = plot_add(c->gallery, name, x, y, scales);
+  const int count = shown_count(c->analysis);
+  for (int k = 0; k < count; k++)
+    paint(plot, shown_run(c->analysis, k),
+          axes_label(c->axes, shown_run(c->analysis, k), NULL).text, k);
+  plot_caption(plot, count < c->analysis->count ? "%s Shown are %d of the %d runs." : "%s", caption,
+               count, c->analysis->count);
+  return plot;
+}
+
+static void paint_history(Plot *plot, const Results *run, const char *label, int colour,
+                          int curve) {
+  plot_series(plot, label, STYLE_LINE, colour);
+  for (const HistoryRow *row = run->history; row < run->history + run->history_rows; row++) {
+    if (row > run->history && row->L != row[-1].L)
+      plot_value(plot, NAN, NAN);
+    plot_value(plot, row->step, history_curve(row, run->job.model.beta, curve));
+  }
+}
+
+static void paint_variance(Plot *plot, const Results *run, const char *label, int colour) {
+  paint_history(plot, run, label, colour, CURVE_VARIANCE);
+}
+
+static void paint_ess(Plot *plot, const Results *run, const char *label, int colour) {
+  paint_history(plot, run, label, colour, CURVE_ESS);
+}
+
+static void paint_weights(Plot *plot, const Results *run, const char *label, int colour) {
+  const WeightHistogram *histogram = &run->weight_histogram;
+  const double unit = histogram->width * (double)run->samples.count;
+  plot_series(plot, label, STYLE_JOINED_POINTS, colour);
+  for (int bin = 0; !run->job.chain && bin < WEIGHT_BINS; bin++) {
+    const double count = (double)histogram->counts[bin];
+    plot_point(plot, histogram->lowest + (bin + 0.5) * histogram->width - run->nis.log_z.value,
+               (Estimate){count / unit, fmin(sqrt(count), 0.8 * count) / unit});
+  }
+}
+
+static void paint_counting(Plot *plot, const Results *run, Counting counting) {
+  const Bins *bins = &run->histogram.bins;
+  const double sites = lanes_site_count(&run->job.model);
+  for (int bin = 0; bin < bins->count; bin++) {
+    const Estimate share = run->histogram.share[counting][bin];
+    plot_point(plot, bins_centre(bins, bin) / sites,
+               (Estimate){share.value * sites / bins->width, share.error * sites / bins->width});
+  }
+}
+
+static void paint_histogram(Plot *plot, const Results *run, const char *label, int colour) {
+  const bool weighted = run->shows_estimates && !run->job.chain;
+  if (*label || !weighted) {
+    plot_series(plot,
+                path_of("%s%s", label,
+                        run->shows_estimates ? ""
+                        : *label             ? " (raw)"
+                                             : "raw")
+                    .text,
+                STYLE_JOINED_POINTS, colour);
+    paint_counting(plot, run, weighted ? BY_WEIGHT : BY_DRAW);
+    return;
+  }
+  static const char *const names[COUNTING_COUNT] = {"as drawn", "NIS", "NMCMC"};
+  for (Counting k = 0; k < COUNTING_COUNT; k++) {
+    plot_series(plot, names[k], k == BY_DRAW ? STYLE_STEPS : STYLE_POINTS,
+                k == BY_DRAW ? BLACK : (int)k - 1);
+    paint_counting(plot, run, k);
+  }
+}
+
+static void paint_autocorrelation(Plot *plot, const Results *run, const char *label, int colour) {
+  const Autocorrelation *rho = &run->autocorrelation;
+  for (int k = 0; k < 2; k++) {
+    plot_series(plot, k ? NULL : label, k ? STYLE_DASHED : STYLE_LINE, colour);
+    for (int t = 0; t < rho->count; t++)
+      plot_value(plot, t * rho->step, k ? rho->abs_magnetization[t] : rho->energy[t]);
+  }
+}
+
+static void paint_correlator(Plot *plot, const Results *run, const char *label, int colour) {
+  plot_series(plot, label, STYLE_JOINED_POINTS, colour);
+  for (int t = 0; t < run->correlations.count; t++)
+    plot_point(plot, t, run->correlations.function[t]);
+}
+
+/* It ends where the noise takes over. */
+static void paint_mass(Plot *plot, const Results *run, const char *label, int colour) {
+  const Correlations *c = &run->correlations;
+  int t = 1;
+  plot_series(plot, label, STYLE_POINTS, colour);
+  for (; t < c->count && c->effective_mass[t].error < 0.25 * c->effective_mass[t].value; t++)
+    plot_point(plot, t, c->effective_mass[t]);
+  plot_series(plot, *label ? NULL : "exact", STYLE_DASHED, *label ? colour : BLACK);
+  for (int end = 0; end < 2 && t > 1 && run->has_exact && lanes_is_field(&run->job.model); end++)
+    plot_value(plot, end ? t - 0.5 : 0.5, run->exact.mass);
+}
+
+void add_run_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes) {
+  const Context c = {analysis, axes, gallery};
+  gallery->section = "Training";
+  overlay(&c, "training-variance", "training step", "Var(ln w)", LOG_Y, paint_variance,
+          "The variance of the log weights in training. A line breaks where the lattice doubles.");
+  overlay(&c, "training-ess", "training step", "ESS", AXES_LINEAR, paint_ess,
+          "The effective share of the training samples.");
+  gallery->section = "Samples";
+  overlay(&c, "weights", "ln(w / ⟨w⟩)", "probability density", LOG_Y, paint_weights,
+          "The distribution of the weights. Errors need a right tail that falls quickly. The end "
+          "bins hold all beyond them.");
+  overlay(&c, "histogram",
+          lanes_is_field(&analysis->runs->job.model) ? "action per site" : "energy per site",
+          "probability density", LOG_Y, paint_histogram,
+          "The histogram. Bins with no more than their error are left out.");
+  overlay(&c, "autocorrelation", "lag, in steps of the chain", "ρ", AXES_LINEAR,
+          paint_autocorrelation,
+          "Autocorrelation of the energy or action (solid) and of the order parameter's size "
+          "(dashed). For a net, that of NMCMC.");
+  gallery->section = "Correlator";
+  overlay(&c, "correlator", "distance t, in lattice spacings", "G(t)", LOG_Y, paint_correlator,
+          "The zero-momentum correlator.");
+  overlay(&c, "effective-mass", "distance t, in lattice spacings",
+          "effective mass, in lattice units", AXES_LINEAR, paint_mass,
+          "The effective mass, as far as its error is under a quarter. Neighbouring points are "
+          "correlated.");
+}
+
+void add_configuration_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes) {
+  gallery->section = "Configurations";
+  const int count = MAX(shown_count(analysis), EXAMPLE_COUNT);
+  for (int k = 0; k < count; k++) {
+    const Results *run = shown_run(analysis, k % shown_count(analysis));
+    const LanesModel *model = &run->job.model;
+    Plot *plot =
+        plot_add_lattice(gallery, path_of("configuration-%d", k + 1).text, model->L, model->states,
+                         run->examples + k / shown_count(analysis) * lanes_site_count(model));
+    const Path label = axes_label(axes, run, NULL);
+    plot_caption(plot, "%s",
+                 *label.text      ? label.text
+                 : run->job.chain ? "A chain's state"
+                                  : "As drawn, with no weight");
+  }
+}
