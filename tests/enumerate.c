@@ -1,5 +1,5 @@
-/* Prints the exact mutual information of a small job's first partition, by summing over all
- * configurations. usage: enumerate JOB.yaml [KEY=VALUE]... */
+/* Prints as JSON a small job's exact results, with the mutual information of its first partition,
+ * by summing over all configurations. usage: enumerate JOB.yaml [KEY=VALUE]... */
 #include "base/base.h"
 #include "job/job.h"
 
@@ -16,11 +16,11 @@ static double entropy_of(const double *weights, long count, double z) {
   return entropy;
 }
 
-static double information_of(const LanesModel *model, const Partition *partition) {
+static void print_exact(const LanesModel *model, const Partition *partition) {
   const int L = model->L, N = L * L, Q = model->type->colour_count(model);
   long counts[2] = {1, 1}, steps[MAX_SITES], at[2] = {0};
   int colours[MAX_SITES] = {0}, sides[MAX_SITES], ahead[MAX_SITES][2];
-  double powers[2 * MAX_SITES + 1], z = 0, joint = 0;
+  double powers[2 * MAX_SITES + 1], z = 0, joint = 0, square = 0;
   for (int site = 0; site < N; site++) {
     sides[site] = partition_in_a(partition, L, site);
     steps[site] = counts[sides[site]];
@@ -39,6 +39,7 @@ static double information_of(const LanesModel *model, const Partition *partition
           (colours[site] == colours[ahead[site][0]]) + (colours[site] == colours[ahead[site][1]]);
     z += powers[equal];
     joint += powers[equal] * strength * equal;
+    square += powers[equal] * strength * equal * strength * equal;
     for (int side = 0; side < 2; side++)
       marginals[side][at[side]] += powers[equal];
     for (carry = 0; carry < N; carry++) {
@@ -53,7 +54,11 @@ static double information_of(const LanesModel *model, const Partition *partition
                         entropy_of(marginals[1], counts[1], z) - (log(z) - joint / z);
   free(marginals[0]);
   free(marginals[1]);
-  return result;
+  const double shift = model->states ? 0 : strength * N; /* Ising's unequal bonds cost energy */
+  printf(
+      "{\"log_z\": %.10f, \"energy\": %.10f, \"specific_heat\": %.10f, \"information\": %.10f}\n",
+      log(z) - shift, (shift - joint / z) / (model->beta * N),
+      (square / z - joint / z * joint / z) / N, result);
 }
 
 int main(int argc, char **argv) {
@@ -64,5 +69,6 @@ int main(int argc, char **argv) {
                 &error) ||
       job.model.L > 4)
     return fprintf(stderr, "%s\n", error.message);
-  return printf("%.9f\n", information_of(&job.model, job.measure.partitions.of)) < 0;
+  print_exact(&job.model, job.measure.partitions.of);
+  return 0;
 }

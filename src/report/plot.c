@@ -50,7 +50,9 @@ Plot *plot_add(Gallery *gallery, const char *name, const char *x_label, const ch
   Plot *plot = start(gallery, name);
   FILE *out = plot->settings.file;
   plot->scales = scales;
-  fprintf(out, "set xlabel %s\nset ylabel %s\n", quoted(x_label).text, quoted(y_label).text);
+  plot->lowest = plot->highest = NAN;
+  fprintf(out, "set xlabel %s.\"\\n\"\nset ylabel %s\n", quoted(x_label).text,
+          quoted(y_label).text);
   fputs("set key below horizontal Left reverse samplen 2 width 1\nset grid linecolor '#dddddd' "
         "dashtype solid\nset bars 0.6\nset format '%g'\n",
         out);
@@ -74,13 +76,14 @@ void plot_series(Plot *plot, const char *label, Style style, int colour) {
   static const char *const styles[] = {
       "1:2:3 with yerrorbars",
       "1:2:3 with yerrorlines",
-      "1:2 with lines linewidth 1.5",
+      "1:2 with lines linewidth 1.2",
       "1:2 with lines dashtype 2",
-      "1:($2-$3):($2+$3) with filledcurves fillstyle transparent solid 0.45 border",
+      "1:($2-$3):($2+$3) with filledcurves fillstyle transparent solid 0.35 noborder",
       "1:2 with histeps linewidth 1.5"};
   const int own = MAX(colour, 0);
   *plot->waiting = '\0';
-  append(plot->waiting, sizeof plot->waiting, "using %s linecolor '%s' ", styles[style],
+  append(plot->waiting, sizeof plot->waiting, "using %s %s '%s' ", styles[style],
+         style == STYLE_BAND ? "fillcolor" : "linecolor",
          colour == BLACK ? "black" : COLOURS[own % COUNT_OF(COLOURS)]);
   if (style <= STYLE_JOINED_POINTS)
     append(plot->waiting, sizeof plot->waiting, "pointtype %d pointsize 0.5 ",
@@ -90,7 +93,7 @@ void plot_series(Plot *plot, const char *label, Style style, int colour) {
 }
 
 void plot_point(Plot *plot, double x, Estimate y) {
-  if (!isfinite(x + y.value + y.error) || (plot->scales & LOG_Y && y.value <= y.error) ||
+  if (!isfinite(x + y.value + y.error) || (plot->scales & LOG_Y && 0.85 * y.value <= y.error) ||
       (plot->scales & LOG_X && x <= 0)) {
 
     plot->is_broken = true;
@@ -108,6 +111,8 @@ void plot_point(Plot *plot, double x, Estimate y) {
   }
   fprintf(plot->data.file, "%.12g %.12g %.4g\n", x, y.value, y.error);
   plot->is_broken = false;
+  plot->lowest = fmin(plot->lowest, x);
+  plot->highest = fmax(plot->highest, x);
 }
 
 void plot_value(Plot *plot, double x, double y) {
@@ -142,6 +147,8 @@ Plot *plot_add_lattice(Gallery *gallery, const char *name, int L, int states, co
 }
 
 static bool save(Plot *plot, const char *folder, LanesError *error) {
+  if (plot->scales & (LOG_X | SIZES_X))
+    fprintf(plot->settings.file, "set xrange [%g:%g]\n", plot->lowest / 1.15, plot->highest * 1.15);
   fflush(plot->settings.file);
   fflush(plot->commands.file);
   fflush(plot->data.file);

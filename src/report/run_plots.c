@@ -123,7 +123,7 @@ void add_run_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes)
   overlay(&c, "histogram",
           lanes_is_field(&analysis->runs->job.model) ? "action per site" : "energy per site",
           "probability density", LOG_Y, paint_histogram,
-          "The histogram. Bins with no more than their error are left out.");
+          "The histogram. Bins with a single sample or so are left out.");
   overlay(&c, "autocorrelation", "lag, in steps of the chain", "ρ", AXES_LINEAR,
           paint_autocorrelation,
           "Autocorrelation of the energy or action (solid) and of the order parameter's size "

@@ -114,9 +114,11 @@ static void paint_curves(Plot *plot, const Sweeps *all, Observable which) {
     while (k < all->series_count && !(same_family(model, &all->firsts[k]->job.model) &&
                                       model->L == all->firsts[k]->job.model.L))
       k++;
-    plot_series(plot, NULL, STYLE_BAND, k);
-    for (int i = 0; k < all->series_count && i < sweep->point_count; i++)
-      plot_point(plot, sweep->points[i].beta, sweep->points[i].of[which]);
+    for (int band = 0; band < 2 && k < all->series_count; band++) {
+      plot_series(plot, NULL, band ? STYLE_BAND : STYLE_LINE, k);
+      for (int i = 0; i < sweep->point_count; i++)
+        plot_point(plot, sweep->points[i].beta, sweep->points[i].of[which]);
+    }
   }
 }
 
@@ -137,9 +139,10 @@ static void add_quantities(Gallery *gallery, const Sweeps *all) {
     paint_runs(plot, all, STYLE_POINTS, get_quantity, &which);
     if (plot->series_count > 0)
       paint_exact(plot, all, which);
-    plot_caption(plot, "The %s against %s.%s", q.label, axis_name(all->key),
-                 has_curves ? " Bands combine the runs by reweighting, one error to either side."
-                            : "");
+    plot_caption(
+        plot, "Against %s: %s.%s", axis_name(all->key), q.label,
+        has_curves ? " Curves combine the runs by reweighting; their bands span one error each way."
+                   : "");
   }
 }
 

@@ -5,38 +5,39 @@
 
 #include "stats/observables.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
   int width;
   int replicas, groups;        /* replicas share a bounded number of series */
   int64_t bin_size, bin_count; /* whole bins of each group; one more holds what is left over */
-  int replica;                 /* where the next sample goes */
-  int64_t bin, filled;
-  double *sums;   /* [bin][group]: the weight, then the weighted vector */
-  double *latest; /* the vector that binned_add takes; the caller fills it */
+  int64_t bin, filled;         /* where the next sample goes; `filled` counts all replicas */
+  double *sums;                /* [bin][group]: the weight, then the weighted vector */
+  double *held;                /* the last vector that was accepted */
 } Binned;
 
 /* For `count` samples in all, which come from the `replicas` in turn. Release `sums` with free().
  */
 Binned binned_create(int width, int64_t count, int replicas);
 
-/* Counts the next sample. */
-static inline void binned_add(Binned *binned, double weight) {
-  const int group =
-      binned->replica < binned->groups ? binned->replica : binned->replica % binned->groups;
-  double *sums = binned->sums + (binned->bin * binned->groups + group) * (1 + binned->width);
-  if (++binned->replica == binned->replicas) {
-    binned->replica = 0;
-    if (++binned->filled == binned->bin_size && binned->bin < binned->bin_count) {
-      binned->filled = 0;
-      binned->bin++;
-    }
-  }
-  sums[0] += weight;
-  for (int i = 0; i < binned->width; i++)
-    sums[1 + i] += weight * binned->latest[i];
-}
+/* Some components of consecutive samples' vectors, as [sample][width]. One of the two is given. */
+typedef struct {
+  const double *doubles;
+  const float *floats;
+  int width;
+} Components;
+
+typedef struct {
+  const Components *parts; /* their widths add up to the vector's */
+  int part_count;
+  int64_t count;
+  const double *weights; /* NULL for 1 */
+  const bool
+      *accepted; /* if given, for one replica: a sample that was not counts as the last that was */
+} BinnedSamples;
+
+void binned_add(Binned *binned, const BinnedSamples *samples);
 
 /* What is estimated: `count` functions of the means. */
 typedef struct {

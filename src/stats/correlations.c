@@ -4,10 +4,9 @@
 
 #include <string.h>
 
-/* The vector of a sample is phi^2, its square, and G. */
-enum { SQUARE, SQUARE_SQUARED, FUNCTION };
-/* What is derived from it: these, G, and the effective masses. */
-enum { SQUARE_VARIANCE = 1, LENGTH, DERIVED_FUNCTION };
+/* A sample's vector is G, and for a field then phi^2 and its square. What is derived from it starts
+ * with these, and goes on with G and the effective masses. */
+enum { SQUARE, SQUARE_VARIANCE, LENGTH, DERIVED_FUNCTION };
 
 struct CorrelatorSums {
   Binned binned;
@@ -21,7 +20,7 @@ CorrelatorSums *correlator_sums_create(const LanesModel *model, const Correlator
                                        int64_t count, int replicas) {
   const int length = first->correlator ? correlator_length(model) : 0;
   CorrelatorSums *sums = NEW(CorrelatorSums, 1);
-  *sums = (CorrelatorSums){binned_create(FUNCTION + length, count, replicas),
+  *sums = (CorrelatorSums){binned_create(length + (first->square ? 2 : 0), count, replicas),
                            model->L,
                            length,
                            first->square != NULL,
@@ -42,21 +41,19 @@ void correlator_sums_destroy(CorrelatorSums *sums) {
 
 void correlator_sums_add(CorrelatorSums *sums, const CorrelatorView *samples, int64_t count,
                          const double *weights, const bool *accepted) {
-  double *vector = sums->binned.latest;
-  for (int64_t i = 0; i < count; i++) {
-    if (!accepted || accepted[i]) {
-      vector[SQUARE] = samples->square ? samples->square[i] : 0;
-      vector[SQUARE_SQUARED] = vector[SQUARE] * vector[SQUARE];
-      for (int t = 0; t < sums->count; t++)
-        vector[FUNCTION + t] = samples->correlator[i * sums->count + t];
-    }
-    binned_add(&sums->binned, weights ? weights[i] : 1);
-  }
+  double *squared = resize(NULL, samples->square ? count : 0, sizeof *squared);
+  for (int64_t i = 0; samples->square && i < count; i++)
+    squared[i] = samples->square[i] * samples->square[i];
+  const Components parts[] = {
+      {NULL, samples->correlator, sums->count}, {samples->square, NULL, 1}, {squared, NULL, 1}};
+  binned_add(&sums->binned,
+             &(BinnedSamples){parts, samples->square ? 3 : 1, count, weights, accepted});
+  free(squared);
 }
 
 static void derive(const void *context, const double *means, double *values) {
   const CorrelatorSums *sums = context;
-  const double *g = means + FUNCTION;
+  const double *g = means, *square = means + sums->count;
   double at_rest = 0, moving = 0;
   for (int t = 0; t < sums->count; t++) {
     const int images = t == 0 || 2 * t == sums->L ? 1 : 2; /* G(L - t) = G(t) */
@@ -67,8 +64,8 @@ static void derive(const void *context, const double *means, double *values) {
     values[DERIVED_FUNCTION + sums->count + t] =
         t > 0 && g[t] > 0 ? acosh((g[t - 1] + next) / (2 * g[t])) : NAN;
   }
-  values[SQUARE] = means[SQUARE];
-  values[SQUARE_VARIANCE] = means[SQUARE_SQUARED] - means[SQUARE] * means[SQUARE];
+  values[SQUARE] = sums->has_square ? square[0] : NAN;
+  values[SQUARE_VARIANCE] = sums->has_square ? square[1] - square[0] * square[0] : NAN;
   values[LENGTH] = sqrt(at_rest / moving - 1) / (2 * sin(M_PI / sums->L));
 }
 
@@ -79,7 +76,7 @@ Correlations correlations_of(const CorrelatorSums *sums, double slowest_mode) {
   const double tau_int =
       pow(all[SQUARE].error, 2) * (double)sums->samples / (2 * all[SQUARE_VARIANCE].value);
   const Correlations result = {
-      .square = {sums->has_square ? all[SQUARE] : (Estimate){NAN, NAN}, tau_int},
+      .square = {all[SQUARE], tau_int},
       .count = sums->count,
       .function = all,
       .effective_mass = all + sums->count,

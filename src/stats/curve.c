@@ -41,7 +41,7 @@ CurveRange curve_range(const Curve *curve) {
       mean += w * e;
       square += w * e * e;
     }
-    const double reach = fmin(1.5 / sqrt(fabs(square / total - pow(mean / total, 2))), 0.1);
+    const double reach = fmin(1.2 / sqrt(fabs(square / total - pow(mean / total, 2))), 0.1);
     range =
         (CurveRange){fmin(range.low, fmax(levels->model.beta - reach, 0)),
                      fmax(range.high, levels->model.beta + reach), fmin(range.step, reach / 20)};

@@ -1,13 +1,10 @@
 #include "stats/information.h"
 #include "base/base.h"
 
-#include <string.h>
-
-/* The weighted vector is the terms and then 1 / w, whose weighted mean is 1 / <w>. The chain's is
- * the best terms. */
+/* The weighted vector is the terms and then 1 / w, whose weighted mean is 1 / <w>. */
 InformationSums information_create(int partitions, int64_t count) {
   return (InformationSums){partitions, binned_create(partitions * TERM_COUNT + 1, count, 1),
-                           binned_create(partitions, count, 1)};
+                           binned_create(partitions * TERM_COUNT, count, 1)};
 }
 
 void information_destroy(InformationSums *sums) {
@@ -17,15 +14,14 @@ void information_destroy(InformationSums *sums) {
 
 void information_add(InformationSums *sums, const InformationTerms *terms, int64_t count,
                      const ScaledWeights *weights, const bool *accepted) {
-  for (int64_t i = 0; i < count; i++, terms += sums->partitions) {
-    const double w = fmax(weights->of[i], 1e-200);
-    memcpy(sums->weighted.latest, terms, sums->partitions * sizeof *terms);
-    sums->weighted.latest[sums->weighted.width - 1] = 1 / w;
-    binned_add(&sums->weighted, w);
-    for (int k = 0; accepted[i] && k < sums->partitions; k++)
-      sums->chain.latest[k] = terms[k].of[TERM_BEST];
-    binned_add(&sums->chain, 1);
-  }
+  double *inverse = NEW(double, count);
+  for (int64_t i = 0; i < count; i++)
+    inverse[i] = 1 / weights->of[i];
+  const Components parts[] = {{(const double *)terms, NULL, sums->partitions * TERM_COUNT},
+                              {inverse, NULL, 1}};
+  binned_add(&sums->weighted, &(BinnedSamples){parts, 2, count, weights->of, NULL});
+  binned_add(&sums->chain, &(BinnedSamples){parts, 1, count, NULL, accepted});
+  free(inverse);
 }
 
 typedef struct {
@@ -41,8 +37,9 @@ static void subtract_from_log_z(const void *context, const double *means, double
     values[i] = i % TERM_COUNT <= TERM_HIGH ? log_z - means[i] : means[i];
 }
 
-static void copy_means(const void *count, const double *means, double *values) {
-  memcpy(values, means, *(const int *)count * sizeof *means);
+static void pick_best(const void *partitions, const double *means, double *values) {
+  for (int k = 0; k < *(const int *)partitions; k++)
+    values[k] = means[k * TERM_COUNT + TERM_BEST];
 }
 
 void information_results(const InformationSums *sums, const ScaledWeights *weights, Estimate log_z,
@@ -52,7 +49,7 @@ void information_results(const InformationSums *sums, const ScaledWeights *weigh
            *chain = weighted + context.count;
   binned_estimate(&sums->weighted, &(Derived){subtract_from_log_z, &context, context.count},
                   INDEPENDENT, weighted);
-  binned_estimate(&sums->chain, &(Derived){copy_means, &sums->partitions, sums->partitions},
+  binned_estimate(&sums->chain, &(Derived){pick_best, &sums->partitions, sums->partitions},
                   slowest_mode, chain);
   /* A rare excitation across the cut that was never drawn would change the terms by a few nats. */
   const double unseen =

@@ -4,20 +4,28 @@
 #include <string.h>
 
 Nmcmc nmcmc_start(uint64_t seed) {
-  return (Nmcmc){.log_w = -INFINITY, .seed = seed};
+  return (Nmcmc){.log_w = INT64_MIN, .seed = seed};
 }
 
-/* These loops pick by index, because a branch could not be predicted. */
+/* Whole numbers, because with them the choice needs no branch, which could not be predicted. */
+static int64_t in_units(double log_w) {
+  return (int64_t)(MAX(MIN(log_w, 1e9), -1e9) * 0x1p32);
+}
+
 void nmcmc_decide(Nmcmc *chain, const double *log_w, int64_t count, bool *accepted) {
-  int64_t moves = 0;
-  double current = chain->log_w;
-  for (int64_t i = 0, number = chain->count; i < count; i++, number++) {
+  int64_t moves = 0, current = chain->log_w;
+  if (chain->count == 0)
+    chain->origin = log_w[0];
+  const double origin = chain->origin;
+  for (uint64_t i = 0, number = chain->count; i < (uint64_t)count; i++, number++) {
     if (number % RANDOM_WORDS == 0)
       SIMD(exponential_numbers)
       (&(LanesStream){chain->seed, LANES_FOR_NMCMC, number / RANDOM_WORDS * LANES_TILE},
        chain->allowances);
-    const bool takes = log_w[i] + chain->allowances[number % RANDOM_WORDS] >= current;
-    current = (double[]){current, log_w[i]}[takes];
+    const int64_t offered = in_units(log_w[i] - origin);
+    const bool takes =
+        offered + (int64_t)(chain->allowances[number % RANDOM_WORDS] * 0x1p32F) >= current;
+    current ^= (current ^ offered) & -(int64_t)takes;
     moves += accepted[i] = takes;
   }
   chain->log_w = current;

@@ -8,7 +8,8 @@
 
 typedef struct {
   float allowances[RANDOM_WORDS]; /* -ln u: by how much ln w may fall */
-  double log_w;
+  double origin;
+  int64_t log_w; /* from the origin, in units of 2^-32 */
   uint64_t seed;
   int64_t count, accepted;
   double energy, magnetization; /* where it stands, for nmcmc_measure */

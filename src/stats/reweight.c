@@ -6,6 +6,9 @@
 
 /* What is needed at the new beta: effective samples, and their share of those at the run's own. */
 static const double FEWEST_EFFECTIVE = 200, SMALLEST_SHARE = 0.02;
+/* The share of the weight that the outermost samples may carry. Those that were never drawn carry
+ * less. */
+static const double EDGE_SAMPLES = 10, LARGEST_EDGE = 0.02;
 /* By which the weight of one more excitation may rise. */
 static const double LARGEST_GROWTH = 5;
 
@@ -56,6 +59,20 @@ static void quantities(const Levels *levels, const void *context, double *values
     values[k] = observable_value(k, &target->basis, &means, NULL);
 }
 
+static double edge_share(const Levels *levels, const Target *target, double samples) {
+  const bool hotter = target->basis.model.beta < levels->model.beta;
+  double left = samples, edge = 0, total = 0;
+  for (int k = 0; k < levels->count; k++) {
+    const int i = hotter ? levels->count - 1 - k : k;
+    const double weight = target->factors[i] * levels->at[i].count[BY_WEIGHT],
+                 draws = levels->at[i].count[BY_DRAW];
+    edge += weight * fmin(left / draws, 1);
+    left = fmax(left - draws, 0);
+    total += weight;
+  }
+  return edge / total;
+}
+
 static void estimate(const Spectrum *spectrum, const Target *target, const Moments *means,
                      double samples, Reweighted *result, ReweightedBlocks *blocks) {
   Resampled all[QUANTITY_COUNT];
@@ -83,7 +100,8 @@ Reweighted reweight(const Spectrum *spectrum, double beta, double tau_int,
   const double growth = exp((levels->model.beta - beta) * excitation);
   const double margin =
       1 - fmax(fmax(FEWEST_EFFECTIVE / effective, SMALLEST_SHARE * own[ESS] / moved[ESS]),
-               growth / LARGEST_GROWTH);
+               fmax(growth / LARGEST_GROWTH,
+                    edge_share(levels, &there, 2 * tau_int * EDGE_SAMPLES) / LARGEST_EDGE));
   Reweighted result = {
       .beta = beta, .ess = moved[ESS], .supported = margin >= 0 && isfinite(effective)};
   ReweightedBlocks own_blocks;

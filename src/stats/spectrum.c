@@ -9,6 +9,7 @@ struct Spectrum {
   int64_t count, added;
   int replicas, groups, slices; /* a block is one slice in time of one group of replicas */
   int slot_count;
+  double per_step;
   bool is_continuous;
   Level *nmcmc;   /* the blocks of the level where that chain stands */
   Level **slots;  /* for each possible energy: NULL, or its blocks */
@@ -30,6 +31,7 @@ Spectrum *spectrum_create(const LanesModel *model, int64_t count, int replicas) 
     levels->origin = -2 * sites;
     spectrum->slot_count = (int)(4 * sites / levels->step) + 1;
   }
+  spectrum->per_step = 1 / levels->step;
   spectrum->slots = NEW(Level *, spectrum->slot_count);
   return spectrum;
 }
@@ -49,7 +51,7 @@ void spectrum_destroy(Spectrum *spectrum) {
 /* NULL for an impossible energy. A field's outliers go to the first or the last level. */
 static inline Level *blocks_at(Spectrum *spectrum, double energy) {
   const Levels *levels = &spectrum->levels;
-  double slot = (energy - levels->origin) / levels->step + 0.5;
+  double slot = (energy - levels->origin) * spectrum->per_step + 0.5;
   if (spectrum->is_continuous)
     slot = MIN(MAX(slot, 0), FIELD_SLOTS - 1);
   if (!(slot >= 0 && slot < spectrum->slot_count))

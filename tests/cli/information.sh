@@ -47,7 +47,7 @@ printf '%s\n' 1100 0110 0100 1001 >"an odd one.txt"
 printf '\xef\xbb\xbf# typed on Windows\r\nA A . .\r\n. a a .\r\n\r\n.,A,.,.\r\nA B B A' >typed.txt
 write_job mask.yaml 4 0.4 "measure: {mutual_information: [an odd one.txt, typed.txt]}" "train: {steps: 200}" "sample: {count: 50000}"
 expect 0 lanes run mask.yaml
-exact=$(enumerate mask.yaml)
+exact=$(enumerate mask.yaml | jq .information)
 has runs/mask "an odd one=$exact" "typed=$exact"
 printf '%s\n' 1100 0110 0100 1011 >typed.txt
 expect 2 lanes run mask.yaml
@@ -61,7 +61,7 @@ expect 0 analyze runs/mask
 write_potts potts.yaml 3 4 critical "$all" "train: {steps: 300}" "sample: {count: 50000}"
 expect 0 lanes run potts.yaml
 for partition in strip square diagonal chessboard; do
-  has runs/potts "$partition=$(enumerate potts.yaml measure.mutual_information=$partition)"
+  has runs/potts "$partition=$(enumerate potts.yaml measure.mutual_information=$partition | jq .information)"
 done
 expect 0 lanes run potts.yaml --set model.beta=6 --set model.states=5 --set sample.count=5000 --set output=cold
 has cold {strip,square,diagonal,chessboard}=1.6094379

@@ -1,0 +1,72 @@
+#!/usr/bin/env bash
+# The report in a browser, saved plots, CSV, and the manual's Python.
+# shellcheck source=tests/support.sh
+source "$(dirname "$0")/../support.sh"
+
+# Text that a page, a script or a spreadsheet might act on
+odd="=x'\"<b id=odd>\`touch ran\`"
+printf '%s\n' 1100 0110 0100 1001 >"$odd.txt"
+quick=("train: {steps: 200}" "sample: {count: 20000}")
+write_job ising.yaml 4 0.4 "${quick[@]}"
+expect 0 lanes run ising.yaml --set measure.mutual_information="strip,$odd.txt" --set output="$odd"
+expect 0 lanes run ising.yaml
+write_potts potts.yaml 5 6 critical "${quick[@]}" "scan: {sampler.name: [frontier, wolff]}"
+write_phi4 phi4.yaml 8 "m2: 0.5, lambda: 0" "${quick[@]}"
+write_job scan.yaml 4 0.4 "${quick[@]}" "measure.mutual_information: strip" "scan: {model.L: [4, 6], model.beta: [0.3, 0.4]}"
+for job in potts phi4 scan; do
+  expect 0 lanes run $job.yaml
+done
+
+# check_page RUN PLOT...: a browser with no network decodes every image, and finds no markup of the user's.
+check_page() {
+  expect 0 analyze --report page.html "$1"
+  [[ ! -s stderr ]] || fail "analyze complained"
+  ! grep -qE '<script|(src|href)="[^d]' page.html || fail "the page is not self-contained"
+  cat >probe.html <<'END'
+<iframe src="page.html" onload="const page = this.contentDocument;
+  document.body.textContent = [...page.images].map(i => (i.naturalWidth > 200 ? 'drawn:' : 'broken:') + i.alt + ';').join('') +
+    page.querySelector('h2').textContent + (page.getElementById('odd') ? 'broken:text' : '')"></iframe>
+END
+  expect 0 chromium --headless --no-sandbox --disable-gpu --disable-background-networking --user-data-dir=browser \
+    --host-resolver-rules='MAP * ~NOTFOUND' --allow-file-access-from-files --dump-dom "file://$PWD/probe.html"
+  said "Verdict and results"
+  ! grep broken: stdout || fail "the page for $1 is broken"
+  local plot
+  for plot in training-variance weights histogram autocorrelation correlator effective-mass configuration-4 "${@:2}"; do
+    said "drawn:$plot;"
+  done
+}
+
+check_page "$odd" mutual-information
+check_page runs/potts
+check_page runs/phi4
+check_page runs/scan {energy,binder,bound-error,cost}-against-beta cost-against-L area-law-1 area-law-slope
+
+expect 0 analyze --plots plots "$odd"
+mv plots/mutual-information.svg first.svg
+(cd plots && gnuplot mutual-information.gp)
+cmp first.svg plots/mutual-information.svg || fail "a saved script draws something else"
+[[ -z $(find . -name ran -o -name 'page.html.*') ]] || fail "text was run, or scratch files were left"
+
+expect 0 env PATH=/nowhere "$LANES_BIN/analyze" --report bare.html runs/phi4
+said "gnuplot was not found"
+grep -q "ln Z" bare.html || fail "no results without gnuplot"
+expect 2 analyze --report runs/phi4/samples.h5 runs/potts
+expect 1 analyze --report missing/page.html runs/phi4
+
+analyze --json "$odd" runs/phi4 >runs.json
+analyze --csv "$odd" runs/phi4 >runs.csv
+analyze --csv=correlator runs/phi4 >correlator.csv
+/usr/bin/python3 -c 'import csv, json
+runs, rows = json.load(open("runs.json"))["runs"], list(csv.DictReader(open("runs.csv")))
+assert rows[0]["path"] == chr(39) + runs[0]["path"] and [row["model"] for row in rows] == ["ising", "phi4"]
+assert float(rows[1]["energy_error"]) == runs[1]["observables"]["energy"]["error"] and rows[0]["m2"] == ""
+found = [float(row["function"]) for row in csv.DictReader(open("correlator.csv"))]
+assert found == [g["value"] for g in runs[1]["correlator"]["function"]]' || fail "the CSV differs from the JSON"
+
+# Every block of Python in the manual, as one program
+awk '/^```/ { inside = /python/; next } inside' "$source_folder/docs/python.md" >manual.py
+expect 0 /usr/bin/python3 manual.py
+read -r log_z magnetization < <(head -n 1 stdout)
+holds runs/ising "(.log_z.value - $log_z | fabs) < 1e-9 and pull(.observables.abs_magnetization; $magnetization) < 5"
+said "sound"
