@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(lanes VERSION 0.1.0 LANGUAGES C)
+project(lanes VERSION 1.0.0 DESCRIPTION "Lattice neural sampler" LANGUAGES C)
 
 option(LANES_WERROR "Treat compiler warnings as errors" OFF)
 option(LANES_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
@@ -9,14 +9,18 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/Dependencies.cmake)
+# Installed programs find the libraries of the modules that they were built with.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 add_compile_definitions(_GNU_SOURCE)
 # The two -fno flags let loops with sqrt and comparisons vectorise; neither changes a result.
 add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes
-                    -fno-math-errno -fno-trapping-math $<$<BOOL:${LANES_WERROR}>:-Werror>)
+                    -fno-math-errno -fno-trapping-math -fno-semantic-interposition
+                    $<$<BOOL:${LANES_WERROR}>:-Werror>)
 add_link_options(LINKER:--as-needed)
 if(LANES_SANITIZE OR LANES_FUZZ)
   add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -30,7 +34,8 @@ file(GLOB sources CONFIGURE_DEPENDS src/*/*.c)
 file(GLOB simd_sources CONFIGURE_DEPENDS src/*/*_simd.c)
 file(GLOB app_sources CONFIGURE_DEPENDS src/app/*.c)
 file(GLOB analyze_sources CONFIGURE_DEPENDS tools/analyze/*.c)
-list(REMOVE_ITEM sources ${simd_sources} ${app_sources})
+file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.c)
+list(REMOVE_ITEM sources ${simd_sources} ${app_sources} ${api_sources})
 
 add_custom_target(version BYPRODUCTS version.c VERBATIM COMMAND ${CMAKE_COMMAND}
   -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${PROJECT_BINARY_DIR}/version.c
@@ -39,7 +44,6 @@ add_custom_target(version BYPRODUCTS version.c VERBATIM COMMAND ${CMAKE_COMMAND}
 
 add_library(lanes_core STATIC ${sources} ${PROJECT_BINARY_DIR}/version.c)
 add_dependencies(lanes_core version)
-set_target_properties(lanes_core PROPERTIES OUTPUT_NAME lanes)
 target_link_libraries(lanes_core PUBLIC MPI::MPI_C ${HDF5_C_LIBRARIES} dep::fftw dep::fftwf dep::yaml
                                         dep::lapacke dep::openblas dep::jansson dep::zlib)
 target_include_directories(lanes_core SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS})
@@ -64,6 +68,13 @@ add_executable(lanes ${app_sources})
 add_executable(analyze ${analyze_sources})
 target_link_libraries(lanes PRIVATE lanes_core)
 target_link_libraries(analyze PRIVATE lanes_core)
+
+add_library(lanes_api SHARED ${api_sources})
+target_link_libraries(lanes_api PRIVATE lanes_core)
+target_link_options(lanes_api PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/api/exports.map)
+set_target_properties(lanes_api PROPERTIES OUTPUT_NAME lanes EXPORT_NAME lanes INTERFACE_LINK_LIBRARIES ""
+                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+include(cmake/Install.cmake)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -18,8 +18,12 @@ add_executable(enumerate enumerate.c)
 set_target_properties(enumerate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(enumerate PRIVATE lanes_core)
 
+# So that the linters see them; cli/install.sh builds the first as users do.
+add_library(example OBJECT ../examples/blume-capel/blume_capel.c)
+add_library(fuzz_target OBJECT job_fuzz.c)
+
 if(LANES_FUZZ)
-  add_executable(job_fuzz job_fuzz.c)
+  add_executable(job_fuzz $<TARGET_OBJECTS:fuzz_target>)
   target_link_libraries(job_fuzz PRIVATE lanes_core)
   target_link_options(job_fuzz PRIVATE -fsanitize=fuzzer)
 endif()

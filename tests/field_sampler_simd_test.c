@@ -214,7 +214,7 @@ int main(void) {
   Case frontier = {&frontier_type, "", PHI4}, spline = {&flow_type, "", PHI4};
   Case affine = {&flow_type, "coupling: affine, layers: 3, depth: 2, width: 5", PHI4};
   Case wells = {&frontier_type, "symmetry: none", "phi4, m2: -20, lambda: 1"};
-  Case free_field = {&frontier_type, "", "phi4, m2: 0.01, lambda: 0"};
+  Case free_field = {&frontier_type, "", "phi4, m2: 0.04, lambda: 0"};
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_prestate(draws_follow_q_and_it_integrates_to_one, &frontier),
       cmocka_unit_test_prestate(far_fields_are_possible, &frontier),

@@ -9,33 +9,29 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef struct {
-  char **of;
-  int count;
-} Paths;
-
 /* A scan's folder stands for those of its points that have samples. */
-static void add_path(Paths *paths, const char *path) {
-  int count = 0, waiting = 0;
-  char **points = folder_list_points(path, &count);
-  paths->of = resize((void *)paths->of, paths->count + count + 1, sizeof *paths->of);
-  for (int k = 0; k < count; k++) {
-    if (folder_has(points[k], SAMPLES_FILE) || path_exists(part_segment_path(points[k], 0).text)) {
-      paths->of[paths->count++] = points[k];
-    } else {
-      free(points[k]);
-      waiting++;
-    }
+static void add_path(PathList *paths, PathList *left_out, const char *path) {
+  PathList points = folder_list_points(path);
+  const int before = paths->count;
+  for (int k = 0; k < points.count; k++) {
+    if (folder_has(points.of[k], SAMPLES_FILE) ||
+        path_exists(part_segment_path(points.of[k], 0).text))
+      path_list_add(paths, points.of[k]);
+    else
+      path_list_add(left_out, path_of("%s has no samples yet", points.of[k]).text);
   }
-  if (waiting > 0)
-    fprintf(stderr, "note: %d of the %d points in %s have no samples yet\n", waiting, count, path);
-  if (count == 0)
-    paths->of[paths->count++] = text_of("%s", path);
-  free((void *)points);
+  if (points.count == 0)
+    path_list_add(paths, path);
+  else if (paths->count - before < points.count)
+    fprintf(stderr, "note: %d of the %d points in %s have samples\n", paths->count - before,
+            points.count, path);
+  path_list_release(&points);
 }
 
-static bool conclude(Results *runs, int count, const AnalysisOptions *options) {
-  Analysis analysis = {options, runs, count, .combined = combined_of(runs, count, options)};
+static bool conclude(Results *runs, int count, const PathList *left_out,
+                     const AnalysisOptions *options) {
+  Analysis analysis = {options, runs, count, left_out,
+                       .combined = combined_of(runs, count, options)};
   analysis.fits = fits_of(runs, count, &analysis.combined);
   comparison_choose_references(runs, count);
   json_t *document = options->json || options->csv ? json_document(&analysis) : NULL;
@@ -64,9 +60,9 @@ static bool conclude(Results *runs, int count, const AnalysisOptions *options) {
 
 /* A run that cannot be read does not keep the others from being shown. */
 LanesStatus analysis_print(char *const *operands, int count, const AnalysisOptions *options) {
-  Paths paths = {0};
+  PathList paths = {0}, left_out = {0};
   for (int i = 0; i < count; i++)
-    add_path(&paths, operands[i]);
+    add_path(&paths, &left_out, operands[i]);
   Results *runs = NEW(Results, paths.count);
   LanesStatus failure = paths.count > 0 ? LANES_OK : LANES_BAD_INPUT;
   bool withheld = false;
@@ -77,6 +73,7 @@ LanesStatus analysis_print(char *const *operands, int count, const AnalysisOptio
       fprintf(stderr, "analyze: %s%s\n", error.message,
               strstr(error.message, " is damaged: ") ? "; running its job again replaces it" : "");
       failure = error.status;
+      path_list_add(&left_out, error.message);
       results_release(&runs[done]);
       continue;
     }
@@ -86,13 +83,12 @@ LanesStatus analysis_print(char *const *operands, int count, const AnalysisOptio
     }
     withheld |= !runs[done++].shows_estimates;
   }
-  if (done > 0 && !conclude(runs, done, options))
+  if (done > 0 && !conclude(runs, done, &left_out, options))
     failure = LANES_FAILED;
-  for (int i = 0; i < paths.count; i++) {
+  for (int i = 0; i < paths.count; i++)
     results_release(&runs[i]);
-    free(paths.of[i]);
-  }
-  free((void *)paths.of);
+  path_list_release(&paths);
+  path_list_release(&left_out);
   free(runs);
   if (fflush(stdout) != 0 || ferror(stdout)) {
     perror("analyze: cannot write the output");

@@ -17,8 +17,10 @@ int decimals_for(double error) {
 Cell estimate_cell(Estimate e) {
   Cell cell = {"-"};
   const int decimals = decimals_for(e.error);
-  const bool with_point = decimals == 1 || !isfinite(e.error);
-  if (isfinite(e.value))
+  const bool with_point = decimals == 1;
+  if (isfinite(e.value) && !isfinite(e.error))
+    snprintf(cell.text, sizeof cell.text, "%.8g(?)", e.value);
+  else if (isfinite(e.value))
     snprintf(cell.text, sizeof cell.text, "%.*f(%.*f)", decimals, e.value, with_point,
              with_point ? e.error : e.error * pow(10, decimals));
   return cell;

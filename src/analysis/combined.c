@@ -1,4 +1,5 @@
 #include "analysis/combined.h"
+#include <string.h>
 
 enum { CURVE_POINTS = 81 };
 static const double SMALLEST_P_VALUE = 1e-3;
@@ -9,16 +10,25 @@ static bool share_numbers(const Results *a, const Results *b) {
          lanes_same_model(&a->job.model, &b->job.model);
 }
 
+bool is_repeated_by(const Results *run, const Results *other) {
+  const double error = results_best(run, OBSERVABLE_ENERGY).error,
+               rival = results_best(other, OBSERVABLE_ENERGY).error;
+  return other->shows_estimates && share_numbers(run, other) &&
+         (rival < error || (rival == error && other < run));
+}
+
 static void mark_repeats(Results *runs, int count) {
-  for (Results *run = runs; run < runs + count; run++) {
-    const double error = results_best(run, OBSERVABLE_ENERGY).error;
-    for (const Results *other = runs; other < runs + count; other++) {
-      if (other == run || !other->shows_estimates || !share_numbers(run, other))
-        continue;
-      const double rival = results_best(other, OBSERVABLE_ENERGY).error;
-      run->repeats |= rival < error || (rival == error && other < run);
-    }
-  }
+  for (Results *run = runs; run < runs + count; run++)
+    for (const Results *other = runs; other < runs + count; other++)
+      run->repeats |= is_repeated_by(run, other);
+}
+
+/* Two masks may share a name. */
+static Estimate information_of(const Results *run, const Partition *wanted) {
+  const int k = results_find_partition(run, wanted->name);
+  const bool same = k >= 0 && memcmp(run->job.measure.partitions.of[k].lines, wanted->lines,
+                                     sizeof wanted->lines) == 0;
+  return same ? run->information[k].best : (Estimate){NAN, NAN};
 }
 
 /* Leaves out what is NaN. */
@@ -43,9 +53,8 @@ static void average_replicas(Replicas *replicas) {
   for (int k = 0; k < QUANTITY_KINDS + partitions->count; k++) {
     const int partition = k - QUANTITY_KINDS;
     for (int i = 0; i < replicas->count; i++)
-      estimates[i] = partition < 0
-                         ? results_quantity(replicas->runs[i], k).best
-                         : results_information(replicas->runs[i], partitions->of[partition].name);
+      estimates[i] = partition < 0 ? results_quantity(replicas->runs[i], k).best
+                                   : information_of(replicas->runs[i], &partitions->of[partition]);
     *(partition < 0 ? &replicas->quantities[k] : &replicas->information[partition]) =
         average_of(estimates, replicas->count, replicas, &tests);
   }

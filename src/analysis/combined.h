@@ -39,6 +39,9 @@ typedef struct {
 Combined combined_of(Results *runs, int count, const AnalysisOptions *options);
 void combined_release(Combined *combined);
 
+/* Whether `other` has the same random numbers, and is more precise. */
+bool is_repeated_by(const Results *run, const Results *other);
+
 /* Whether they differ at most in beta and L. */
 static inline bool same_family(const LanesModel *a, const LanesModel *b) {
   LanesModel moved = *b;

@@ -115,6 +115,8 @@ void print_csv(FILE *out, const json_t *document, const char *table) {
     }
     fputc('\n', out);
   }
+  if (json_array_size(rows) == 0)
+    fprintf(stderr, "note: these runs and options give nothing for the table %s\n", table);
   json_decref(columns);
   json_decref(rows);
 }

@@ -149,6 +149,13 @@ static bool add_all(const SampleSet *set, Chunk *chunks, Estimators *all, LanesE
                 LANES_FAIL(error, LANES_FAILED, "%s has an impossible energy", set->path.text));
 }
 
+/* NMCMC is never more precise than plain reweighting. It seems so if it happened not to stay on the
+ * heavy samples. */
+static void keep_above(Estimate *chain, double reweighted_error) {
+  if (chain->error < reweighted_error)
+    chain->error = reweighted_error;
+}
+
 static void conclude_net(const Estimators *all, const Probes *probes, const ScaledWeights *scaled,
                          Results *results) {
   results->nis = nis_result(all->nis);
@@ -156,17 +163,21 @@ static void conclude_net(const Estimators *all, const Probes *probes, const Scal
   results->acceptance = nmcmc_acceptance(&all->nmcmc);
   results->tail_index = tail_index(all->tail);
   results->out_of_reach = probes_out_of_reach(probes, results->job.model.beta, weights->largest);
-  for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
+  for (Observable k = 0; k < OBSERVABLE_COUNT; k++) {
     results->chain[k] = series_estimate(all->series, k, weights_slowest_mode(weights));
+    keep_above(&results->chain[k].estimate, results->nis.plain_errors[k]);
+  }
   verdict_on_weights(&results->verdict, weights, results->tail_index);
   verdict_on_probes(&results->verdict, &results->out_of_reach);
   results->weight_histogram = all->weight_histogram;
   if (all->information.partitions > 0)
     information_results(&all->information, scaled, results->nis.log_z,
                         weights_slowest_mode(weights), results->information);
-  for (int k = 0; k < all->information.partitions; k++)
+  for (int k = 0; k < all->information.partitions; k++) {
     verdict_on_information(&results->verdict, results->job.measure.partitions.of[k].name,
                            &results->information[k]);
+    keep_above(&results->information[k].nmcmc, results->information[k].best.error);
+  }
 }
 
 static void conclude_chains(const Estimators *all, Results *results) {
@@ -199,9 +210,17 @@ static void conclude_distribution(Spectrum *spectrum, const AnalysisOptions *opt
 
 static void conclude_correlations(const Estimators *all, Results *results) {
   results->correlations = correlations_of(all->correlations, all->nis ? INDEPENDENT : 0);
-  if (all->nis)
-    results->nmcmc_correlations =
-        correlations_of(all->nmcmc_correlations, weights_slowest_mode(&results->nis.weights));
+  if (!all->nis)
+    return;
+  const Correlations *best = &results->correlations;
+  Correlations *chain = &results->nmcmc_correlations;
+  *chain = correlations_of(all->nmcmc_correlations, weights_slowest_mode(&results->nis.weights));
+  keep_above(&chain->square.estimate, best->square.estimate.error);
+  keep_above(&chain->length, best->length.error);
+  for (int t = 0; t < chain->count; t++) {
+    keep_above(&chain->function[t], best->function[t].error);
+    keep_above(&chain->effective_mass[t], best->effective_mass[t].error);
+  }
 }
 
 bool estimators_run(const SampleSet *set, const AnalysisOptions *options, Results *results,

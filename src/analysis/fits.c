@@ -1,31 +1,33 @@
 #include "analysis/fits.h"
 #include "base/base.h"
 
-#include <string.h>
+int area_law_partition(const AreaLaw *law, const Results *run) {
+  const LanesModel *model = &law->first->job.model;
+  return same_family(&run->job.model, model) && run->job.model.beta == model->beta
+             ? results_find_partition(run, law->partition)
+             : -1;
+}
 
-/* -1 if the run has no such estimate, or is of another model. */
-static int partition_in(const Results *run, const Results *like, const char *name) {
-  const Partitions *partitions = &run->job.measure.partitions;
-  for (int k = 0; run->shows_estimates && k < partitions->count; k++)
-    if (strcmp(partitions->of[k].name, name) == 0 &&
-        same_family(&run->job.model, &like->job.model) &&
-        run->job.model.beta == like->job.model.beta)
-      return k;
-  return -1;
+static bool is_repeat(const AreaLaw *law, const Results *runs, int count, const Results *run) {
+  for (const Results *other = runs; run->repeats && other < runs + count; other++)
+    if (is_repeated_by(run, other) && area_law_partition(law, other) >= 0)
+      return true;
+  return false;
 }
 
 /* Only the first run of each series gives its fit. */
 static void add_area_law(const Results *runs, int count, const Results *first, const char *name,
                          Fits *fits) {
-  for (const Results *run = runs; run < first; run++)
-    if (partition_in(run, first, name) >= 0)
-      return;
   AreaLaw law = {first, name, .smallest = INT_MAX};
+  for (const Results *run = runs; run < first; run++)
+    if (area_law_partition(&law, run) >= 0)
+      return;
+
   double *bonds = NEW(double, count);
   Estimate *values = NEW(Estimate, count);
   for (const Results *run = first; run < runs + count; run++) {
-    const int k = partition_in(run, first, name), L = run->job.model.L;
-    if (k < 0 || run->repeats)
+    const int k = area_law_partition(&law, run), L = run->job.model.L;
+    if (k < 0 || is_repeat(&law, runs, count, run))
       continue;
     bonds[law.points] = partition_bonds_cut(&run->job.measure.partitions.of[k], L);
     values[law.points++] = run->information[k].best;

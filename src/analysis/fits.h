@@ -13,6 +13,9 @@ typedef struct {
   int points, smallest, largest; /* the last two are sides */
 } AreaLaw;
 
+/* The number of the run's partition that belongs to the fit, or -1. */
+int area_law_partition(const AreaLaw *law, const Results *run);
+
 /* Of one size. The crossing is with the next smaller, and the critical beta is there for the
  * largest. */
 typedef struct {

@@ -9,6 +9,14 @@ json_t *json_number(double value) {
   return isfinite(value) ? json_real(value) : json_null();
 }
 
+json_t *json_path(const char *path) {
+  json_t *valid = json_string(path);
+  Path plain = path_of("%s", path);
+  for (char *c = plain.text; !valid && *c; c++)
+    *c = (char)((unsigned char)*c < 128 ? *c : '?');
+  return valid ? valid : json_string(plain.text);
+}
+
 json_t *json_estimate(Estimate e) {
   return isfinite(e.value)
              ? json_pack("{s:o, s:o}", "value", json_number(e.value), "error", json_number(e.error))
@@ -182,7 +190,7 @@ static json_t *run_of(const Results *results) {
     json_array_append_new(reasons, json_string(results->verdict.reasons[i]));
   json_t *run =
       json_pack("{s:o?, s:o, s:s, s:s, s:o, s:I, s:I, s:o, s:o}", "path",
-                json_string(results->path),                                                  //
+                json_path(results->path),                                                    //
                 "model", json_model(&results->job.model),                                    //
                 "sampler", job_sampler_name(&results->job),                                  //
                 "verdict", results->verdict.count ? "unreliable" : "ok", "reasons", reasons, //
@@ -211,7 +219,7 @@ static json_t *run_of(const Results *results) {
 }
 
 static json_t *compared(const Results *results, const Results *reference) {
-  json_t *all = json_pack("{s:o?}", "reference", json_string(reference->path));
+  json_t *all = json_pack("{s:o?}", "reference", json_path(reference->path));
   for (int k = 0; k < COMPARED_COUNT; k++) {
     const Comparison c = comparison_of(results, reference, compared_observables[k]);
     json_object_set_new(all, observable_names[compared_observables[k]],

@@ -13,7 +13,7 @@ static json_t *model_without(const LanesModel *model, const char *key, const cha
 static json_t *paths_of(const Results *const *runs, int count) {
   json_t *paths = json_array();
   for (int i = 0; i < count; i++)
-    json_array_append_new(paths, json_string(runs[i]->path));
+    json_array_append_new(paths, json_path(runs[i]->path));
   return paths;
 }
 

@@ -3,6 +3,7 @@
 #define LANES_ANALYSIS_OUTPUT_H
 
 #include "analysis/fits.h"
+#include "store/scan_folder.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -12,6 +13,7 @@ typedef struct {
   const AnalysisOptions *options;
   const Results *runs;
   int count;
+  const PathList *left_out; /* a sentence on each run that could not be analysed */
   Combined combined;
   Fits fits;
 } Analysis;

@@ -130,10 +130,10 @@ Quantity results_quantity(const Results *results, int which) {
   }
 }
 
-Estimate results_information(const Results *results, const char *partition) {
+int results_find_partition(const Results *results, const char *name) {
   const Partitions *partitions = &results->job.measure.partitions;
   for (int k = 0; results->shows_estimates && k < partitions->count; k++)
-    if (strcmp(partitions->of[k].name, partition) == 0)
-      return results->information[k].best;
-  return (Estimate){NAN, NAN};
+    if (strcmp(partitions->of[k].name, name) == 0)
+      return k;
+  return -1;
 }

@@ -77,6 +77,7 @@ typedef struct {
 } Quantity;
 
 Quantity results_quantity(const Results *results, int which);
-Estimate results_information(const Results *results, const char *partition);
+/* -1 if it shows no mutual information of that name. */
+int results_find_partition(const Results *results, const char *name);
 
 #endif

@@ -31,10 +31,11 @@ static json_t *figures_of(const char *name, const Job *job, const Timing *all, c
     return figures;
   json_object_set_new(draw, "share_of_peak", json_real(all->draws * all->draw_fmas / all->peak));
   json_object_set_new(figures, "batch", json_integer(job->train.batch));
-  json_object_set_new(figures, "step",
-                      json_pack("{s:f, s:f, s:f}", "seconds", 1 / all->steps, "share_of_peak",
-                                all->steps * all->step_fmas / all->peak, "speedup",
-                                all->steps / one->steps));
+  json_object_set_new(
+      figures, "step",
+      json_pack("{s:f, s:f, s:f, s:f, s:f}", "seconds", 1 / all->steps, "reduction_seconds",
+                all->reduction, "optimizer_seconds", all->optimizer, "share_of_peak",
+                all->steps * all->step_fmas / all->peak, "speedup", all->steps / one->steps));
   return figures;
 }
 

@@ -9,18 +9,6 @@
 #include <math.h>
 #include <stdio.h>
 
-static bool check_parent(const Job *job, LanesError *error) {
-  LanesSampler *sampler = lanes_sampler_create(&job->model, &job->sampler);
-  LanesRow *weights = NEW(LanesRow, sampler->weight_rows);
-  Parent parent;
-  const bool ok = parent_read(job, &parent, error) &&
-                  parent_lend_weights(job, &parent, sampler, weights, error);
-  parent_destroy(&parent);
-  free(weights);
-  lanes_sampler_destroy(sampler);
-  return ok;
-}
-
 static void print(const Job *job, const Standing *standing, const Needs *needs, const Team *team) {
   static const char *const stages[] = {"holds no run yet", "holds this run, still training",
                                        "holds this run, trained", "holds this run, finished"};
@@ -40,10 +28,6 @@ static void print(const Job *job, const Standing *standing, const Needs *needs, 
   else
     printf("%s for the samples", bytes_text(needs->samples).text);
   puts("; three checkpoints and twice the samples while files are replaced");
-  LanesError too_large; /* no failure: the job may be meant for a larger node */
-  if (!needs_fit_node(needs, team, &too_large) ||
-      !needs_fit_disk(needs, job, standing->samples.count, &too_large))
-    fprintf(stderr, "note: %s\n", too_large.message);
 }
 
 static bool check_point(ScanPoint *point, const Team *team, Standing *standing, Needs *needs,
@@ -51,11 +35,10 @@ static bool check_point(ScanPoint *point, const Team *team, Standing *standing, 
   Job *job = &point->job;
   standing->samples.count = 0;
   return standing_for_job(job, false, standing, error) && needs_estimate(job, team, needs, error) &&
-         (standing->stage != STAGE_NEW || !*job->from || job->from_scan ||
-          check_parent(job, error));
+         (standing->stage != STAGE_NEW || parent_check(job, error));
 }
 
-static void print_points(const Scan *scan, int shown, const Needs *all) {
+static void print_points(const Scan *scan, int shown, const Needs *largest, const DiskNeeds *disk) {
   printf("# The job above is point %d of a scan.\n# in the folder: %s\n# points: %d\n", shown,
          scan->output, scan->count);
   for (int k = 0; k < scan->count; k++) {
@@ -64,9 +47,9 @@ static void print_points(const Scan *scan, int shown, const Needs *all) {
       printf(", from point %d", scan->points[k].parent);
     putchar('\n');
   }
-  printf("# all chosen points: at most %s of memory for each rank, and about %s of disk%s\n",
-         bytes_text(all->memory).text, bytes_text(2 * all->checkpoint + fmax(all->samples, 0)).text,
-         isnan(all->samples) ? " besides the samples" : "");
+  printf("# all chosen points: at most %s of memory for each rank, and %s of disk besides samples "
+         "that are limited by time\n",
+         bytes_text(largest->memory).text, bytes_text(disk->kept + disk->passing).text);
 }
 
 bool command_check(const Arguments *arguments, const Team *team, LanesError *error) {
@@ -75,19 +58,24 @@ bool command_check(const Arguments *arguments, const Team *team, LanesError *err
   const JobSource source = job_source(arguments, arguments->operands[0], team);
   Standing *standing = NEW(Standing, 1);
   Scan scan;
-  Needs needs = {0}, all = {0};
+  Needs needs = {0}, largest = {0};
+  DiskNeeds disk = {0};
   int first = 0, end = 0;
   bool ok =
       scan_load(&source, &scan, error) && scan_select(&scan, arguments->point, &first, &end, error);
   for (int k = end - 1; ok && k >= first; k--) { /* which leaves those of the first */
     ok = check_point(&scan.points[k], team, standing, &needs, error);
-    all = (Needs){0, fmax(all.memory, needs.memory), all.checkpoint + needs.checkpoint,
-                  all.samples + needs.samples};
+    largest.memory = fmax(largest.memory, needs.memory);
+    needs_add_disk(&disk, &needs, &scan.points[k].job, standing->samples.count);
   }
   if (ok)
     print(&scan.points[first].job, standing, &needs, team);
   if (ok && scan.is_scan)
-    print_points(&scan, first, &all);
+    print_points(&scan, first, &largest, &disk);
+  LanesError too_large; /* no failure: the job may be meant for a larger node */
+  if (ok && !(needs_fit_node(&largest, team, &too_large) &&
+              needs_fit_disk(&disk, scan.output, &too_large)))
+    fprintf(stderr, "note: %s\n", too_large.message);
   free(scan.points);
   free(standing);
   return ok;

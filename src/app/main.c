@@ -1,8 +1,8 @@
 /* The `lanes` command line. */
+#include "analysis/about.h"
 #include "app/commands.h"
 #include "app/stop.h"
 #include "base/base.h"
-#include "base/version.h"
 #include "kernel/simd.h"
 #include "store/file.h"
 
@@ -64,8 +64,7 @@ static bool print_help(const Arguments *arguments, const Team *team, LanesError 
 static bool print_version(const Arguments *arguments, const Team *team, LanesError *error) {
   (void)arguments, (void)error;
   if (team->rank == 0)
-    printf("lanes %s (commit %s, %s, %s kernels)\n", lanes_version, lanes_commit, lanes_compiler,
-           simd_path_names[simd_path]);
+    print_about("lanes");
   return true;
 }
 

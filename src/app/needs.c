@@ -101,16 +101,20 @@ bool needs_fit_node(const Needs *needs, const Team *team, LanesError *error) {
 
 /* Two checkpoints are kept while a third is written, and the samples are there twice while they are
  * joined. */
-bool needs_fit_disk(const Needs *needs, const Job *job, int64_t stored, LanesError *error) {
-  const DiskSpace disk = folder_disk_space(job->output);
-  const double there = (double)stored * (double)sample_bytes(job) +
-                       (folder_has_checkpoint(job->output) ? 2 * needs->checkpoint : 0);
-  const double needed =
-      3 * needs->checkpoint +
-      (isnan(needs->samples) || job->sample.time != NO_LIMIT ? 0 : 2 * needs->samples);
-  return needed - there <= disk.free ||
+void needs_add_disk(DiskNeeds *disk, const Needs *needs, const Job *job, int64_t stored) {
+  const double samples = isnan(needs->samples) || job->sample.time != NO_LIMIT ? 0 : needs->samples;
+  disk->kept += 2 * needs->checkpoint + samples;
+  disk->passing = fmax(disk->passing, needs->checkpoint + samples);
+  disk->there += fmin((double)stored * (double)sample_bytes(job), samples) +
+                 (folder_has_checkpoint(job->output) ? 2 * needs->checkpoint : 0);
+}
+
+bool needs_fit_disk(const DiskNeeds *needs, const char *folder, LanesError *error) {
+  const DiskSpace disk = folder_disk_space(folder);
+  const double peak = needs->kept + needs->passing;
+  return peak - needs->there <= disk.free ||
          LANES_FAIL(
-             error, needed > disk.total ? LANES_BAD_INPUT : LANES_FAILED,
+             error, peak > disk.total ? LANES_BAD_INPUT : LANES_FAILED,
              "the job needs %s more on the disk of %s, which has no space for that: %s is free",
-             bytes_text(needed - there).text, job->output, bytes_text(disk.free).text);
+             bytes_text(peak - needs->there).text, folder, bytes_text(disk.free).text);
 }

@@ -16,8 +16,15 @@ int64_t needs_table_rows(const Job *job, const Team *team);
 /* Fails for a net that is too large on any machine. */
 bool needs_estimate(const Job *job, const Team *team, Needs *needs, LanesError *error);
 bool needs_fit_node(const Needs *needs, const Team *team, LanesError *error);
-/* Given how many samples are stored already. A disk that is too small is bad input; one that is too
- * full is a failure. */
-bool needs_fit_disk(const Needs *needs, const Job *job, int64_t stored, LanesError *error);
+
+/* Bytes that stay, that are there only while files are replaced, and that are written already. */
+typedef struct {
+  double kept, passing, there;
+} DiskNeeds;
+
+/* Adds a run that has stored `stored` samples. */
+void needs_add_disk(DiskNeeds *disk, const Needs *needs, const Job *job, int64_t stored);
+/* A disk that is too small is bad input; one that is too full is a failure. */
+bool needs_fit_disk(const DiskNeeds *needs, const char *folder, LanesError *error);
 
 #endif

@@ -22,4 +22,7 @@ int parent_first_halvings(const Job *job, const Parent *parent);
 bool parent_lend_weights(const Job *job, const Parent *parent, const LanesSampler *sampler,
                          LanesRow *weights, LanesError *error);
 
+/* Whether train.from could lend its weights. A scan's parent may not be there yet, and passes. */
+bool parent_check(const Job *job, LanesError *error);
+
 #endif

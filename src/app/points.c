@@ -3,7 +3,10 @@
 #include "app/needs.h"
 #include "app/run.h"
 
+#include "app/parent.h"
 #include "base/base.h"
+#include "store/checkpoint.h"
+#include "store/scan_folder.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -16,6 +19,37 @@ typedef struct {
 
 } Group;
 
+/* A point's failures other than bad input are its own, and so is one that is running. */
+static bool check_point(Job job, Span span, Standing *standing, LanesError *error) {
+  standing->stage = STAGE_FINISHED;
+  if (lock_is_held(job.output))
+    return true;
+  if (!standing_for_job(&job, false, standing, error))
+    return error->status != LANES_BAD_INPUT;
+  return (standing->stage >= span.first ||
+          LANES_FAIL(error, LANES_BAD_INPUT,
+                     "training in %s has not finished; use lanes train or lanes run",
+                     job.output)) &&
+         (standing->stage != STAGE_NEW || parent_check(&job, error));
+}
+
+/* One stored point shows what the scan's other keys were, whichever points are asked for now. */
+static bool check_witness(const Scan *scan, Standing *standing, LanesError *error) {
+  PathList stored = folder_list_points(scan->output);
+  int k = 0;
+  while (k < stored.count && !checkpoint_read(stored.of[k], &standing->record, NULL, NULL, error))
+    k++;
+  const ScanPoint *same = scan->points, *end = same + scan->count;
+  while (k < stored.count && same < end && strcmp(same->name, strrchr(stored.of[k], '/') + 1) != 0)
+    same++;
+  Job job = same < end ? same->job : scan->points->job;
+  const bool ok = k == stored.count ||
+                  (same < end ? job_continue(&job, &standing->record.job, error)
+                              : job_fits_scan(&job, scan->scanned, &standing->record.job, error));
+  path_list_release(&stored);
+  return ok;
+}
+
 /* On rank 0 of all. A scan is refused as a whole, before any point has written anything. */
 static bool check_points(const Scan *scan, int first, int end, Span span, const Team *team,
                          LanesError *error) {
@@ -26,23 +60,18 @@ static bool check_points(const Scan *scan, int first, int end, Span span, const 
                       "folder with --set output=FOLDER",
                       scan->output);
   Standing *standing = NEW(Standing, 1);
-  bool ok = true;
-  for (int k = first; ok && k < end; k++) {
-    Job job = scan->points[k].job;
+  DiskNeeds disk = {0};
+  bool ok = check_witness(scan, standing, error);
+  for (const ScanPoint *point = scan->points + first; ok && point < scan->points + end; point++) {
     Needs needs;
-    LanesError problem;
-    if (!lock_is_held(job.output) &&
-        !standing_for_job(&job, false, standing,
-                          &problem)) /* other failures are that point's own */
-      ok = problem.status != LANES_BAD_INPUT ||
-           LANES_FAIL(error, LANES_BAD_INPUT, "%s", problem.message);
-    else if (!lock_is_held(job.output) && standing->stage < span.first)
-      ok = LANES_FAIL(error, LANES_BAD_INPUT,
-                      "training in %s has not finished; use lanes train or lanes run", job.output);
-    ok = ok && needs_estimate(&job, team, &needs, error) && needs_fit_node(&needs, team, error);
+    standing->samples.count = 0;
+    ok = check_point(point->job, span, standing, error) &&
+         needs_estimate(&point->job, team, &needs, error) && needs_fit_node(&needs, team, error);
+    if (ok && standing->stage <= span.last)
+      needs_add_disk(&disk, &needs, &point->job, standing->samples.count);
   }
   free(standing);
-  return ok;
+  return ok && needs_fit_disk(&disk, scan->output, error);
 }
 
 /* Every point's folder is made at once, so that `lanes status` shows the whole scan. */

@@ -78,34 +78,11 @@ static CheckpointArrays arrays_of(const Run *run) {
                             run->chains ? &run->chains->states : NULL};
 }
 
-static void start_stage(Run *run) {
-  const Job *job = run->job;
-  TrainState *state = &run->record->training;
-  run->net = trainer_create(growth_sampler(&job->model, &job->sampler, state->halvings),
-                            &job->train, state, job->seed, run->team);
-}
-
 static void start_conditional(Run *run) {
   const Job *job = run->job;
   const TrainOptions options = job_conditional_training(job);
   run->conditional = trainer_create(conditional_create(&job->model, &job->measure.partitions),
                                     &options, &run->record->conditional, job->seed, run->team);
-}
-
-static void destroy_net(Trainer *trainer) {
-  LanesSampler *sampler = trainer ? (LanesSampler *)trainer->sampler : NULL;
-  trainer_destroy(trainer);
-  lanes_sampler_destroy(sampler);
-}
-
-void run_grow(Run *run) {
-  Trainer *smaller = run->net;
-  LanesError unused;
-  train_state_grow(smaller->state);
-  start_stage(run);
-  run->net->sampler->ops->inherit(run->net->sampler, run->net->weights, smaller->sampler,
-                                  smaller->weights, &unused);
-  destroy_net(smaller);
 }
 
 static void broadcast_net(const Team *team, const NetArrays *net) {
@@ -121,8 +98,7 @@ static bool load(Run *run, Standing *standing, const Parent *parent, LanesError 
            parent_lend_weights(run->job, parent, run->net->sampler, run->net->weights, error);
   run->samples = standing->samples;
   run->probes = standing->probes;
-  if (run->chains && run->samples.count > 0)
-    return samples_read_chains(run->job->output, run->samples.count, arrays.chains, error);
+
   return checkpoint_read(run->job->output, &standing->record, &arrays, NULL, error);
 }
 
@@ -134,7 +110,9 @@ static bool start(Run *run, Standing *standing, const Parent *parent, LanesError
     run->chains = ensemble_create(run->job, team);
     ensemble_gather(run->chains);
   } else {
-    start_stage(run);
+    const Job *job = run->job;
+    run->net = growth_start((GrowthTarget){&job->model, &job->sampler}, &job->train,
+                            &run->record->training, job->seed, team);
   }
   if (run->job->measure.partitions.count > 0)
     start_conditional(run);
@@ -152,12 +130,16 @@ static bool restore(Run *run, Standing *standing, LanesError *error) {
   const Team *team = run->team;
   Needs needs;
   Parent parent = {0};
-  bool ok = needs_estimate(run->job, team, &needs, error) && needs_fit_node(&needs, team, error) &&
-            (team->rank > 0 || needs_fit_disk(&needs, run->job, standing->samples.count, error));
+  bool ok = needs_estimate(run->job, team, &needs, error) && needs_fit_node(&needs, team, error);
+  if (ok && team->rank == 0) {
+    DiskNeeds disk = {0};
+    needs_add_disk(&disk, &needs, run->job, standing->samples.count);
+    ok = needs_fit_disk(&disk, run->job->output, error);
+  }
   if (ok && team->rank == 0 && standing->stage == STAGE_NEW) {
     ok = parent_read(run->job, &parent, error);
     if (ok && parent.sampler && !parent.finished)
-      progress_note(&run->progress, "note: %s has not finished training", run->job->from);
+      progress_note(&run->progress, "note: %s has not finished training", job_lender(run->job));
     train_state_start(&run->record->training);
     train_state_start(&run->record->conditional);
     run->record->training.halvings = parent_first_halvings(run->job, &parent);
@@ -221,6 +203,10 @@ static bool take_over_folder(Run *run, FolderLock *lock, const Standing *standin
   if ((!lock->is_open && !claim_new_folder(folder, lock, error)) ||
       !set_damage_aside(run, standing, error))
     return false;
+  if (lock->is_pretended)
+    fprintf(stderr,
+            "warning: the file system of %s has no locks, so nothing keeps a second lanes out\n",
+            folder);
   if (standing->stage == STAGE_TRAINING && run->samples.count > 0) {
     Path aside;
     if (!folder_set_samples_aside(folder, run->record->training.step, &aside, error))
@@ -265,6 +251,19 @@ static bool judge(Run *run, LanesError *error) {
   return team_agree(run->team, run->team->rank > 0 || warn_if_unreliable(run, error), error);
 }
 
+/* Only now, for the checkpoint must keep the state that sampling starts from. */
+static bool resume_chains(Run *run, LanesError *error) {
+  if (!run->chains || run->samples.count == 0)
+    return true;
+  if (!team_agree(run->team,
+                  run->team->rank > 0 || samples_read_chains(run->job->output, run->samples.count,
+                                                             &run->chains->states, error),
+                  error))
+    return false;
+  ensemble_scatter(run->chains);
+  return true;
+}
+
 static bool work(Run *run, FolderLock *lock, Standing *standing, Span span, LanesError *error) {
   const Team *team = run->team;
   if (!job_share(run->job, team, error) || !restore(run, standing, error))
@@ -273,7 +272,7 @@ static bool work(Run *run, FolderLock *lock, Standing *standing, Span span, Lane
   if (!team_agree(team, team->rank > 0 || take_over_folder(run, lock, standing, error), error))
     return false;
   team_broadcast(team, &run->samples, sizeof run->samples);
-  return run_train(run, error) &&
+  return resume_chains(run, error) && run_train(run, error) &&
          (span.last < STAGE_SAMPLING || (run_sample(run, error) && judge(run, error)));
 }
 
@@ -298,8 +297,8 @@ bool run_stages(const Job *job, Span span, LockKind kind, const Team *team, Lane
   lock_release(&lock);
   free(run.examples);
   ensemble_destroy(run.chains);
-  destroy_net(run.net);
-  destroy_net(run.conditional);
+  trainer_destroy_with_sampler(run.net);
+  trainer_destroy_with_sampler(run.conditional);
   free(record);
   free(standing);
   return ok;

@@ -31,8 +31,6 @@ typedef struct {
 /* Takes the job's folder over and goes on from where it stands. The job counts on rank 0 only. */
 bool run_stages(const Job *job, Span span, LockKind kind, const Team *team, LanesError *error);
 
-/* Moves the weights on to the next stage's lattice. */
-void run_grow(Run *run);
 /* With `twice`, the one kept to fall back to is the same; samples must match either. */
 bool run_checkpoint(Run *run, bool twice, LanesError *error);
 /* Each returns at once if its stage is over, and fails with LANES_STOPPED when asked to stop. */

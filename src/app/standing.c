@@ -3,6 +3,7 @@
 #include "app/parent.h"
 #include "base/base.h"
 #include "store/checkpoint.h"
+#include "store/scan_folder.h"
 #include "train/schedule.h"
 
 #include <inttypes.h>

@@ -4,6 +4,7 @@
 #include "app/standing.h"
 #include "base/base.h"
 #include "store/lock.h"
+#include "store/scan_folder.h"
 #include "train/growth.h"
 
 #include <inttypes.h>
@@ -63,19 +64,18 @@ static void report_or_note(const char *folder, Standing *standing, LanesError *e
 }
 
 static void report_scan(const char *folder, Standing *standing, LanesError *error) {
-  int count = 0, finished = 0;
-  char **points = folder_list_points(folder, &count);
-  for (int k = 0; k < count; k++) {
+  int finished = 0;
+  PathList points = folder_list_points(folder);
+  for (int k = 0; k < points.count; k++) {
     standing->stage = STAGE_NEW;
-    if (folder_has_checkpoint(points[k]))
-      report_or_note(points[k], standing, error);
+    if (folder_has_checkpoint(points.of[k]))
+      report_or_note(points.of[k], standing, error);
     else
-      printf("%s: %s\n", points[k], lock_is_held(points[k]) ? "starting" : "not started");
+      printf("%s: %s\n", points.of[k], lock_is_held(points.of[k]) ? "starting" : "not started");
     finished += standing->stage == STAGE_FINISHED;
-    free(points[k]);
   }
-  free((void *)points);
-  printf("%s: %d of %d points finished\n", folder, finished, count);
+  path_list_release(&points);
+  printf("%s: %d of %d points finished\n", folder, finished, points.count);
 }
 
 bool command_status(const Arguments *arguments, const Team *team, LanesError *error) {

@@ -91,8 +91,17 @@ static void subject_destroy(Subject *subject) {
 static void run_trial(Subject *subject, Timing *best) {
   best->peak = fmax(best->peak, rate_of(spin, subject));
   best->draws = fmax(best->draws, rate_of(draw, subject));
-  if (subject->trainer)
-    best->steps = fmax(best->steps, rate_of(step, subject));
+  Trainer *trainer = subject->trainer;
+  if (!trainer)
+    return;
+  const int64_t before = trainer->state->step;
+  trainer->reduction_seconds = trainer->optimizer_seconds = 0;
+  const double rate = rate_of(step, subject), steps = (double)(trainer->state->step - before);
+  if (rate > best->steps) {
+    best->steps = rate;
+    best->reduction = trainer->reduction_seconds / steps;
+    best->optimizer = trainer->optimizer_seconds / steps;
+  }
 }
 
 bool timing_measure(const Job *job, const Team *team, Timing *together, Timing *alone,

@@ -8,6 +8,7 @@
 typedef struct {
   double peak;                 /* multiply-adds a second, with nothing else to do */
   double draws, steps;         /* a second */
+  double reduction, optimizer; /* their seconds in a step, on rank 0 */
   double draw_fmas, step_fmas; /* the net's, in one of each */
 } Timing;
 

@@ -2,6 +2,7 @@
 #include "app/run.h"
 #include "app/stop.h"
 #include "base/base.h"
+#include "train/growth.h"
 #include "train/schedule.h"
 
 #include <inttypes.h>
@@ -12,7 +13,7 @@ typedef struct {
   const char *label;
   const TrainOptions *options;
   TrainState *state;
-  Trainer *const *trainer; /* growth replaces it */
+  Trainer **trainer; /* growth replaces it */
 } Pupil;
 
 static double latest_ess(const Pupil *pupil) {
@@ -60,10 +61,8 @@ static void show_end(Run *run, const Pupil *pupil) {
 static void advance(Run *run, const Pupil *pupil) {
   if (run->chains)
     ensemble_thermalize(run->chains, pupil->state->step++);
-  else if (schedule_wants_growth(pupil->options, pupil->state))
-    run_grow(run);
   else
-    trainer_update(*pupil->trainer);
+    growth_advance((GrowthTarget){&run->job->model, &run->job->sampler}, pupil->trainer);
 }
 
 static bool train(Run *run, const Pupil *pupil, LanesError *error) {

@@ -39,8 +39,7 @@ bool job_continue(Job *job, const Job *earlier, LanesError *error) {
     Difference found;
     if (key->change == CHANGE_FREELY || !differs(key, earlier, job, &found))
       continue;
-    if ((key->change == CHANGE_KEEP_FIRST && !(job->given >> k & 1)) ||
-        (job->from_scan && key->offset == offsetof(Job, from)))
+    if (key->change == CHANGE_KEEP_FIRST && !(job->given >> k & 1))
       key_parse(key, found.before, job, error);
     else if (key->change != CHANGE_UPWARDS || !is_raised(key, earlier, job, &found))
       append(refused, sizeof refused, "  %s was %s and is now %s%s\n", key->name, found.before,
@@ -51,6 +50,21 @@ bool job_continue(Job *job, const Job *earlier, LanesError *error) {
                     "%s holds a run of a different job:\n%sUndo the change, or choose another "
                     "folder with --set output=FOLDER",
                     job->output, refused);
+}
+
+bool job_fits_scan(const Job *job, uint64_t scanned, const Job *point, LanesError *error) {
+  for (int k = 0; k < job_key_count; k++) {
+    const JobKey *key = &job_keys[k];
+    const bool is_fixed = key->change != CHANGE_FREELY && key->change != CHANGE_UPWARDS &&
+                          key->offset != offsetof(Job, seed);
+    Difference found;
+    if (is_fixed && (job->given & ~scanned) >> k & 1 && differs(key, point, job, &found))
+      return LANES_FAIL(error, LANES_BAD_INPUT,
+                        "%s belongs to a scan of a different job: %s was %s and is now %s. Undo "
+                        "the change, or choose another folder with --set output=FOLDER",
+                        point->output, key->name, found.before, found.after);
+  }
+  return true;
 }
 
 bool job_limits_differ(const Job *job, const Job *earlier) {
@@ -65,7 +79,7 @@ bool job_same_but_for_seed(const Job *a, const Job *b) {
   Difference found;
   for (const JobKey *key = job_keys; key < job_keys + job_key_count; key++)
     if (key->change != CHANGE_FREELY && key->offset != offsetof(Job, seed) &&
-        key->offset != offsetof(Job, from) && differs(key, a, b, &found))
+        key->kind != KEY_PATH && differs(key, a, b, &found))
       return false;
   return true;
 }
@@ -73,7 +87,9 @@ bool job_same_but_for_seed(const Job *a, const Job *b) {
 bool job_matches_parent(const Job *job, const Job *parent, LanesError *error) {
   for (const JobKey *key = job_keys; key < job_keys + job_key_count; key++) {
     Difference found;
-    if (key->shapes_net && differs(key, parent, job, &found))
+    const bool has_own_weights =
+        key->offset == offsetof(Job, sampler.bias) && job->sampler.layers > 0; /* a flow's biases */
+    if ((key->shapes_net || has_own_weights) && differs(key, parent, job, &found))
       return LANES_FAIL(error, LANES_BAD_INPUT, "%s is %s there and %s here; they must be the same",
                         key->name, found.before, found.after);
   }

@@ -20,8 +20,9 @@ static bool work_out_default(const JobKey *key, const JobSource *source, const J
                              char text[KEY_TEXT_BYTES]) {
   if (key->kind == KEY_SAMPLER) {
     const LanesSamplerType *const *type = lanes_sampler_types;
-    while (type[1] && !(*type)->takes(&job->model))
+    while (*type && !(*type)->takes(&job->model))
       type++;
+    type = *type ? type : lanes_sampler_types;
     snprintf(text, KEY_TEXT_BYTES, "%s", (*type)->name);
   } else if (key->offset == offsetof(Job, output)) {
     const char *file = basename(source->name), *dot = strrchr(file, '.');
@@ -142,6 +143,12 @@ bool settings_resolve(const Settings *settings, const JobSource *source, Job *jo
   job->model.beta = 1; /* of a field */
   job->measure.inner_samples = NO_LIMIT;
   for (int k = 0; k < job_key_count; k++) {
+    if (source->model && key_is_in(&job_keys[k], "model")) {
+      job->model = *source->model;
+      if (settings->keys[k].line != NOT_GIVEN)
+        return REFUSE(settings, settings->keys[k].line, error, "the model is given twice");
+      continue;
+    }
     const bool is_sampler =
         job_keys[k].kind == KEY_SAMPLER; /* later defaults need both to be sound */
     if ((is_sampler && !check_couplings(settings, &job->model, error)) ||

@@ -28,10 +28,10 @@ typedef struct {
   LanesSamplerOptions sampler; /* its type is NULL if `chain` is not */
   const LanesChainType *chain;
   LanesChainOptions chain_options;
-  TrainOptions train;        /* for a chain, only `steps`: the sweeps of its thermalisation */
-  char from[JOB_PATH_BYTES]; /* empty if training starts afresh */
-  bool inherit;              /* points of a scan start from a parent */
-  bool from_scan;            /* `from` is the scan's choice, not the user's */
+  TrainOptions train;          /* for a chain, only `steps`: the sweeps of its thermalisation */
+  char from[JOB_PATH_BYTES];   /* empty if training starts afresh */
+  bool inherit;                /* points of a scan start from a parent */
+  char parent[JOB_PATH_BYTES]; /* the scan's choice, which goes before `from` */
   SampleOptions sample;
   MeasureOptions measure;
   double checkpoint_every, wall_time;
@@ -40,6 +40,11 @@ typedef struct {
   bool ignores_train; /* it has train keys, and a chain has no use for them */
   uint64_t given;     /* bit k: the user wrote key k of the table */
 } Job;
+
+/* The run whose weights training starts from; empty if there is none. */
+static inline const char *job_lender(const Job *job) {
+  return *job->parent ? job->parent : job->from;
+}
 
 static inline const char *job_sampler_name(const Job *job) {
   return job->chain ? job->chain->name : job->sampler.type->name;
@@ -52,10 +57,11 @@ typedef struct {
   const char *name;             /* of the file: for messages, and for the default output folder */
   const char *const *overrides; /* KEY=VALUE */
   int override_count;
-  int cores;          /* for the defaults that depend on them */
-  const char *folder; /* if given, replaces runs/ in the default output */
-  const char *text;   /* if given, it stands for the file */
-  size_t length;      /* of that */
+  int cores;               /* for the defaults that depend on them */
+  const char *folder;      /* if given, replaces runs/ in the default output */
+  const char *text;        /* if given, it stands for the file */
+  size_t length;           /* of that */
+  const LanesModel *model; /* if given, it stands for the model section */
 } JobSource;
 
 /* These fail with LANES_BAD_INPUT, naming the place and the cause. */
@@ -72,6 +78,9 @@ char *job_to_yaml(const Job *job);
 /* Checks that `job` may go on with a run that `earlier` began, and takes from `earlier` the
  * defaults that were fixed at the first start. */
 bool job_continue(Job *job, const Job *earlier, LanesError *error);
+/* Checks the keys that `job` gives, but for the bits in `scanned`, against any stored point of its
+ * scan. */
+bool job_fits_scan(const Job *job, uint64_t scanned, const Job *point, LanesError *error);
 bool job_limits_differ(const Job *job, const Job *earlier);
 bool job_same_but_for_seed(const Job *a, const Job *b);
 /* Checks that the weights of `parent` mean the same in `job`. */

@@ -41,8 +41,8 @@ const JobKey job_keys[] = {
      .owners = {{"potts frontier", "16"}, {"frontier", "8"}}, .shapes_net = true},
     {"sampler.activation", KEY_CHOICE, AT(sampler.activation), .choices = NAMES("tanh", "prelu"),
      .owners = {{"van", "tanh"}, {"han", "tanh"}}, .shapes_net = true},
-    {"sampler.bias", KEY_BOOL, AT(sampler.bias),
-     .owners = {{"ising", NULL}, {"phi4 frontier", NULL}}, .change = CHANGE_KEEP_FIRST},
+    {"sampler.bias", KEY_BOOL, AT(sampler.bias), .owners = {{"ising", NULL}, {"phi4", NULL}},
+     .change = CHANGE_KEEP_FIRST},
     {"sampler.skip", KEY_BOOL, AT(sampler.skip), .owners = {{"van", "true"}, {"han", "true"}},
      .shapes_net = true},
     {"sampler.neighbours", KEY_BOOL, AT(sampler.neighbours),
@@ -97,6 +97,7 @@ const JobKey job_keys[] = {
     {"train.anchor_every", KEY_INT, AT(train.anchor_every), .min = 0, .max = 1e9,
      .owners = {{"ising", NULL}, {"potts", NULL}}},
     {"train.inherit", KEY_BOOL, AT(inherit), .fallback = "true"},
+    {"train.parent", KEY_PATH, AT(parent), .fallback = "none", .change = CHANGE_KEEP_FIRST},
     {"train.from", KEY_PATH, AT(from), .fallback = "none"},
 
     {"sample.count", KEY_COUNT, AT(sample.count), .min = 1, .max = 1e15, .fallback = "none",

@@ -134,6 +134,8 @@ static bool expand(const Settings *settings, JobSource source, Scan *scan, Lanes
                   "this scan has %.4g points, and the limit is %d", count, SCAN_MAX_POINTS);
   scan->is_scan = settings->scan_count > 0;
   scan->points = NEW(ScanPoint, count);
+  for (int i = 0; i < settings->scan_count; i++)
+    scan->scanned |= UINT64_C(1) << settings->scan[i].key;
   if (scan->is_scan) /* so that a point does not depend on how many others share the cores */
     source.cores = 1;
   Settings *own = NEW(Settings, 1);

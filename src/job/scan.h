@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
   char output[JOB_PATH_BYTES];
   bool is_scan;
+  uint64_t scanned; /* bit k: key k of the table */
   int count;
   ScanPoint *points; /* in the order written; release with free() */
 } Scan;
@@ -24,7 +25,7 @@ typedef struct {
 /* Fails with LANES_BAD_INPUT if any point does. */
 bool scan_load(const JobSource *source, Scan *scan, LanesError *error);
 
-/* Chooses by the points' values alone, and sets their train.from. */
+/* Chooses by the points' values alone, and sets their train.parent. */
 void scan_choose_parents(Scan *scan);
 
 #endif

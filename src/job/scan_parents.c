@@ -74,10 +74,10 @@ static void link_size(Scan *scan, const Member *smaller, const Member *first, co
     const Member *parent =
         grows ? nearest(member, smaller, first) : by_bisection(member, first, end);
     Job *job = &member->point->job;
-    job->from_scan = parent || !*job->from;
+
     if (parent) {
       member->point->parent = (int)(parent->point - scan->points);
-      memcpy(job->from, parent->point->job.output, sizeof job->from);
+      memcpy(job->parent, parent->point->job.output, sizeof job->parent);
     }
   }
 }

@@ -57,6 +57,12 @@ typedef struct {
 
 Phi4Scales phi4_scales(const LanesModel *model);
 
+/* Whether the whole field drifts far more than a site differs from its neighbours: m^2 L^2 < 1/2.
+ */
+bool phi4_is_light(const LanesModel *model);
+/* Whether single sites jump between two wells that a high barrier parts. */
+bool phi4_has_spins(const LanesModel *model);
+
 SIMD_DECLARE(void, phi4_measure,
              (const LanesModel *model, const LanesRow *sites, LanesMeasurement *result));
 SIMD_DECLARE(void, phi4_force, (const LanesModel *model, const LanesRow *sites, LanesRow *force));

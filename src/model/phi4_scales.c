@@ -73,3 +73,16 @@ Phi4Scales phi4_scales(const LanesModel *model) {
   scales.width = 1 / sqrt(2 * s.mass + 8 * s.kappa + 12 * s.lambda * scales.rms * scales.rms);
   return scales;
 }
+
+bool phi4_is_light(const LanesModel *model) {
+  const Phi4Scales scales = phi4_scales(model);
+  return 1 / (2 * scales.gaussian_mass * lanes_site_count(model)) > 8 * scales.rms * scales.rms;
+}
+
+/* A jump against four neighbours costs 16 kappa v^2. */
+bool phi4_has_spins(const LanesModel *model) {
+  const Phi4Action s = phi4_action(model);
+  const double quadratic = s.mass + 4 * s.kappa,
+               well = quadratic < 0 ? -quadratic / (2 * s.lambda) : 0;
+  return s.lambda * well * well > 4 && lanes_site_count(model) * exp(-16 * s.kappa * well) > 1e-6;
+}

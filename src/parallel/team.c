@@ -81,6 +81,12 @@ Team team_start(void) {
   return team;
 }
 
+Team team_of_threads(void) {
+  Team team = team_of_one();
+  team.workers = team.threads = omp_get_max_threads();
+  return team;
+}
+
 Team team_split(const Team *team, int count, int *number) {
   Team part = *team;
   *number = (int)((int64_t)team->rank * count / team->ranks);

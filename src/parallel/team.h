@@ -26,6 +26,8 @@ void team_finish(void);
 Team team_split(const Team *team, int count, int *number);
 void team_release(Team *part);
 
+/* This process by itself, with all its threads and no MPI. */
+Team team_of_threads(void);
 /* This rank by itself, with one thread. */
 Team team_of_one(void);
 

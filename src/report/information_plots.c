@@ -3,17 +3,8 @@
 
 #include <string.h>
 
-static bool belongs(const Results *run, const AreaLaw *law) {
-  return same_family(&run->job.model, &law->first->job.model) &&
-         run->job.model.beta == law->first->job.model.beta;
-}
-
-static double bonds_in(const Results *run, const char *name) {
-  const Partitions *partitions = &run->job.measure.partitions;
-  for (int k = 0; k < partitions->count; k++)
-    if (strcmp(partitions->of[k].name, name) == 0)
-      return partition_bonds_cut(&partitions->of[k], run->job.model.L);
-  return NAN;
+static double bonds_in(const Results *run, int k) {
+  return partition_bonds_cut(&run->job.measure.partitions.of[k], run->job.model.L);
 }
 
 static void add_area_law(Gallery *gallery, const Analysis *analysis, const char *name, int number) {
@@ -29,12 +20,12 @@ static void add_area_law(Gallery *gallery, const Analysis *analysis, const char 
       plot_series(plot, fitted ? NULL : path_of("β = %.6g", law->first->job.model.beta).text,
                   fitted ? STYLE_LINE : STYLE_POINTS, colour);
       for (const Results *run = analysis->runs; run < analysis->runs + analysis->count; run++) {
-        const double bonds = belongs(run, law) ? bonds_in(run, name) : NAN;
-        if (isfinite(bonds))
-          plot_point(plot, bonds,
-                     fitted
-                         ? (Estimate){law->line.slope.value * bonds + law->line.intercept.value, 0}
-                         : results_information(run, name));
+        const int k = area_law_partition(law, run);
+        if (k >= 0 && fitted)
+          plot_value(plot, bonds_in(run, k),
+                     law->line.slope.value * bonds_in(run, k) + law->line.intercept.value);
+        else if (k >= 0)
+          plot_point(plot, bonds_in(run, k), run->information[k].best);
       }
     }
     colour++;
@@ -64,9 +55,12 @@ static void add_values(Gallery *gallery, const Analysis *analysis, const Axes *a
   for (int k = 0; k < partitions->count; k++) {
     const char *name = partitions->of[k].name;
     plot_series(plot, name, STYLE_POINTS, k);
-    for (const Results *run = analysis->runs; run < analysis->runs + analysis->count; run++)
-      plot_point(plot, key ? axis_value(key, &run->job) : bonds_in(run, name),
-                 results_information(run, name));
+    for (const Results *run = analysis->runs; run < analysis->runs + analysis->count; run++) {
+      const int own = results_find_partition(run, name);
+      if (own >= 0)
+        plot_point(plot, key ? axis_value(key, &run->job) : bonds_in(run, own),
+                   run->information[own].best);
+    }
   }
 }
 

@@ -24,11 +24,11 @@ void buffer_release(Buffer *buffer) {
   free(buffer->text);
 }
 
-/* Between single quotes gnuplot substitutes nothing. */
+/* Between single quotes gnuplot substitutes nothing. It cannot take every doubled quote. */
 static Path quoted(const char *text) {
   Path result = {"'"};
   for (int i = 0; text[i] && i < 200; i++)
-    append(result.text, sizeof result.text, text[i] == '\'' ? "'%c" : "%c",
+    append(result.text, sizeof result.text, text[i] == '\'' ? "’" : "%c",
            (unsigned char)text[i] < ' ' ? ' ' : text[i]);
   append(result.text, sizeof result.text, "'");
   return result;

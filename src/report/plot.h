@@ -34,6 +34,7 @@ enum { BLACK = -1 };
 typedef struct Plot {
   const char *section; /* of the page */
   char name[64], caption[512];
+  const char *remark; /* follows the caption; may be NULL */
   Buffer settings, commands, data;
   Scales scales;
   int series_count, label_count;

@@ -63,12 +63,14 @@ static void put_summary(FILE *out, const Analysis *analysis, const Axes *axes) {
   for (int i = 0; i < analysis->count; i++)
     unreliable += analysis->runs[i].verdict.count > 0;
   fputs("<h2>Verdict and results</h2>\n", out);
+  for (int i = 0; i < analysis->left_out->count; i++)
+    put(out, "<p class=\"unreliable\">Left out: ", analysis->left_out->of[i], ".</p>\n");
   if (unreliable)
     fprintf(out, "<p class=\"unreliable\">Unreliable: %d of %d run(s).</p>\n", unreliable,
             analysis->count);
   else
-    fputs(analysis->count > 1 ? "<p class=\"ok\">Every run is ok.</p>\n"
-                              : "<p class=\"ok\">The run is ok.</p>\n",
+    fputs(analysis->count > 1 ? "<p class=\"ok\">Every run shown is ok.</p>\n"
+                              : "<p class=\"ok\">The run shown is ok.</p>\n",
           out);
   put(out, "<p>", analysis->count > 1 ? "The first is " : "", "");
   put(out, "", lanes_model_text(&analysis->runs->job.model).text,
@@ -121,7 +123,8 @@ static void put_plots(FILE *out, const Gallery *gallery, const char *folder) {
     put(out, "<figure><img alt=\"", plot->name, "\" src=\"data:image/svg+xml,");
     for (const unsigned char *c = (unsigned char *)drawing; *c; c++)
       fprintf(out, isalnum(*c) || strchr(" .,-=:/()", *c) ? "%c" : "%%%02X", *c);
-    put(out, "\"><figcaption>", plot->caption, "</figcaption></figure>\n");
+    put(out, "\"><figcaption>", plot->caption, "");
+    put(out, "", plot->remark ? plot->remark : "", "</figcaption></figure>\n");
     free(drawing);
   }
 }

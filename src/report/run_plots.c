@@ -111,6 +111,9 @@ static void paint_mass(Plot *plot, const Results *run, const char *label, int co
 
 void add_run_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes) {
   const Context c = {analysis, axes, gallery};
+  int fields = 0;
+  for (int i = 0; i < analysis->count; i++)
+    fields += lanes_is_field(&analysis->runs[i].job.model);
   gallery->section = "Training";
   overlay(&c, "training-variance", "training step", "Var(ln w)", LOG_Y, paint_variance,
           "The variance of the log weights in training. A line breaks where the lattice doubles.");
@@ -121,7 +124,9 @@ void add_run_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes)
           "The distribution of the weights. Errors need a right tail that falls quickly. The end "
           "bins hold all beyond them.");
   overlay(&c, "histogram",
-          lanes_is_field(&analysis->runs->job.model) ? "action per site" : "energy per site",
+          fields == 0                 ? "energy per site"
+          : fields == analysis->count ? "action per site"
+                                      : "energy or action per site",
           "probability density", LOG_Y, paint_histogram,
           "The histogram. Bins with a single sample or so are left out.");
   overlay(&c, "autocorrelation", "lag, in steps of the chain", "ρ", AXES_LINEAR,

@@ -9,11 +9,12 @@ enum { EXACT_POINTS = 161, MOST_SERIES = 16 };
 typedef struct {
   const Analysis *analysis;
   const JobKey *key;
-  const Results **runs; /* by rising value of the key */
+  const Results **runs; /* that have the key, by its rising value */
   int *series;          /* of each of those */
+  bool is_cut;          /* there are more series than are shown */
   Path labels[MOST_SERIES];
   const Results *firsts[MOST_SERIES];
-  int series_count;
+  int count, series_count;
 } Sweeps;
 
 static int by_value(const void *a, const void *b, void *key) {
@@ -29,9 +30,10 @@ static Sweeps *sweeps_create(const Analysis *analysis, const Axes *axes, const J
   Axes others = *axes;
   others.count -= axes->keys[axes->count - 1]->offset == offsetof(Job, seed);
   for (int i = 0; i < analysis->count; i++)
-    all->runs[i] = &analysis->runs[i];
-  qsort_r((void *)all->runs, analysis->count, sizeof(const Results *), by_value, (void *)key);
-  for (int i = 0; i < analysis->count; i++) {
+    if (isfinite(axis_value(key, &analysis->runs[i].job)))
+      all->runs[all->count++] = &analysis->runs[i];
+  qsort_r((void *)all->runs, all->count, sizeof(const Results *), by_value, (void *)key);
+  for (int i = 0; i < all->count; i++) {
     const Path label = axes_label(&others, all->runs[i], key);
     int k = 0;
     while (k < all->series_count && strcmp(all->labels[k].text, label.text) != 0)
@@ -41,6 +43,7 @@ static Sweeps *sweeps_create(const Analysis *analysis, const Axes *axes, const J
       all->labels[all->series_count++] = label;
     }
     all->series[i] = k;
+    all->is_cut |= k == MOST_SERIES;
   }
   return all;
 }
@@ -65,9 +68,10 @@ typedef Estimate Getter(const Results *run, const void *context);
 
 static void paint_runs(Plot *plot, const Sweeps *all, Style style, Getter *get,
                        const void *context) {
+  plot->remark = all->is_cut ? " Only the first 16 series are shown." : NULL;
   for (int k = 0; k < all->series_count; k++) {
     plot_series(plot, all->labels[k].text, style, k);
-    for (int i = 0; i < all->analysis->count; i++)
+    for (int i = 0; i < all->count; i++)
       if (all->series[i] == k)
         plot_point(plot, axis_value(all->key, &all->runs[i]->job), get(all->runs[i], context));
   }
@@ -83,7 +87,7 @@ static void paint_exact(Plot *plot, const Sweeps *all, int which) {
   const bool is_coupling =
       key_is_in(all->key, "model") && (all->key->kind == KEY_BETA || all->key->kind == KEY_REAL);
   const double low = axis_value(all->key, &all->runs[0]->job),
-               high = axis_value(all->key, &all->runs[all->analysis->count - 1]->job);
+               high = axis_value(all->key, &all->runs[all->count - 1]->job);
   Results *moved = NEW(Results, 1);
   for (int k = 0, labelled = 0; k < all->series_count; k++) {
     const int before = plot->series_count;
@@ -96,7 +100,7 @@ static void paint_exact(Plot *plot, const Sweeps *all, int which) {
                          moved->job.model.type->exact(&moved->job.model, &moved->exact);
       plot_value(plot, x, results_quantity(moved, which).exact);
     }
-    for (int i = 0; !is_coupling && i < all->analysis->count; i++)
+    for (int i = 0; !is_coupling && i < all->count; i++)
       if (all->series[i] == k)
         plot_value(plot, axis_value(all->key, &all->runs[i]->job),
                    results_quantity(all->runs[i], which).exact);
@@ -179,8 +183,10 @@ void add_scan_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes
   const JobKey *main = NULL;
   for (int k = 0; k < axes->count; k++) {
     const JobKey *key = axes->keys[k];
-    if (isfinite(axis_value(key, &analysis->runs->job)) &&
-        (!main || (key_is_in(key, "model") && key->kind != KEY_INT)))
+    bool is_number = false;
+    for (int i = 0; i < analysis->count; i++)
+      is_number |= isfinite(axis_value(key, &analysis->runs[i].job)) != 0;
+    if (is_number && (!main || (key_is_in(key, "model") && key->kind != KEY_INT)))
       main = key;
   }
   gallery->section = "Scan";

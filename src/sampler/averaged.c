@@ -25,6 +25,7 @@ typedef struct {
   LanesTile image;
   double (*log_q)[LANES_TILE]; /* of every image under the inner sampler */
   double log_total[LANES_TILE];
+  int chosen[LANES_TILE]; /* the element that moved each draw */
   void *inner;
   LanesRow rows[];
 } AveragedWork;
@@ -125,7 +126,7 @@ static void draw(const LanesSampler *sampler, const LanesRow *weights, const Lan
 
   RandomBlock random;
   SIMD(random_block)(stream, RANDOM_BLOCK_FOR_SYMMETRY, &random);
-  int chosen[LANES_TILE];
+  int *chosen = work->chosen;
   for (int l = 0; l < LANES_TILE; l++)
     chosen[l] = (int)(((uint64_t)random.word[0][l] << 32 | random.word[1][l]) % group->order);
   for (int g = 1; g < group->order; g++) {
@@ -180,10 +181,32 @@ static void add_gradient(const LanesSampler *sampler, const LanesRow *weights,
   }
 }
 
+/* For the group Z2 alone. The inner flow learns its own phase, as if the other were not there. */
+static void add_pathwise_gradient(const LanesSampler *sampler, const LanesRow *weights,
+                                  LanesEstimator estimator, const LanesRow *c, LanesRow *force,
+                                  LanesRow *gradient, void *memory) {
+  const Averaged *group = (const Averaged *)sampler;
+  AveragedWork *work = memory;
+  for (int site = 0; site < lanes_site_count(&sampler->model); site++) {
+    EACH_LANE (l)
+      force[site].lane[l] *= work->chosen[l] ? -1 : 1;
+  }
+  score_image(group, weights, 0, work);
+  group->inner->ops->add_pathwise_gradient(group->inner, weights, estimator, c, force, gradient,
+                                           work->inner);
+}
+
 static const LanesSamplerOps averaged_ops = {
-    destroy,    work_bytes, start_work,
-    initialize, inherit,    draw,
-    NULL,       score,      .add_gradient = add_gradient,
+    destroy,
+    work_bytes,
+    start_work,
+    initialize,
+    inherit,
+    draw,
+    NULL,
+    score,
+    .add_gradient = add_gradient,
+    .add_pathwise_gradient = add_pathwise_gradient,
 };
 
 static bool in_point_group(int flags, unsigned generators) {

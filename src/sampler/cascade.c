@@ -35,12 +35,18 @@ static void start_work(const LanesSampler *sampler, bool for_training, void *wor
   ((CascadeWork *)work)->keeps_records = for_training;
 }
 
+static int copies_of(const Cascade *cascade) {
+  return lanes_has_colour_bonds(&cascade->sampler.model) ? 1 : cascade->channels;
+}
+
 static void initialize(const LanesSampler *sampler, uint64_t seed, LanesRow *weights,
                        LanesRow *scales) {
   const Cascade *cascade = (const Cascade *)sampler;
-  for (int k = 0; k < cascade->level_count; k++)
-    masked_net_initialize(&cascade->levels[k].net, sampler->model.L,
-                          cascade->levels[k].lattice_sites, seed, weights, scales);
+  for (int copy = 0; copy < copies_of(cascade); copy++)
+    for (int k = 0; k < cascade->level_count; k++)
+      masked_net_initialize(
+          &cascade->levels[k].net, sampler->model.L, cascade->levels[k].lattice_sites, seed,
+          weights + copy * cascade->colour_rows, scales + copy * cascade->colour_rows);
 }
 
 /* A net carries over to one with the same numbers of context spins and sites. */
@@ -133,9 +139,17 @@ CascadeLevel *cascade_add_level(Cascade *cascade, const LanesSamplerOptions *opt
 }
 
 LanesSampler *cascade_finish(Cascade *cascade) {
-  LanesMatrix *next = NEW(LanesMatrix, cascade->sampler.matrix_count);
-  cascade->sampler.matrices = next;
+  LanesSampler *sampler = &cascade->sampler;
+  const size_t copies = copies_of(cascade), count = sampler->matrix_count;
+  LanesMatrix *matrices = NEW(LanesMatrix, copies * count), *next = matrices;
   for (int k = 0; k < cascade->level_count; k++)
     next += masked_net_matrices(&cascade->levels[k].net, next);
-  return &cascade->sampler;
+  cascade->colour_rows = copies > 1 ? sampler->weight_rows : 0;
+  for (size_t m = count; m < copies * count; m++)
+    matrices[m] =
+        (LanesMatrix){matrices[m - count].first + cascade->colour_rows, matrices[m - count].rows};
+  sampler->matrices = matrices;
+  sampler->matrix_count *= copies;
+  sampler->weight_rows *= copies;
+  return sampler;
 }

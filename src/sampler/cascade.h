@@ -2,7 +2,8 @@
  * van, han and the conditional nets differ only in the levels that they add.
  *
  * For Potts, the same net runs once for each colour, sees only which sites have that colour, and
- * gives its logit. So q is symmetric under every permutation of the colours. */
+ * gives its logit. So q is symmetric under every permutation of the colours. In a model without
+ * that symmetry each colour has its own copy of the weights. */
 #ifndef LANES_SAMPLER_CASCADE_H
 #define LANES_SAMPLER_CASCADE_H
 
@@ -27,6 +28,7 @@ typedef struct {
   CascadeLevel *levels;
   int level_count, region_count;
   int channels;          /* passes in one use of a net */
+  size_t colour_rows;    /* from one colour's weights to the next; 0 if they share them */
   size_t largest_record; /* of one use */
 } Cascade;
 

@@ -76,6 +76,7 @@ typedef struct {
   const int *lattice_sites;
   LanesRow *lattice, *records;
   int channels;
+  size_t colour_rows;
   ColourLaw law; /* its count is 0 for spins */
 } Use;
 
@@ -115,19 +116,18 @@ ALWAYS_INLINE void decide(const Use *use, int site, SpinHead *head, LanesRow *lo
 
 static void net_forward(const Use *use, const LanesRow *weights, const bool *held, SpinHead *head) {
   const MaskedNet *net = use->net;
-  const LanesRow *end = use->records + use->channels * net->record_rows;
   for (int place = 0; net->link_count > 0 && place < net->context; place++)
     show_site(use, place);
-  for (LanesRow *record = use->records; net->link_count > 0 && record < end;
-       record += net->record_rows) {
-    set_constant(net, record);
-    advance(net, -1, weights, record);
+  for (int c = 0; net->link_count > 0 && c < use->channels; c++) {
+    set_constant(net, use->records + c * net->record_rows);
+    advance(net, -1, weights + c * use->colour_rows, use->records + c * net->record_rows);
   }
   for (int site = 0; site < net->sites; site++) {
     const size_t logit = net->layers[net->depth].values + site;
     const bool is_held = held && held[use->lattice_sites[net->context + site]];
-    for (LanesRow *record = use->records; record < end; record += net->record_rows) {
-      advance(net, site, weights, record);
+    for (int c = 0; c < use->channels; c++) {
+      LanesRow *record = use->records + c * net->record_rows;
+      advance(net, site, weights + c * use->colour_rows, record);
       if (net->link_count == 0 || is_held)
         record[logit] = (LanesRow){0};
     }
@@ -152,6 +152,7 @@ void SIMD(cascade_forward)(const Cascade *cascade, const LanesRow *weights,
                tile->sites,
                work->rows,
                cascade->channels,
+               cascade->colour_rows,
                colour_law(&cascade->sampler.model, net->uses_neighbours)};
     for (int i = 0; i < cascade_uses(level, work->region);
          i++, use.lattice_sites += net->context + net->sites) {
@@ -224,7 +225,8 @@ void SIMD(cascade_backward)(const Cascade *cascade, const LanesRow *weights, con
                            ? cascade->channels * cascade_uses(&cascade->levels[k], work->region)
                            : 0;
     for (int pass = 0; pass < passes; pass++) {
-      net_backward(net, weights, record, c, work->rows, gradient);
+      const size_t own = pass % cascade->channels * cascade->colour_rows;
+      net_backward(net, weights + own, record, c, work->rows, gradient + own);
       record += net->record_rows;
     }
   }

@@ -11,9 +11,10 @@
 #include "sampler/transform.h"
 
 typedef struct {
-  int parity; /* of the sites that it transforms */
-  int sites;  /* how many those are */
-  int hidden; /* layers */
+  int parity;          /* of the sites that it transforms */
+  int sites;           /* how many those are */
+  int hidden;          /* layers */
+  bool has_odd_biases; /* which give up that symmetry; they follow the even ones */
   Transform transform;
   Convolution first, inner, odd, even;
   size_t weights; /* its first row. They are those of the convolutions in turn, then the biases. */

@@ -14,6 +14,16 @@ static void square(size_t count, const LanesRow *values, LanesRow *restrict squa
   }
 }
 
+static void start_with_biases(int sites, int count, const LanesRow *biases,
+                              LanesRow *restrict parameters) {
+  for (int site = 0; site < sites; site++) {
+    for (int k = 0; k < count; k++, parameters++) {
+      EACH_LANE (l)
+        parameters->lane[l] = biases->lane[k];
+    }
+  }
+}
+
 static void run_net(const Coupling *coupling, const LanesRow *weights, const CouplingRecord *record,
                     LanesRow *squares) {
   const size_t rows = hidden_rows(coupling);
@@ -29,17 +39,13 @@ static void run_net(const Coupling *coupling, const LanesRow *weights, const Cou
     }
     source = units;
   }
+  const LanesRow *biases = weights + coupling_bias_row(coupling);
+  if (coupling->has_odd_biases)
+    start_with_biases(coupling->sites, coupling->transform.odd, biases + 1, record->odd);
   SIMD(convolve_back)
   (&coupling->odd, weights + coupling_layer_start(coupling, coupling->hidden), source, record->odd,
-   false);
-  const float *biases = weights[coupling_bias_row(coupling)].lane;
-  LanesRow *even = record->even;
-  for (int site = 0; site < coupling->sites; site++) {
-    for (int k = 0; k < coupling->transform.even; k++, even++) {
-      EACH_LANE (l)
-        even->lane[l] = biases[k];
-    }
-  }
+   coupling->has_odd_biases);
+  start_with_biases(coupling->sites, coupling->transform.even, biases, record->even);
   square(rows, source, squares);
   SIMD(convolve_back)
   (&coupling->even, weights + coupling_even_start(coupling), squares, record->even, true);
@@ -62,13 +68,13 @@ void SIMD(coupling_apply)(const Coupling *coupling, FlowDirection direction,
   }
 }
 
-static void add_bias_gradient(const Coupling *coupling, const LanesRow *by_even,
+static void add_bias_gradient(const Coupling *coupling, int count, const LanesRow *by,
                               LanesRow *gradient) {
-  for (int k = 0; k < coupling->transform.even; k++) {
+  for (int k = 0; k < count; k++) {
     LanesRow sum = {0};
     for (ptrdiff_t site = 0; site < coupling->sites; site++) {
       EACH_LANE (l)
-        sum.lane[l] += by_even[site * coupling->transform.even + k].lane[l];
+        sum.lane[l] += by[site * count + k].lane[l];
     }
     for (int l = 0; l < LANES_TILE; l++)
       gradient->lane[k] += sum.lane[l];
@@ -86,7 +92,11 @@ static void differentiate_outputs(const Coupling *coupling, const LanesRow *weig
     square(rows, units, deltas);
     SIMD(convolution_gradient)(&coupling->even, scratch->even, deltas, gradient + even);
     SIMD(convolution_gradient)(&coupling->odd, scratch->odd, units, gradient + odd);
-    add_bias_gradient(coupling, scratch->even, gradient + coupling_bias_row(coupling));
+    add_bias_gradient(coupling, coupling->transform.even, scratch->even,
+                      gradient + coupling_bias_row(coupling));
+    if (coupling->has_odd_biases)
+      add_bias_gradient(coupling, coupling->transform.odd, scratch->odd,
+                        gradient + coupling_bias_row(coupling) + 1);
   }
   SIMD(convolve)(&coupling->even, weights + even, scratch->even, deltas, false);
   for (size_t i = 0; i < rows; i++) {

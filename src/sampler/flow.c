@@ -84,6 +84,7 @@ static void initialize_layer(const Coupling *layer, uint64_t seed, LanesRow *wei
   set_scales(outputs - inner, width, size, scales + inner);
   set_scales(biases - outputs, width, size * 0.7, scales + outputs);
   set_scales(1, layer->transform.even, 0.5, scales + biases);
+  set_scales(layer->has_odd_biases, layer->transform.odd, 0.2, scales + biases + 1);
   for (size_t row = layer->weights; row < outputs; row++) {
     SIMD(random_weights)(seed, row, &weights[row]);
     for (int l = 0; l < LANES_TILE; l++)
@@ -145,6 +146,7 @@ static Coupling layer_of(const LanesModel *model, const LanesSamplerOptions *opt
       .parity = parity,
       .sites = (L * L + !parity) / 2,
       .hidden = options->depth - 1,
+      .has_odd_biases = options->bias,
       .transform = transform,
       .first = {L, 1, width, !parity},
       .inner = {L, width, width, EVERY_SITE},
@@ -167,11 +169,18 @@ static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *
   *sampler = (LanesSampler){
       .ops = &flow_ops,
       .model = *model,
-      .matrices = NEW(LanesMatrix, SPECTRAL_WEIGHT_ROWS + options->layers * (options->depth + 2)),
-      .symmetric_by_construction = true,
+      .matrices = NEW(LanesMatrix, SPECTRAL_WEIGHT_ROWS + options->layers * (options->depth + 3)),
+      .symmetric_by_construction = !options->bias,
   };
-  flow->unit = (float)phi4_scales(model).rms;
-  flow->spectral = options->spectral ? spectral_create(model, flow->unit) : NULL;
+  const Phi4Scales scales = phi4_scales(model);
+  const Phi4Action action = phi4_action(model);
+  const bool in_a_well = options->bias && scales.mean > scales.width;
+  flow->centre = in_a_well ? (float)scales.mean : 0;
+  flow->unit = (float)(in_a_well ? 1.3 * scales.width : scales.rms);
+  const double mass = in_a_well ? fmax(action.mass + 6 * action.lambda * scales.mean * scales.mean,
+                                       scales.gaussian_mass)
+                                : scales.gaussian_mass;
+  flow->spectral = options->spectral ? spectral_create(model, mass, flow->unit) : NULL;
   for (int row = 0; flow->spectral && row < SPECTRAL_WEIGHT_ROWS; row++)
     add_matrix(sampler, row + 1);
   for (int k = 0; k < options->layers; k++) {
@@ -181,7 +190,8 @@ static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *
       add_matrix(sampler, layer.weights + coupling_layer_start(&layer, next));
     add_matrix(sampler, layer.weights + coupling_even_start(&layer));
     add_matrix(sampler, layer.weights + coupling_bias_row(&layer));
-    add_matrix(sampler, sampler->weight_rows + 1);
+    for (int biases = 0; biases <= layer.has_odd_biases; biases++)
+      add_matrix(sampler, sampler->weight_rows + 1);
     const double near = (layer.hidden - 1) * options->width +
                         (1 + layer.transform.odd + layer.transform.even) / 2.0;
     sampler->draw_fmas += near * TAPS * options->width * lanes_site_count(model);
@@ -191,7 +201,7 @@ static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *
 }
 
 static bool takes(const LanesModel *model) {
-  return lanes_is_field(model) && model->L <= 1024;
+  return model->type == &phi4_type && model->L <= 1024 && !phi4_has_spins(model);
 }
 
 static const char *objection(const LanesSamplerOptions *options) {
@@ -202,5 +212,10 @@ static const char *objection(const LanesSamplerOptions *options) {
   return options->bins % 2 ? "sampler.bins must be even" : NULL;
 }
 
-const LanesSamplerType flow_type = {"flow", "phi4, with L up to 1024", takes,
-                                    create, .lends_from_side = 3,      .objection = objection};
+const LanesSamplerType flow_type = {
+    "flow",
+    "phi4 with L up to 1024, and no sites that jump between two deep wells",
+    takes,
+    create,
+    .lends_from_side = 3,
+    .objection = objection};

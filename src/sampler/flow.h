@@ -10,7 +10,7 @@ enum { FLOW_MAX_LAYERS = 64 };
 
 typedef struct {
   LanesSampler sampler;
-  float unit;         /* the layers work on phi / unit */
+  float centre, unit; /* the layers work on (phi - centre) / unit */
   Spectral *spectral; /* or NULL; its weights come first */
   int layer_count;
   Coupling layers[FLOW_MAX_LAYERS];

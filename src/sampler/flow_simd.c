@@ -27,6 +27,13 @@ static void join(const Flow *flow, float factor, FlowWork *work, LanesRow *field
   move_halves(flow->sampler.model.L, false, factor, field, work->halves);
 }
 
+static void shift(int count, const LanesRow *from, float offset, LanesRow *to) {
+  for (int site = 0; site < count; site++) {
+    EACH_LANE (l)
+      to[site].lane[l] = from[site].lane[l] + offset;
+  }
+}
+
 static void draw(const Flow *flow, const LanesRow *weights, const LanesStream *stream,
                  LanesRow *sites, LogProduct *jacobian, FlowWork *work) {
   const int count = lanes_site_count(&flow->sampler.model);
@@ -40,11 +47,13 @@ static void draw(const Flow *flow, const LanesRow *weights, const LanesStream *s
     SIMD(coupling_apply)
   (&flow->layers[k], FLOW_OUT, weights, work->halves, jacobian, &work->records[k], &work->scratch);
   join(flow, flow->unit, work, sites);
+  shift(count, sites, flow->centre, sites);
 }
 
 static void invert(const Flow *flow, const LanesRow *weights, LanesRow *sites, LogProduct *jacobian,
                    FlowWork *work) {
-  split(flow, 1 / flow->unit, sites, work);
+  shift(lanes_site_count(&flow->sampler.model), sites, -flow->centre, work->field);
+  split(flow, 1 / flow->unit, work->field, work);
   for (int k = flow->layer_count - 1; k >= 0; k--)
     SIMD(coupling_apply)
   (&flow->layers[k], FLOW_IN, weights, work->halves, jacobian, &work->records[k], &work->scratch);

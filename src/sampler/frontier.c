@@ -2,6 +2,7 @@
 #include "sampler/frontier.h"
 
 #include "base/base.h"
+#include "model/phi4.h"
 
 #include <math.h>
 #include <string.h>
@@ -107,7 +108,8 @@ static const LanesSamplerOps frontier_ops = {
 };
 
 static bool takes(const LanesModel *model) {
-  return model->L <= 1024;
+  return (lanes_has_colour_bonds(model) || (model->type == &phi4_type && !phi4_is_light(model))) &&
+         model->L <= 1024;
 }
 
 static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *options) {
@@ -141,5 +143,9 @@ static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *
   return &frontier->sampler;
 }
 
-const LanesSamplerType frontier_type = {"frontier", "L up to 1024",       takes,
-                                        create,     .lends_from_side = 3, .has_control = true};
+const LanesSamplerType frontier_type = {"frontier",
+                                        "L up to 1024, and for phi4 a mass of at least 0.7 / L",
+                                        takes,
+                                        create,
+                                        .lends_from_side = 3,
+                                        .has_control = true};

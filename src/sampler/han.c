@@ -6,7 +6,7 @@
 #include "sampler/cascade.h"
 
 static bool takes(const LanesModel *model) {
-  return !lanes_is_field(model) && model->L >= 4 && (model->L & (model->L - 1)) == 0;
+  return lanes_has_colour_bonds(model) && model->L >= 4 && (model->L & (model->L - 1)) == 0;
 }
 
 static void add_top(Cascade *cascade, const LanesSamplerOptions *options, int L) {
@@ -61,5 +61,5 @@ static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *
   return cascade_finish(cascade);
 }
 
-const LanesSamplerType han_type = {"han", "a model of spins, with L a power of two from 4 up",
-                                   takes, .create = create, .lends_from_side = 8};
+const LanesSamplerType han_type = {"han", "ising or potts, with L a power of two from 4 up", takes,
+                                   .create = create, .lends_from_side = 8};

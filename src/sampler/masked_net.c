@@ -74,10 +74,10 @@ void masked_net_create(MaskedNet *net, const LanesModel *model, const LanesSampl
       .sites = sites,
       .depth = MAX(options->depth, 1),
       .activation = options->activation,
-      .constant = options->bias || model->states ? 1.0F : 0.0F,
+      .constant = options->bias || model->states || !lanes_has_colour_bonds(model) ? 1.0F : 0.0F,
       .biased = options->depth > 0,
       .drawn_neighbours = allocate(sites, sizeof *net->drawn_neighbours),
-      .uses_neighbours = options->neighbours,
+      .uses_neighbours = options->neighbours && lanes_has_colour_bonds(model),
       .coupling = (float)(2 * model->beta),
       .first_weight = first_weight,
   };

@@ -32,9 +32,9 @@ static void plan(int L, Spectral *spectral) {
   free(modes);
 }
 
-Spectral *spectral_create(const LanesModel *model, double unit) {
+Spectral *spectral_create(const LanesModel *model, double mass, double unit) {
   const int L = model->L, line = L / 2 + 1;
-  const double mass = phi4_scales(model).gaussian_mass;
+
   Spectral *spectral = NEW(Spectral, 1);
   *spectral = (Spectral){.sites = L * L, .mode_count = L * line, .modes = NEW(Mode, L * line)};
   for (int y = 0; y < L; y++)

@@ -23,9 +23,9 @@ typedef struct {
   fftwf_plan forward, backward;
 } Spectral;
 
-/* Amplitudes start as those of the best Gaussian, for the field in units of `unit`. Not
- * thread-safe. */
-Spectral *spectral_create(const LanesModel *model, double unit);
+/* Amplitudes start as those of a free field with `mass` phi^2, for the field in units of `unit`.
+ * Not thread-safe. */
+Spectral *spectral_create(const LanesModel *model, double mass, double unit);
 void spectral_destroy(Spectral *spectral);
 
 /* For weights from another lattice: knots that it did not reach start from its nearest. */

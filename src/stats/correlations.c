@@ -67,6 +67,11 @@ static void derive(const void *context, const double *means, double *values) {
   values[SQUARE] = sums->has_square ? square[0] : NAN;
   values[SQUARE_VARIANCE] = sums->has_square ? square[1] - square[0] * square[0] : NAN;
   values[LENGTH] = sqrt(at_rest / moving - 1) / (2 * sin(M_PI / sums->L));
+  if (moving < 1e-7 * at_rest) { /* G is stored in single precision, and is flat to that */
+    values[LENGTH] = NAN;
+    for (int t = 0; t < sums->count; t++)
+      values[DERIVED_FUNCTION + sums->count + t] = NAN;
+  }
 }
 
 Correlations correlations_of(const CorrelatorSums *sums, double slowest_mode) {

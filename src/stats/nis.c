@@ -170,7 +170,9 @@ NisResult nis_result(const Nis *nis) {
       .variational_free_energy = as_free_energy(model, bound),
       .entropy = estimates[ENTROPY],
   };
-  for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
+  for (Observable k = 0; k < OBSERVABLE_COUNT; k++) {
     result.observables[k] = estimates[k];
+    result.plain_errors[k] = plain.of[k];
+  }
   return result;
 }

@@ -9,6 +9,7 @@ typedef struct {
   WeightSums weights;
   Estimate log_z, free_energy, variational_free_energy, entropy;
   Estimate observables[OBSERVABLE_COUNT];
+  double plain_errors[OBSERVABLE_COUNT]; /* without the control variate */
 } NisResult;
 
 /* Consecutive samples. */

@@ -20,8 +20,8 @@ void nmcmc_decide(Nmcmc *chain, const double *log_w, int64_t count, bool *accept
   for (uint64_t i = 0, number = chain->count; i < (uint64_t)count; i++, number++) {
     if (number % RANDOM_WORDS == 0)
       SIMD(exponential_numbers)
-      (&(LanesStream){chain->seed, LANES_FOR_NMCMC, number / RANDOM_WORDS * LANES_TILE},
-       chain->allowances);
+    (&(LanesStream){chain->seed, LANES_FOR_NMCMC, number / RANDOM_WORDS * LANES_TILE},
+     chain->allowances);
     const int64_t offered = in_units(log_w[i] - origin);
     const bool takes =
         offered + (int64_t)(chain->allowances[number % RANDOM_WORDS] * 0x1p32F) >= current;

@@ -39,7 +39,7 @@ double observable_value(Observable which, const MomentBasis *basis, const Moment
 
 double observable_resolution(Observable which, const MomentBasis *basis, const Moments *means,
                              double count) {
-  if (lanes_is_field(&basis->model))
+  if (!basis->model.type->lowest_excitation)
     return 0;
   double energy = 0, magnetization = 0;
   basis->model.type->lowest_excitation(&basis->model, &energy, &magnetization);

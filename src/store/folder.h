@@ -51,9 +51,4 @@ typedef struct {
 } DiskSpace;
 DiskSpace folder_disk_space(const char *path);
 
-bool folder_holds_scan(const char *folder);
-/* The folders of a scan's points, by rising values; none if it is no scan's. Release each and the
- * list with free(). */
-char **folder_list_points(const char *folder, int *count);
-
 #endif

@@ -26,10 +26,19 @@ LockResult lock_take(FolderLock *lock, const char *folder, LockKind kind, LanesE
   struct flock wanted = {.l_type = F_WRLCK,
                          .l_start = WRITER_BYTE,
                          .l_len = 1 + (kind == LOCK_GUEST ? GUEST_BYTE : WRITER_BYTE)};
-  if (fcntl(file, F_OFD_SETLK, &wanted) == 0 ||
-      (kind == LOCK_OWNER && errno != EAGAIN && errno != EACCES)) {
-    *lock = (FolderLock){file, true};
+  const bool taken = fcntl(file, F_OFD_SETLK, &wanted) == 0,
+             unsupported = !taken && errno != EAGAIN && errno != EACCES;
+  if (taken || (unsupported && kind == LOCK_OWNER)) {
+    *lock = (FolderLock){file, true, unsupported};
     return LOCK_TAKEN;
+  }
+  if (unsupported) {
+    close(file);
+    lanes_set_error(error, LANES_FAILED,
+                    "%s must be trained first, and its file system has no locks. Run that point, "
+                    "or set train.inherit: no",
+                    folder);
+    return LOCK_FAILED;
   }
   const bool has_owner = held_bytes(file) == 1;
   close(file);

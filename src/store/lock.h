@@ -16,10 +16,11 @@ typedef enum { LOCK_TAKEN, LOCK_WAIT, LOCK_FAILED } LockResult;
 typedef struct {
   int file;
   bool is_open;
+  bool is_pretended; /* the file system has no locks */
 } FolderLock;
 
 /* An owner fails if another owner is there; a guest waits. Where the file system has no locks, an
- * owner goes on and a guest waits. */
+ * owner goes on and a guest fails. */
 LockResult lock_take(FolderLock *lock, const char *folder, LockKind kind, LanesError *error);
 void lock_release(FolderLock *lock);
 bool lock_is_held(const char *folder);

@@ -4,14 +4,30 @@
 
 #include "lanes/sampler.h"
 #include "train/options.h"
+#include "train/trainer.h"
 
 #include <stdint.h>
 
+/* What stays the same through the stages. */
+typedef struct {
+  const LanesModel *model;
+  const LanesSamplerOptions *sampler;
+} GrowthTarget;
+
 /* Where training starts, given the side that its weights were trained at; 0 for new weights. */
-int growth_first_halvings(const TrainOptions *options, int L, int trained_at);
+int growth_first_halvings(GrowthTarget target, const TrainOptions *options, int trained_at);
 int growth_side(int L, int64_t halvings);
 /* Small stages leave out the averages over the lattice's symmetries. */
 LanesSampler *growth_sampler(const LanesModel *model, const LanesSamplerOptions *options,
                              int64_t halvings);
+
+/* Collective. A trainer for the stage that `state` is in; release it with
+ * trainer_destroy_with_sampler. */
+Trainer *growth_start(GrowthTarget target, const TrainOptions *options, TrainState *state,
+                      uint64_t seed, const Team *team);
+
+/* Collective, after trainer_evaluate. Takes a step, or moves the weights on to the next stage's
+ * lattice. */
+void growth_advance(GrowthTarget target, Trainer **trainer);
 
 #endif

@@ -94,6 +94,12 @@ void trainer_destroy(Trainer *trainer) {
   free(trainer);
 }
 
+void trainer_destroy_with_sampler(Trainer *trainer) {
+  LanesSampler *sampler = trainer ? (LanesSampler *)trainer->sampler : NULL;
+  trainer_destroy(trainer);
+  lanes_sampler_destroy(sampler);
+}
+
 static double annealed_beta(const Trainer *trainer) {
   return trainer->sampler->model.beta * schedule_beta_fraction(&trainer->options, trainer->state);
 }
@@ -258,7 +264,9 @@ static void reduce_gradient(Trainer *trainer) {
 void trainer_update(Trainer *trainer) {
   TrainState *state = trainer->state;
   const WeightSums *batch = &trainer->annealed;
+  const double start = clock_seconds();
   reduce_gradient(trainer);
+  const double reduced = clock_seconds();
   /* Dividing by the spread of log w keeps the gradient's size steady as the net improves. The
    * batch's own spread would mute just those batches that found a rare, heavy sample. */
   const double variance = weights_variance(batch);
@@ -270,6 +278,8 @@ void trainer_update(Trainer *trainer) {
   };
   optimizer_step(&trainer->optimizer, &step, &trainer->gradient, trainer->scales, trainer->weights);
 
+  trainer->reduction_seconds += reduced - start;
+  trainer->optimizer_seconds += clock_seconds() - reduced;
   state->best_loss = fmin(state->best_loss, loss_margin(batch) - batch->mean);
   train_state_record(state, (HistoryRow){.weights = trainer->batch,
                                          .rate = step.rate,

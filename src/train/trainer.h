@@ -25,6 +25,7 @@ typedef struct {
   ExactSum gradient;
   double *log_w;              /* the batch at the annealed beta, then at the job's */
   WeightSums annealed, batch; /* the same two */
+  double reduction_seconds, optimizer_seconds; /* so far, for benchmarks */
 } Trainer;
 
 /* What one rank needs. */
@@ -33,6 +34,7 @@ double trainer_bytes(const LanesSampler *sampler, const TrainOptions *options, i
 Trainer *trainer_create(const LanesSampler *sampler, const TrainOptions *options, TrainState *state,
                         uint64_t seed, const Team *team);
 void trainer_destroy(Trainer *trainer);
+void trainer_destroy_with_sampler(Trainer *trainer);
 
 /* Collective. Draws and differentiates this step's batch. Fails if training has diverged. */
 bool trainer_evaluate(Trainer *trainer, LanesError *error);

@@ -84,3 +84,8 @@ expect 1 analyze run
 said "${segments[1]} is damaged"
 expect 0 lanes run chain.yaml --set output=run
 same_bits chain run
+expect 0 lanes run chain.yaml --set output=chain --set sample.count=4000
+expect 0 lanes run chain.yaml --set output=run --set sample.count=4000
+harm truncate run/samples.h5
+expect 0 lanes run chain.yaml --set output=run --set sample.count=4000
+same_bits chain run

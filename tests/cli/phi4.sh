@@ -56,6 +56,12 @@ for couplings in "m2: -4, lambda: 6.975" "m2: -4, lambda: 3" "m2: -20, lambda: 1
   agree runs/{frontier,flow,hmc,plain}
 done
 
+# The zero mode dwarfs all else, and the default must still be right.
+write_phi4 job.yaml 4 "m2: 0.001, lambda: 0" "train: {steps: 100}"
+expect 0 lanes run job.yaml --set output=light
+matches_exact light
+holds light 'pull(.observables.phi_squared; .exact.phi_squared) < 4'
+
 for refused in "m2: 0, lambda: 0|Z diverges" "kappa: 0.25, lambda: 0|Z diverges" "m2: 1, lambda: -1|out of range" \
   "lambda: 1|either" "m2: -1, kappa: 0.1, lambda: 1|either" "m2: 1, lambda: 1, beta: 1|belongs only"; do
   write_phi4 job.yaml 6 "${refused%|*}"

@@ -21,7 +21,7 @@ said "5  L=6,beta=critical, from point 2"
 [[ ! -e runs ]] || fail "check wrote something"
 expect 2 lanes sample grid.yaml
 expect 0 lanes run grid.yaml
-grep -q 'from: "runs/grid/L=4,beta=0.3"' runs/grid/L=4,beta=0.2/job.yaml || fail "wrong parent"
+grep -q 'parent: "runs/grid/L=4,beta=0.3"' runs/grid/L=4,beta=0.2/job.yaml || fail "wrong parent"
 [[ $(grep -h ^seed: runs/grid/*/job.yaml | sort -u | wc -l) == 6 ]] || fail "points share a seed"
 expect 0 analyze --json runs/grid
 jq -e '[.runs[].model | [.L, .beta]] | length == 6 and . == sort' stdout >/dev/null || fail "wrong runs"
@@ -59,6 +59,10 @@ said "train.batch was"
 expect 2 lanes run grid.yaml --set scan=none
 said "holds a scan"
 expect 2 lanes run grid.yaml --point 6
+expect 2 lanes run grid.yaml --set scan.model.L=5 --set sampler.name=van
+said "sampler.name was"
+expect 2 lanes run grid.yaml --set output=runs/new --set train.from=missing
+expect 2 lanes run grid.yaml --set output=runs/new --set sample.count=1e14
 expect 2 lanes run grid.yaml --set scan.model.L=4,2
 said "in the scan at model.L=2"
 [[ $(fingerprint runs) == "$before" ]] || fail "a refused scan wrote something"

@@ -85,14 +85,16 @@ failed=$(sbatch --parsable "$jobs/run.slurm" job.yaml --set model.L=1)
 await '[[ -e cancelled/job.yaml ]]'
 scancel "$cancelled"
 
-write_job scan.yaml 6 0.3 "train: {steps: 100}" "sample: {count: 20000}" "scan: {model.beta: [0.2, 0.3, 0.4]}"
+# The last task has the array's own number. Its stop must not disturb the others.
+write_job scan.yaml 24 0.3 "train: {steps: 100}" "sample: {count: 300000}" "scan: {model.beta: [0.2, 0.3, 0.4]}"
 expect 0 "$jobs/submit-scan" --cpus-per-task=1 scan.yaml
-analysis=$(grep -o '[0-9]*$' stdout)
+read -r _ array analysis < <(grep -o '[0-9]\+' stdout | xargs)
+await '[[ -e runs/scan/beta=0.4/job.yaml && -e runs/scan/beta=0.2/job.yaml ]]'
+scancel --signal=USR1 "${array}_2"
 await "state_is $analysis COMPLETED"
+[[ $(scontrol show job "$array" | grep -c Restarts=1) == 1 ]] || fail "not just one task was requeued"
 [[ $(grep -c "verdict: ok" "lanes-$analysis.out") == 3 ]] || fail "the scan was not analysed"
-expect 0 lanes run scan.yaml --set output=local
-for point in local/*; do
-  same_bits "$point" "runs/scan/${point#*/}"
-done
+expect 0 lanes run scan.yaml --set output=local --point 2
+same_bits {local,runs/scan}/beta=0.4
 state_is "$cancelled" CANCELLED || fail "a cancelled job came back"
 state_is "$failed" FAILED || fail "a failed job came back"

@@ -1,7 +1,7 @@
 /* The `analyze` command line. */
+#include "analysis/about.h"
 #include "analysis/analysis.h"
 #include "analysis/output.h"
-#include "base/version.h"
 #include "kernel/simd.h"
 
 #include <getopt.h>
@@ -116,8 +116,10 @@ int main(int argc, char **argv) {
   for (int option = 0; ok && (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
     if (option == 'h')
       return fputs(USAGE, stdout) < 0;
-    if (option == 'v')
-      return printf("analyze %s (commit %s)\n", lanes_version, lanes_commit) < 0;
+    if (option == 'v') {
+      print_about("analyze");
+      return LANES_OK;
+    }
     ok = parse_option(option, argv[optind - 1], &wanted, &error);
   }
   ok = ok && (!(wanted.json && wanted.csv) || MISUSE(&error, "choose one of --json and --csv"));

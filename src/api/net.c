@@ -1,0 +1,146 @@
+#include "base/base.h"
+#include "lanes/lanes.h"
+#include "sample/drawer.h"
+#include "stats/nis.h"
+#include "stats/tail.h"
+#include "stats/verdict.h"
+#include "train/growth.h"
+#include "train/schedule.h"
+
+#include <string.h>
+
+enum { ROWS_AT_ONCE = 1 << 14 };
+
+struct LanesNet {
+  Job job;
+  Team team;
+  TrainState state;
+  Trainer *trainer;
+  void *work; /* for lanes_net_draw */
+};
+
+static GrowthTarget target_of(const LanesNet *net) {
+  return (GrowthTarget){&net->job.model, &net->job.sampler};
+}
+
+static bool check_model(const LanesModel *model, LanesError *error) {
+  const bool sound = model->type && model->type->name && model->type->measure && model->L >= 3 &&
+                     model->L <= 4096 && model->beta >= 0 && model->states >= 0 &&
+                     model->states != 1 && model->states <= LANES_MAX_COLOURS;
+  return sound || LANES_FAIL(error, LANES_BAD_INPUT,
+                             "a model needs a name and a measure, L from 3 to 4096, beta from 0, "
+                             "and 0 or 2 to %d states",
+                             LANES_MAX_COLOURS);
+}
+
+static bool load(const LanesModel *model, const char *text, Job *job, LanesError *error) {
+  const JobSource source = {"the job", .cores = 1, .text = text, .length = strlen(text),
+                            .model = model};
+  if (!simd_choose(error) || (model && !check_model(model, error)) ||
+      !job_load(&source, job, error))
+    return false;
+  job->measure.correlator = job->sample.configurations = false;
+  return (!job->chain && !*job_lender(job) && job->measure.partitions.count == 0) ||
+         LANES_FAIL(error, LANES_BAD_INPUT,
+                    "Markov chains, train.from and mutual information need the lanes command");
+}
+
+LanesNet *lanes_net_create(const LanesModel *model, const char *job, LanesError *error) {
+  LanesNet *net = NEW(LanesNet, 1);
+  if (!load(model, job, &net->job, error)) {
+    free(net);
+    return NULL;
+  }
+  net->team = team_of_threads();
+  train_state_start(&net->state);
+  net->state.halvings = growth_first_halvings(target_of(net), &net->job.train, 0);
+  net->trainer =
+      growth_start(target_of(net), &net->job.train, &net->state, net->job.seed, &net->team);
+  return net;
+}
+
+void lanes_net_destroy(LanesNet *net) {
+  if (!net)
+    return;
+  trainer_destroy_with_sampler(net->trainer);
+  free(net->work);
+  free(net);
+}
+
+bool lanes_net_train(LanesNet *net, LanesError *error) {
+  const double start = clock_seconds() - net->state.seconds;
+  free(net->work); /* growth changes its size */
+  net->work = NULL;
+  while (trainer_evaluate(net->trainer, error)) {
+    net->state.seconds = clock_seconds() - start;
+    if (schedule_finished(&net->job.train, &net->state))
+      return trainer_collect(net->trainer, error);
+    growth_advance(target_of(net), &net->trainer);
+  }
+  return false;
+}
+
+/* Feeds `*nis`, which it creates, and `tail`. */
+static bool draw_all(const LanesNet *net, int64_t count, Nis **nis, Tail *tail) {
+  const Job *job = &net->job;
+  Drawer *drawer =
+      drawer_create(net->trainer->sampler, net->trainer->weights, job, net->team.threads);
+  SampleTable table = table_create(job, ROWS_AT_ONCE);
+  double *log_w = table_at(&table, COLUMN_LOG_Q, 0);
+  SampleView view = {log_w, (double *)table.data[COLUMN_ENERGY],
+                     (double *)table.data[COLUMN_MAGNETIZATION],
+                     table_at(&table, COLUMN_CONTROL, 0), 0};
+  bool finite = true;
+  for (int64_t first = 0; finite && first < count; first += view.count) {
+    view.count = MIN(count - first, ROWS_AT_ONCE);
+    finite = drawer_fill(drawer, first, view.count, &table, 0);
+    for (int64_t i = 0; i < view.count; i++)
+      log_w[i] = -job->model.beta * view.energy[i] - log_w[i];
+    *nis = *nis ? *nis : nis_create(&(MomentBasis){job->model, view.energy[0]}, count);
+    nis_add(*nis, &view);
+    tail_add(tail, log_w, view.count);
+  }
+  table_destroy(&table);
+  drawer_destroy(drawer);
+  return finite;
+}
+
+static LanesEstimate public_form(Estimate e) {
+  return (LanesEstimate){e.value, e.error};
+}
+
+bool lanes_net_estimate(LanesNet *net, int64_t count, LanesEstimates *estimates,
+                        LanesError *error) {
+  if (count < 2 || net->state.halvings > 0)
+    return LANES_FAIL(error, LANES_BAD_INPUT,
+                      "estimates need a trained net and at least 2 samples");
+  Nis *nis = NULL;
+  Tail *tail = tail_create(count);
+  Verdict verdict = {0};
+  const bool finite = draw_all(net, count, &nis, tail);
+  if (finite) {
+    const NisResult result = nis_result(nis);
+    const Estimate *of = result.observables;
+    *estimates = (LanesEstimates){public_form(result.log_z),
+                                  public_form(result.entropy),
+                                  public_form(of[OBSERVABLE_ENERGY]),
+                                  public_form(of[OBSERVABLE_SPECIFIC_HEAT]),
+                                  public_form(of[OBSERVABLE_ABS_MAGNETIZATION]),
+                                  public_form(of[OBSERVABLE_SUSCEPTIBILITY]),
+                                  public_form(of[OBSERVABLE_BINDER]),
+                                  weights_ess(&result.weights)};
+    verdict_on_weights(&verdict, &result.weights, tail_index(tail));
+  }
+  free(tail);
+  free(nis);
+  return (finite || LANES_FAIL(error, LANES_FAILED, "the net gave a log q that is not finite")) &&
+         (verdict.count == 0 || LANES_FAIL(error, LANES_UNRELIABLE, "%s", verdict.reasons[0]));
+}
+
+void lanes_net_draw(LanesNet *net, uint64_t first, LanesTile *tile) {
+  const LanesSampler *sampler = net->trainer->sampler;
+  if (!net->work)
+    net->work = lanes_sampler_work(sampler, false);
+  sampler->ops->draw(sampler, net->trainer->weights,
+                     &(LanesStream){net->job.seed, LANES_FOR_SAMPLING, first}, tile, net->work);
+}
