@@ -12,7 +12,7 @@ static const struct {
   const char *sampler, *keys, *model;
 } variants[] = {
     {NULL, "", PHI4},
-    {"flow", "", "phi4, m2: -4, lambda: 2"},
+    {"flow", "", "phi4, m2: -10, lambda: 1"},
     {"frontier", "symmetry: [z2, rotations]", "phi4, kappa: 0.5, lambda: 3"},
     {"flow", "coupling: affine, spectral: no, depth: 4, width: 17, layers: 3", PHI4},
     {NULL, "", POTTS(3)},

@@ -2,7 +2,8 @@
 #include "base/base.h"
 #include "chain/hmc.h"
 
-enum { COLOUR_SWEEPS = 400, FIELD_SWEEPS = 150 };
+/* Two phases that coexist take longer to settle. */
+enum { SWEEPS = 150, FIRST_ORDER_SWEEPS = 400 };
 
 void scout_advance(const LanesModel *model, LanesStream stream, int sweeps, void *state) {
   const LanesChainType *chain = lanes_is_field(model) ? &hmc_type : &swendsen_wang_type;
@@ -22,7 +23,7 @@ void scout_run(const LanesModel *model, ChainStart start, uint64_t seed, LanesPu
                int number, void *state) {
   const LanesStream stream = {seed, purpose, (uint64_t)number << 32};
   state_start(model, start, &stream, state);
-  scout_advance(model, stream, lanes_is_field(model) ? FIELD_SWEEPS : COLOUR_SWEEPS, state);
+  scout_advance(model, stream, lanes_is_first_order(model) ? FIRST_ORDER_SWEEPS : SWEEPS, state);
 }
 
 void scout_place(const LanesModel *model, const void *state, int dx, int dy, int lane,

@@ -30,7 +30,11 @@ static bool work_out_default(const JobKey *key, const JobSource *source, const J
     snprintf(text, KEY_TEXT_BYTES, "%s/%.*s", source->folder ? source->folder : "runs",
              (int)(has_suffix ? dot - file : 255), file);
   } else if (key->offset == offsetof(Job, sampler.bias)) {
-    snprintf(text, KEY_TEXT_BYTES, "%s", lanes_is_ordered(&job->model) ? "true" : "false");
+    const LanesSamplerType *type = job->sampler.type;
+    snprintf(text, KEY_TEXT_BYTES, "%s",
+             (type && type->wants_bias ? type->wants_bias : lanes_is_ordered)(&job->model)
+                 ? "true"
+                 : "false");
   } else if (key->offset == offsetof(Job, train.anchor_every)) {
     const bool has_phases =
         lanes_is_first_order(&job->model) || (job->model.states && lanes_is_ordered(&job->model));

@@ -204,6 +204,13 @@ static bool takes(const LanesModel *model) {
   return model->type == &phi4_type && model->L <= 1024 && !phi4_has_spins(model);
 }
 
+/* A flow about one well is slow to learn the tail towards the other, so it is for deep wells only.
+ */
+static bool wants_bias(const LanesModel *model) {
+  const Phi4Scales scales = phi4_scales(model);
+  return scales.mean > 8 * scales.width;
+}
+
 static const char *objection(const LanesSamplerOptions *options) {
   if (options->depth < 2)
     return "sampler.depth must be at least 2";
@@ -218,4 +225,5 @@ const LanesSamplerType flow_type = {
     takes,
     create,
     .lends_from_side = 3,
+    .wants_bias = wants_bias,
     .objection = objection};

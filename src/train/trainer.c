@@ -242,7 +242,7 @@ bool trainer_evaluate(Trainer *trainer, LanesError *error) {
  * weights that ends the optimiser's step this is an allreduce, and no rank repeats another's work.
  */
 static void reduce_gradient(Trainer *trainer) {
-  enum { PIECE = 256 };
+  enum { PIECE = 16 };
   const Team *team = trainer->team;
   const size_t rows = trainer->sampler->weight_rows;
   ExactSum *sum = &trainer->gradient;

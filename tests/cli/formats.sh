@@ -13,7 +13,7 @@ for stored in "$source_folder"/tests/fixtures/version-*/*/; do
   expect 0 lanes run run/job.yaml --set output=run --set sample.count=3000
   ! grep -q damaged stderr || fail "$stored counts as damaged"
   holds run '.samples == 3000'
-  cp "$stored/checkpoint.h5" run
+  cp "$stored"/{checkpoint.h5,job.yaml} run
   rm run/samples.h5
   expect 0 lanes run run/job.yaml --set output=run
   # Chains part ways on another kind of CPU.

@@ -35,7 +35,7 @@ jq -e '.fits.area_law | length == 3 and (.[0] | .model.beta == 0.3 and .dof == 0
 
 # Half-trained nets and four inner samples
 rough=(run strip.yaml --set scan=none --set model.beta=0.44 --set measure.inner_samples=4)
-expect 0 lanes "${rough[@]}" --set measure.train_steps=160 --set output=rough
+expect 0 lanes "${rough[@]}" --set measure.train_steps=220 --set output=rough
 has rough strip=1.1589545
 holds rough '.mutual_information.strip.uncorrected | .value - 1.1589545 > 8 * .error'
 expect 0 lanes "${rough[@]}" --set measure.train_steps=0 --set output=untrained

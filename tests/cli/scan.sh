@@ -67,7 +67,7 @@ expect 2 lanes run grid.yaml --set scan.model.L=4,2
 said "in the scan at model.L=2"
 [[ $(fingerprint runs) == "$before" ]] || fail "a refused scan wrote something"
 
-expect 0 lanes check grid.yaml --set train.inherit=no
+expect 0 lanes check grid.yaml --set train.inherit=no --set output=fresh
 ! grep -q "from point" stdout || fail "train.inherit is ignored"
 expect 2 lanes check grid.yaml --set scan.seed="$(seq -s , 1000)"
 said "the limit is 4096"

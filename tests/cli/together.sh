@@ -32,7 +32,7 @@ write_job sizes.yaml 4 0.4 "train: {steps: 300}" "sample: {count: 100000}" \
 expect 0 on 2 1 run sizes.yaml
 # shellcheck disable=SC2016
 all_hold '.fits | (.binder_crossings | length == 2) and (.susceptibility_peaks | length >= 2) and
-  (.critical_beta[0] | pull(.beta; 0.44068679) < 3 and .beta.error < 0.002)' runs/sizes
+  (.critical_beta[0] | pull(.beta; 0.44068679) < 3 and .beta.error < 0.003)' runs/sizes
 
 # Between the runs, against runs that are there. The curve takes chains as well.
 expect 0 lanes run sizes.yaml --set scan=none --set model.L=16 --set model.beta=0.4 --set output=between

@@ -44,9 +44,9 @@ said "of memory"
 
 cp -r sound disk/done
 mount -o remount,ro disk
-expect 1 on 3 1 run job.yaml --set output=disk/new
+expect 1 on 3 1 run job.yaml --set output=disk/new --set sample.count=100
 said "Read-only"
 expect 0 lanes run job.yaml --set output=disk/done
-expect 1 lanes run job.yaml --set output=disk/done --set sample.count=310000
+expect 1 lanes run job.yaml --set output=disk/done --set sample.count=300001
 said "Read-only"
 expect 0 analyze disk/done
