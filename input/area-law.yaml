@@ -1,4 +1,4 @@
-# The area law of mutual information in the Ising model. About five minutes on two cores.
+# The area law of mutual information in the Ising model. About three minutes on two cores.
 # `analyze runs/area-law` fits I = alpha x (bonds cut) + r for each partition and beta.
 model: {name: ising}
 train: {steps: 1500}

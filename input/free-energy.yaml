@@ -1,4 +1,4 @@
-# How close each net's bound F_q comes to the free energy, over beta. Three minutes on two cores.
+# How close each net's bound F_q comes to the free energy, over beta. Under three minutes on two cores.
 model: {name: ising, L: 16}
 train: {time: 4s}
 scan:

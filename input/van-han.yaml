@@ -1,5 +1,5 @@
 # VAN against HAN over the lattice's size: the error of F_q, and the cost of a sample.
-# Two minutes on two cores. Most of van's estimates at the larger sizes are unreliable; F_q is not.
+# Under three minutes on two cores. Most of van's estimates at the larger sizes are unreliable; F_q is not.
 model: {name: ising, beta: 0.44}
 train: {time: 10s, inherit: no}
 sample: {time: 2s}

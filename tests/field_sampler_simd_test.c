@@ -11,8 +11,8 @@ static const char PHI4[] = "phi4, m2: -4, lambda: 6";
 /* For any density r, <r / q> = 1 and <x^2 r / q> is r's variance, if q is the density of the draws.
  */
 static void draws_follow_q_and_it_integrates_to_one(void **state) {
-  enum { DRAWS = 1 << 20 };
-  const double variance = 0.08;
+  enum { DRAWS = 1 << 19 };
+  const double variance = 0.06;
   Subject s = subject_of(state, 3, false);
   double sums[2] = {0}, squares[2] = {0};
   for (int first = 0; first < DRAWS; first += LANES_TILE) {
@@ -31,7 +31,7 @@ static void draws_follow_q_and_it_integrates_to_one(void **state) {
   }
   for (int k = 0; k < 2; k++) {
     const double error = sqrt((squares[k] - sums[k] * sums[k]) / DRAWS);
-    assert_true(error < 0.008);
+    assert_true(error < 0.006);
     assert_near(sums[k], 1, 4 * error);
   }
   subject_destroy(&s);

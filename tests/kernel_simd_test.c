@@ -3,6 +3,8 @@
 #include "kernel/dense.h"
 #include "kernel/elementary.h"
 #include "kernel/random.h"
+#include "kernel/winograd.h"
+#include "model/lattice.h"
 #include "train/exact_sum.h"
 
 enum { MOST = 220, TRIALS = 150 };
@@ -88,9 +90,44 @@ static void exact_sums_ignore_order_and_grouping(void **state) {
   free(terms);
 }
 
+/* The two colours together are every site. */
+static void convolutions_follow_their_definition(void **state) {
+  (void)state;
+  for (int trial = 0; trial < 12; trial++) {
+    const int L = integer_in(3, 7), N = L * L, near = integer_in(1, 32), wide = integer_in(1, 32);
+    LanesRow *weights = gaussian_rows(TAPS * near), *field = gaussian_rows(N * near),
+             *half = NEW(LanesRow, N * near);
+    LanesRow *whole = NEW(LanesRow, N * wide), *by_colours = NEW(LanesRow, N * wide);
+    SIMD(winograd_convolve)(&(Convolution){L, near, wide, 0}, weights, field, whole);
+    for (int parity = 0; parity < 2; parity++) {
+      for (int site = 0; site < N; site++)
+        if ((site % L + site / L) % 2 == parity)
+          memcpy(half + site / 2 * near, field + site * near, near * sizeof *half);
+      SIMD(convolve)(&(Convolution){L, near, wide, parity}, weights, half, by_colours, true);
+    }
+    for (int row = 0; row < N * wide; row++) {
+      const int site = row / wide, l = integer_in(0, LANES_TILE - 1);
+      double expected = 0;
+      for (int i = 0; i < TAPS * near; i++) {
+        const int tap = i / near,
+                  from = lattice_site(L, site % L + tap % 3 - 1, site / L + tap / 3 - 1);
+        expected += (double)weights[i].lane[row % wide] * field[from * near + i % near].lane[l];
+      }
+      assert_near(whole[row].lane[l], expected, 1e-4);
+      assert_near(by_colours[row].lane[l], expected, 1e-4);
+    }
+    free(by_colours);
+    free(whole);
+    free(half);
+    free(field);
+    free(weights);
+  }
+}
+
 int main(void) {
   start_tests();
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(convolutions_follow_their_definition),
       cmocka_unit_test(products_match_plain_loops),
       cmocka_unit_test(elementary_functions_are_accurate),
       cmocka_unit_test(random_words_are_philox),

@@ -1,8 +1,8 @@
 /* Periodic 3 x 3 convolutions on a tile.
  *
  * One joins a near field to a wide one. The wide field has up to 32 channels on every site. The
- * near field has any number, and may live on one colour of the checkerboard only. A field's rows go
- * by site and then by channel; on one colour, site s is number s / 2. */
+ * near field has any number, and lives on one colour of the checkerboard; winograd.h is for one on
+ * both. A field's rows go by site and then by channel; on one colour, site s is number s / 2. */
 #ifndef LANES_KERNEL_CONVOLUTION_H
 #define LANES_KERNEL_CONVOLUTION_H
 
@@ -11,12 +11,12 @@
 
 #include <stddef.h>
 
-enum { TAPS = 9, EVERY_SITE = -1 };
+enum { TAPS = 9 };
 
 /* Its weights are W[tap][near channel].lane[wide channel]. */
 typedef struct {
   int L, near, wide;
-  int parity; /* of x + y where the near field lives, or EVERY_SITE */
+  int parity; /* of x + y where the near field lives */
 } Convolution;
 
 static inline size_t convolution_weight_rows(const Convolution *conv) {

@@ -12,8 +12,7 @@ ALWAYS_INLINE int wrapped(int L, int coordinate) {
 ALWAYS_INLINE ptrdiff_t near_row(const Convolution *conv, int x, int y) {
   x = wrapped(conv->L, x), y = wrapped(conv->L, y);
   const ptrdiff_t site = y * conv->L + x;
-  if (conv->parity == EVERY_SITE)
-    return site * conv->near;
+
   return ((x + y) & 1) == conv->parity ? (site >> 1) * conv->near : -1;
 }
 

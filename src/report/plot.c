@@ -50,7 +50,7 @@ Plot *plot_add(Gallery *gallery, const char *name, const char *x_label, const ch
   Plot *plot = start(gallery, name);
   FILE *out = plot->settings.file;
   plot->scales = scales;
-  plot->lowest = plot->highest = NAN;
+  plot->lowest = plot->highest = plot->bottom = plot->top = NAN;
   fprintf(out, "set xlabel %s.\"\\n\"\nset ylabel %s\n", quoted(x_label).text,
           quoted(y_label).text);
   fputs("set key below horizontal Left reverse samplen 2 width 1\nset grid linecolor '#dddddd' "
@@ -60,7 +60,7 @@ Plot *plot_add(Gallery *gallery, const char *name, const char *x_label, const ch
     fprintf(out, "set logscale x %d\n", scales & SIZES_X ? 2 : 10);
   else
     fputs("set autoscale xfix\nset offsets graph 0.02, graph 0.02, 0, 0\n", out);
-  fputs(scales & LOG_Y ? "set logscale y\n" : "set format y '%.8g'\n", out);
+  fputs("set pointintervalbox 0\n", out);
   fputs("# x, y, error\n", plot->data.file);
   return plot;
 }
@@ -113,6 +113,8 @@ void plot_point(Plot *plot, double x, Estimate y) {
   plot->is_broken = false;
   plot->lowest = fmin(plot->lowest, x);
   plot->highest = fmax(plot->highest, x);
+  plot->bottom = fmin(plot->bottom, y.value);
+  plot->top = fmax(plot->top, y.value);
 }
 
 void plot_value(Plot *plot, double x, double y) {
@@ -147,6 +149,11 @@ Plot *plot_add_lattice(Gallery *gallery, const char *name, int L, int states, co
 }
 
 static bool save(Plot *plot, const char *folder, LanesError *error) {
+  if (plot->scales & LOG_Y &&
+      plot->top > 10 * plot->bottom) /* under a decade would have too few labels */
+    fputs("set logscale y\n", plot->settings.file);
+  else if (!plot->is_picture)
+    fputs("set format y '%.8g'\n", plot->settings.file);
   if (plot->scales & (LOG_X | SIZES_X))
     fprintf(plot->settings.file, "set xrange [%g:%g]\n", plot->lowest / 1.15, plot->highest * 1.15);
   fflush(plot->settings.file);

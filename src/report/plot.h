@@ -38,8 +38,8 @@ typedef struct Plot {
   Buffer settings, commands, data;
   Scales scales;
   int series_count, label_count;
-  double lowest, highest;     /* x */
-  bool is_picture, is_broken; /* the second: by a point that was left out */
+  double lowest, highest, bottom, top; /* of x, and of y */
+  bool is_picture, is_broken;          /* the second: by a point that was left out */
   /* The series in hand enters the script with its first point, so an empty one leaves no trace. */
   char waiting[1024];
   struct Plot *next;

@@ -107,6 +107,11 @@ static void put_tables(FILE *out, const Analysis *analysis) {
   fputs(analysis->count > 1 ? "</details>\n" : "", out);
 }
 
+static void put_address(FILE *out, const char *text) {
+  for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+    fprintf(out, isalnum(*c) || strchr(" .,-=:/()", *c) ? "%c" : "%%%02X", *c);
+}
+
 /* As images, in which a browser runs nothing. */
 static void put_plots(FILE *out, const Gallery *gallery, const char *folder) {
   const char *section = "";
@@ -121,8 +126,12 @@ static void put_plots(FILE *out, const Gallery *gallery, const char *folder) {
     if (strcmp(section, plot->section) != 0)
       put(out, "<h2>", section = plot->section, "</h2>\n");
     put(out, "<figure><img alt=\"", plot->name, "\" src=\"data:image/svg+xml,");
-    for (const unsigned char *c = (unsigned char *)drawing; *c; c++)
-      fprintf(out, isalnum(*c) || strchr(" .,-=:/()", *c) ? "%c" : "%%%02X", *c);
+    char *end = strstr(drawing, "</svg>");
+    if (end)
+      *end = '\0';
+    put_address(out, drawing);
+    put_address(
+        out, "<style>image { image-rendering: pixelated }</style></svg>"); /* keeps sites square */
     put(out, "\"><figcaption>", plot->caption, "");
     put(out, "", plot->remark ? plot->remark : "", "</figcaption></figure>\n");
     free(drawing);

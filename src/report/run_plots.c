@@ -103,7 +103,7 @@ static void paint_mass(Plot *plot, const Results *run, const char *label, int co
   int t = 1;
   plot_series(plot, label, STYLE_POINTS, colour);
   for (; t < c->count && c->effective_mass[t].error < 0.25 * c->effective_mass[t].value; t++)
-    plot_point(plot, t, c->effective_mass[t]);
+    plot_point(plot, t + 0.1 * colour, c->effective_mass[t]);
   plot_series(plot, *label ? NULL : "exact", STYLE_DASHED, *label ? colour : BLACK);
   for (int end = 0; end < 2 && t > 1 && run->has_exact && lanes_is_field(&run->job.model); end++)
     plot_value(plot, end ? t - 0.5 : 0.5, run->exact.mass);

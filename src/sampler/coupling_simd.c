@@ -1,4 +1,5 @@
 #include "kernel/elementary.h"
+#include "kernel/winograd.h"
 #include "sampler/coupling.h"
 
 #include <string.h>
@@ -30,9 +31,11 @@ static void run_net(const Coupling *coupling, const LanesRow *weights, const Cou
   const LanesRow *source = record->frozen;
   for (int layer = 0; layer < coupling->hidden; layer++) {
     LanesRow *units = record->hidden + layer * rows;
-    SIMD(convolve)
-    (layer ? &coupling->inner : &coupling->first, weights + coupling_layer_start(coupling, layer),
-     source, units, false);
+    if (layer)
+      SIMD(winograd_convolve)
+      (&coupling->inner, weights + coupling_layer_start(coupling, layer), source, units);
+    else
+      SIMD(convolve)(&coupling->first, weights, source, units, false);
     for (size_t i = 0; i < rows; i++) {
       EACH_LANE (l)
         units[i].lane[l] = odd_tanh(units[i].lane[l]);
@@ -122,7 +125,7 @@ void SIMD(coupling_differentiate)(const Coupling *coupling, const Backprop *pass
   differentiate_outputs(coupling, weights, record->hidden + (coupling->hidden - 1) * rows, scratch,
                         gradient);
   for (int layer = coupling->hidden - 1, turn = 0; layer >= 0; layer--, turn = !turn) {
-    const Convolution *conv = layer ? &coupling->inner : &coupling->first;
+
     const LanesRow *units = record->hidden + layer * rows;
     const size_t start = coupling_layer_start(coupling, layer);
     LanesRow *deltas = scratch->wide[turn];
@@ -130,11 +133,13 @@ void SIMD(coupling_differentiate)(const Coupling *coupling, const Backprop *pass
       EACH_LANE (l)
         deltas[i].lane[l] *= 1 - units[i].lane[l] * units[i].lane[l];
     }
-    if (gradient)
-      SIMD(convolution_gradient)
-    (conv, layer ? units - rows : record->frozen, deltas, gradient + start);
-    SIMD(convolve_back)
-    (conv, weights + start, deltas, layer ? scratch->wide[!turn] : adjoints[!coupling->parity],
-     layer == 0);
+    if (gradient && layer)
+      SIMD(winograd_gradient)(&coupling->inner, units - rows, deltas, gradient + start);
+    else if (gradient)
+      SIMD(convolution_gradient)(&coupling->first, record->frozen, deltas, gradient);
+    if (layer)
+      SIMD(winograd_convolve_back)(&coupling->inner, weights + start, deltas, scratch->wide[!turn]);
+    else
+      SIMD(convolve_back)(&coupling->first, weights, deltas, adjoints[!coupling->parity], true);
   }
 }

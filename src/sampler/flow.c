@@ -149,7 +149,7 @@ static Coupling layer_of(const LanesModel *model, const LanesSamplerOptions *opt
       .has_odd_biases = options->bias,
       .transform = transform,
       .first = {L, 1, width, !parity},
-      .inner = {L, width, width, EVERY_SITE},
+      .inner = {L, width, .wide = width},
       .odd = {L, transform.odd, width, parity},
       .even = {L, transform.even, width, parity},
       .weights = first_row,

@@ -1,17 +1,18 @@
 #!/usr/bin/env bash
 # Over many seeds, (estimate - exact) / error has mean 0 and spread 1, for every model and sampler.
-# Prints the manual's table. SEEDS and SAMPLES make it longer.
+# With FULL=1 it takes every sampler, and prints the manual's table. SEEDS and SAMPLES make it longer.
 # shellcheck source=tests/support.sh
 source "$(dirname "$0")/../support.sh"
 export LANES_PROGRESS=none
 
 # calibrate MODEL EXACT SAMPLER [LINE]...: EXACT is JSON that adds to what analyze knows.
 calibrate() {
+  [[ -n ${FULL:-} || $3 != @(han|van|swendsen-wang|flow) ]] || return 0
   printf '%s\n' "model: {$1}" "sampler: {name: $3}" "sample: {count: ${SAMPLES:-10000}}" "${@:4}" \
     "scan: {seed: [$(seq -s , "${SEEDS:-200}")]}" >job.yaml
   rm -rf runs
   expect 0 on "$(nproc)" 1 run job.yaml
-  analyze --json --force runs/job | jq -r --argjson given "$2" --arg name "${1%%,*} $3" '
+  analyze --json --force runs/job | jq -r --argjson given "$2" --arg name "$(cut -d , -f 1 <<<"${1#name: }") $3" '
     [.runs[] | (.exact + $given) as $x | def pull(exact): select(. != null and exact != null) | (.value - exact) / .error;
       (.log_z | {key: "NIS ln Z", pull: pull($x.log_z)}),
       (({key: (if .chains then "chain" else "NIS" end), of: .observables, i: .mutual_information.square},
