@@ -139,7 +139,7 @@ void add_run_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes)
   overlay(&c, "effective-mass", "distance t, in lattice spacings",
           "effective mass, in lattice units", AXES_LINEAR, paint_mass,
           "The effective mass, as far as its error is under a quarter. Neighbouring points are "
-          "correlated.");
+          "correlated, and runs are shifted apart.");
 }
 
 void add_configuration_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes) {

@@ -33,9 +33,8 @@ static void run_net(const Coupling *coupling, const LanesRow *weights, const Cou
     LanesRow *units = record->hidden + layer * rows;
     if (layer)
       SIMD(winograd_convolve)
-      (&coupling->inner, weights + coupling_layer_start(coupling, layer), source, units);
-    else
-      SIMD(convolve)(&coupling->first, weights, source, units, false);
+    (&coupling->inner, weights + coupling_layer_start(coupling, layer), source, units);
+    else SIMD(convolve)(&coupling->first, weights, source, units, false);
     for (size_t i = 0; i < rows; i++) {
       EACH_LANE (l)
         units[i].lane[l] = odd_tanh(units[i].lane[l]);

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 static const double FEWEST_EFFECTIVE = 100, LARGEST_SHARE = 0.05, HEAVIEST_TAIL = 0.7;
+static const double LOW_ESS = 0.25, FINITE_VARIANCE = 0.5;
 static const char TRAIN_MORE[] = "train longer (raise the limit under train) or use a larger net";
 enum { FEWEST_LOST = 4 };
 static const double WIDEST_BRACKET = 0.5; /* nats */
@@ -31,11 +32,12 @@ void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail
   else if (1 / weights->sum > LARGEST_SHARE)
     object(verdict, "one sample carries %.0f%% of the weight, so the errors are too small; %s",
            100 / weights->sum, remedy);
-  /* Nearly equal weights can fit any index, so it counts only if the largest shows in the ESS. */
-  else if (tail_index > HEAVIEST_TAIL && 1 / weights->sum2 > LARGEST_SHARE)
+  /* Nearly equal weights can fit any index, so it counts only if the tail shows in the ESS. */
+  else if (ess < LOW_ESS ? tail_index > FINITE_VARIANCE
+                         : tail_index > HEAVIEST_TAIL && 1 / weights->sum2 > LARGEST_SHARE)
     object(verdict,
            "the weights' tail has the Pareto index %.2f, and errors need it under %.1f; %s",
-           tail_index, HEAVIEST_TAIL, TRAIN_MORE);
+           tail_index, ess < LOW_ESS ? FINITE_VARIANCE : HEAVIEST_TAIL, TRAIN_MORE);
 }
 
 /* Cold or hot starts also stick in phases that hardly count, which the net rightly omits. A mixed

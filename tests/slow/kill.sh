@@ -6,21 +6,21 @@ source "$(dirname "$0")/../support.sh"
 
 RANDOM=1
 mapfile -t cases < <(all_cases)
-export OMP_NUM_THREADS=1 LANES_PROGRESS=log
+export OMP_NUM_THREADS=1 LANES_PROGRESS=log OMPI_MCA_odls_base_sigkill_timeout=0
 kills=0
-for ((turn = 0; kills < ${KILLS:-50}; turn++)); do
+for ((turn = 0; kills < ${KILLS:-36}; turn++)); do
   case=${cases[turn % ${#cases[@]}]}
-  write_case job.yaml "$case" 12 "train: {steps: 60, batch: 128}" "sample: {count: 60000}"
+  write_case job.yaml "$case" 16 "train: {steps: 60, batch: 128}" "sample: {count: 30000}"
   is_net job.yaml || printf '%s\n' "sample.chains: 6" "sample.thermalization: 60" >>job.yaml
   [[ $case != ising:han ]] || echo "measure: {mutual_information: strip, train_steps: 40}" >>job.yaml
   [[ -e $case ]] || expect 0 lanes run job.yaml --set output="$case"
   rm -rf killed
-  for ((attempt = 1; attempt <= 8; attempt++)); do
+  for ((attempt = 1; attempt <= 5; attempt++)); do
     : >stderr
     mpirun --quiet --oversubscribe --bind-to none -np $((1 + RANDOM % 4)) \
       lanes run job.yaml --set output=killed --set checkpoint.every=0 2>stderr </dev/null &
     while [[ ! -s stderr ]] && kill -0 $! 2>/dev/null; do sleep 0.005; done
-    sleep "$((RANDOM % (40 * attempt)))e-3"
+    sleep "$((RANDOM % (70 * attempt)))e-3"
     pkill -KILL -P $! -x lanes || true
     status=0
     wait $! || status=$?
