@@ -5,7 +5,7 @@ source "$(dirname "$0")/../support.sh"
 
 common=("train: {steps: 40}" "sample: {count: 5000}")
 write_job grid.yaml 4 0.1 "${common[@]}" "scan: {model.L: [4, 6], model.beta: [0.2, 0.3, critical]}"
-points=(L={4,6},beta={0.2,0.3,critical})
+points=("L="{4,6}",beta="{0.2,0.3,critical})
 
 # same_scans FOLDER
 same_scans() {

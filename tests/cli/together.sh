@@ -38,6 +38,7 @@ all_hold '.fits | (.binder_crossings | length == 2) and (.susceptibility_peaks |
 expect 0 lanes run sizes.yaml --set scan=none --set model.L=16 --set model.beta=0.4 --set output=between
 expect 0 lanes run sizes.yaml --set scan=none --set model.L=16 --set model.beta=0.39 --set sampler.name=wolff --set output=chain
 there=$(analyze --json between | jq '.runs[0] | {exact, observables}')
+# shellcheck disable=SC2016
 all_hold "$there"' as $there | .combined.curves[0].points[0] | .beta == 0.4 and pull(.log_z; $there.exact.log_z) < 4 and
   pull(.observables.energy; $there.exact.energy) < 4 and .observables.energy.error < 5e-4 and
   pull(.observables.specific_heat; $there.exact.specific_heat) < 4 and
