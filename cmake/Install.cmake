@@ -46,9 +46,13 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot")
 set(CPACK_SOURCE_GENERATOR TGZ)
 set(CPACK_SOURCE_PACKAGE_FILE_NAME lanes-${PROJECT_VERSION})
 set(CPACK_VERBATIM_VARIABLES ON)
-set(CPACK_SOURCE_IGNORE_FILES "/[.]git(/|$)" "^${PROJECT_SOURCE_DIR}/(runs|_CPack_Packages)/"
-    "^${PROJECT_SOURCE_DIR}/build[^/]*/([^s]|s[^t])"
+set(CPACK_SOURCE_IGNORE_FILES "/[.]git(/|$)" "^${PROJECT_SOURCE_DIR}/(build[^/]*|runs|_CPack_Packages)/"
     "/lanes[-_][^/]*[.](out|deb|tar[.]gz)$")
-# The archive names its commit, from the one folder of the build that is not ignored.
-set(CPACK_SOURCE_INSTALLED_DIRECTORIES ${PROJECT_SOURCE_DIR} / ${PROJECT_BINARY_DIR}/stamp /)
+# A source archive names its commit; see Version.cmake.
+file(CONFIGURE OUTPUT StampArchive.cmake @ONLY CONTENT [[
+if(CPACK_INSTALLED_DIRECTORIES)
+  file(COPY "@PROJECT_BINARY_DIR@/COMMIT" DESTINATION "${CMAKE_CURRENT_BINARY_DIR}")
+endif()
+]])
+set(CPACK_INSTALL_SCRIPTS ${PROJECT_BINARY_DIR}/StampArchive.cmake)
 include(CPack)

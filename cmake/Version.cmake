@@ -7,7 +7,7 @@ if(NOT COMMIT AND EXISTS ${SOURCE}/COMMIT) # a source archive
 elseif(NOT COMMIT)
   set(COMMIT unknown)
 endif()
-file(CONFIGURE OUTPUT stamp/COMMIT CONTENT "${COMMIT}\n")
+file(CONFIGURE OUTPUT COMMIT CONTENT "${COMMIT}\n")
 file(CONFIGURE OUTPUT ${OUTPUT} CONTENT [[
 #include "base/version.h"
 

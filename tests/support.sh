@@ -4,6 +4,8 @@ set -euo pipefail
 source_folder=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 export source_folder PATH=$LANES_BIN:$TEST_BIN:$PATH
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+# Open MPI leaks, so under the sanitizers only processes without it are checked for that.
+export OMPI_MCA_mca_base_env_list=ASAN_OPTIONS=detect_leaks=0
 script=$(realpath "$0")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
