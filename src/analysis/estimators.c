@@ -80,7 +80,7 @@ static bool read_chunk(const SampleSet *set, int64_t first, const Chunk *before,
 
 static void estimators_start(const Job *job, int64_t count, const Chunk *first, Estimators *all) {
   const int replicas = job->chain ? job->sample.chains : 1;
-  const MomentBasis basis = {job->model, first->view.energy[0]};
+  const MomentBasis basis = {job->model, *(double *)first->table.data[COLUMN_ENERGY]};
   const CorrelatorView correlators = correlators_of(first);
   all->series = series_create(&basis, count, replicas);
   all->spectrum = spectrum_create(&job->model, count, replicas);

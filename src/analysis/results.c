@@ -53,16 +53,15 @@ static bool analyze_set(const SampleSet *set, const AnalysisOptions *options, Re
 bool results_compute(const char *path, const AnalysisOptions *options, Results *results,
                      LanesError *error) {
   int64_t before = -1;
-  *results = (Results){0};
+  *results = (Results){.path = path};
   for (int attempt = 0; attempt < 4; attempt++) {
-    results_release(results);
-    *results = (Results){.path = path};
     SampleSet *set = samples_open(path, error);
     const int64_t now = set ? 2 * set->totals.count + set->part_count : -2;
     const bool ok = set && (now == before || analyze_set(set, options, results, error));
     samples_close(set);
     if (ok || now == before)
       return now != before;
+    results_release(results);
     before = now;
   }
   return false;
@@ -75,7 +74,9 @@ void results_release(Results *results) {
   free(results->provenance);
   free(results->correlations.function);
   free(results->nmcmc_correlations.function);
-  *results = (Results){0};
+  const char *path = results->path;
+  memset(results, 0, sizeof *results);
+  results->path = path;
 }
 
 Estimate results_best(const Results *results, Observable which) {

@@ -156,7 +156,7 @@ static bool prepare(JobSource *source, int point, Group *group, const Team *team
 
 static void *share(const Team *team, const void *data, size_t bytes) {
   void *copy = allocate(bytes, 1);
-  if (team->rank == 0)
+  if (data && team->rank == 0)
     memcpy(copy, data, bytes);
   team_broadcast(team, copy, bytes);
   return copy;

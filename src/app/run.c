@@ -94,7 +94,7 @@ static void broadcast_net(const Team *team, const NetArrays *net) {
 static bool load(Run *run, Standing *standing, const Parent *parent, LanesError *error) {
   const CheckpointArrays arrays = arrays_of(run);
   if (standing->stage == STAGE_NEW)
-    return run->chains ||
+    return !run->net ||
            parent_lend_weights(run->job, parent, run->net->sampler, run->net->weights, error);
   run->samples = standing->samples;
   run->probes = standing->probes;

@@ -15,15 +15,19 @@ static int line_of(const Settings *settings, const char *name) {
   return settings->keys[key_find(name)].line;
 }
 
+/* The first that takes the model. If none does, the check of "frontier" tells the user why. */
+static const char *default_sampler(const LanesModel *model) {
+  for (const LanesSamplerType *const *type = lanes_sampler_types; *type; type++)
+    if ((*type)->takes(model))
+      return (*type)->name;
+  return "frontier";
+}
+
 /* The defaults that the table cannot state. False if the key has none. */
 static bool work_out_default(const JobKey *key, const JobSource *source, const Job *job,
                              char text[KEY_TEXT_BYTES]) {
   if (key->kind == KEY_SAMPLER) {
-    const LanesSamplerType *const *type = lanes_sampler_types;
-    while (*type && !(*type)->takes(&job->model))
-      type++;
-    type = *type ? type : lanes_sampler_types;
-    snprintf(text, KEY_TEXT_BYTES, "%s", (*type)->name);
+    snprintf(text, KEY_TEXT_BYTES, "%s", default_sampler(&job->model));
   } else if (key->offset == offsetof(Job, output)) {
     const char *file = basename(source->name), *dot = strrchr(file, '.');
     const bool has_suffix = dot && dot > file && strcasestr(dot, ".y") == dot;

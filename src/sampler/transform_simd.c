@@ -176,7 +176,7 @@ void SIMD(transform_apply)(const Transform *transform, FlowDirection direction, 
 static void differentiate_bin(const Bin *bin, FlowDirection direction, const LanesRow *x,
                               const LanesRow *jacobian, LanesRow *restrict adjoint,
                               Bin *restrict by) {
-  const float inwards = direction == FLOW_IN;
+  const float inwards = direction == FLOW_IN ? 1 : 0;
   EACH_LANE (l) {
     const float inside = fabsf(x->lane[l]) < RANGE ? 1 : 0, given = adjoint->lane[l];
     const float width = bin->size[WIDTHS].lane[l], height = bin->size[HEIGHTS].lane[l];

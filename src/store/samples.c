@@ -52,9 +52,9 @@ void part_read_blocks(StoreFile *file, const PartHeader *header, int64_t first, 
   }
   bool *wrong = NEW(bool, count *COLUMN_COUNT);
 #pragma omp taskloop grainsize(1) /* for any idle threads of the caller */
-  for (int64_t k = 0; k < count * COLUMN_COUNT; k++) {
+  for (size_t k = 0; k < (size_t)count * COLUMN_COUNT; k++) {
     const Column column = k / count;
-    const int64_t row = k % count * size;
+    const int64_t row = (int64_t)k % count * size;
     wrong[k] =
         table->data[column] &&
         stored[k] != (int64_t)crc32_z(0, table_at(table, column, row),
