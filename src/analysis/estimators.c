@@ -167,7 +167,8 @@ static void conclude_net(const Estimators *all, const Probes *probes, const Scal
     results->chain[k] = series_estimate(all->series, k, weights_slowest_mode(weights));
     keep_above(&results->chain[k].estimate, results->nis.plain_errors[k]);
   }
-  verdict_on_weights(&results->verdict, weights, results->tail_index);
+  verdict_on_weights(&results->verdict, weights, results->tail_index,
+                     lanes_is_field(&results->job.model));
   verdict_on_probes(&results->verdict, &results->out_of_reach);
   results->weight_histogram = all->weight_histogram;
   if (all->information.partitions > 0)

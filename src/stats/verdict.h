@@ -16,7 +16,8 @@ typedef struct {
   char reasons[VERDICT_MAX_REASONS][448];
 } Verdict;
 
-void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail_index);
+void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail_index,
+                        bool of_field);
 void verdict_on_probes(Verdict *verdict, const OutOfReach *out);
 /* `length` is the number of measurements in each chain. */
 void verdict_on_chains(Verdict *verdict, const ChainEstimate estimates[OBSERVABLE_COUNT],

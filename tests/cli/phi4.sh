@@ -46,15 +46,29 @@ agree() {
     length > 10 and max < 4' stdout >/dev/null || fail "these disagree: $(analyze "$@")"
 }
 
-for couplings in "m2: -4, lambda: 6.975" "m2: -4, lambda: 3" "m2: -20, lambda: 1"; do
+for couplings in "m2: -4, lambda: 6.975" "m2: -4, lambda: 4" "m2: -20, lambda: 1"; do
   rm -rf runs
   write_phi4 job.yaml 6 "$couplings" "train: {steps: 1000, batch: 64}"
   run_as runs/hmc hmc
-  run_as runs/plain hmc --set sampler.clusters=no
+    [[ $couplings == *-20* ]] || run_as runs/plain hmc --set sampler.clusters=no
   run_as runs/frontier frontier
   run_as runs/flow flow
-  agree runs/{frontier,flow,hmc,plain}
+  agree runs/*
 done
+
+# In wells as deep as the last, only cluster flips remove the domain walls of a disordered start.
+expect 0 lanes run job.yaml --set sampler.name=hmc --set sampler.clusters=no --set output=stuck
+expect 3 analyze stuck
+said "starts disagree"
+
+# A little deeper in the ordered phase, the flow starves rare excitations at an ESS above 0.9.
+write_phi4 job.yaml 6 "m2: -4, lambda: 3" "train: {steps: 1000, batch: 64}"
+run_as ordered-frontier frontier
+run_as ordered-hmc hmc
+agree ordered-{frontier,hmc}
+expect 0 lanes run job.yaml --set sampler.name=flow --set output=starved
+expect 3 analyze starved
+said "Pareto index"
 
 # The zero mode dwarfs all else, and the default must still be right.
 write_phi4 job.yaml 4 "m2: 0.001, lambda: 0" "train: {steps: 100}"

@@ -36,7 +36,8 @@ all_hold '.fits | (.binder_crossings | length == 2) and (.susceptibility_peaks |
 
 # Between the runs, against runs that are there. The curve takes chains as well.
 expect 0 lanes run sizes.yaml --set scan=none --set model.L=16 --set model.beta=0.4 --set output=between
-expect 0 lanes run sizes.yaml --set scan=none --set model.L=16 --set model.beta=0.39 --set sampler.name=wolff --set output=chain
+expect 0 lanes run sizes.yaml --set scan=none --set model.L=16 --set model.beta=0.39 --set sampler.name=wolff \
+  --set sample.count=400000 --set output=chain
 there=$(analyze --json between | jq '.runs[0] | {exact, observables}')
 # shellcheck disable=SC2016
 all_hold "$there"' as $there | .combined.curves[0].points[0] | .beta == 0.4 and pull(.log_z; $there.exact.log_z) < 4 and
