@@ -50,7 +50,7 @@ for couplings in "m2: -4, lambda: 6.975" "m2: -4, lambda: 4" "m2: -20, lambda: 1
   rm -rf runs
   write_phi4 job.yaml 6 "$couplings" "train: {steps: 1000, batch: 64}"
   run_as runs/hmc hmc
-    [[ $couplings == *-20* ]] || run_as runs/plain hmc --set sampler.clusters=no
+  [[ $couplings == *-20* ]] || run_as runs/plain hmc --set sampler.clusters=no
   run_as runs/frontier frontier
   run_as runs/flow flow
   agree runs/*
@@ -61,7 +61,7 @@ expect 0 lanes run job.yaml --set sampler.name=hmc --set sampler.clusters=no --s
 expect 3 analyze stuck
 said "starts disagree"
 
-# A little deeper in the ordered phase, the flow starves rare excitations at an ESS above 0.9.
+# In the ordered phase, the flow starves rare excitations at an ESS above 0.9.
 write_phi4 job.yaml 6 "m2: -4, lambda: 3" "train: {steps: 1000, batch: 64}"
 run_as ordered-frontier frontier
 run_as ordered-hmc hmc
