@@ -21,6 +21,8 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes
                     -fno-math-errno -fno-trapping-math -fno-semantic-interposition
                     $<$<BOOL:${LANES_WERROR}>:-Werror>)
+# Clang otherwise warns of each `omp simd` loop that it leaves scalar.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 add_link_options(LINKER:--as-needed)
 if(LANES_SANITIZE OR LANES_FUZZ)
   add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all

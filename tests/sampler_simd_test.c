@@ -220,8 +220,9 @@ static void check_gradient(void **state, int L) {
   draw(&s, 0);
   s.sampler->ops->add_gradient(s.sampler, s.weights, &s.tile, &(LanesCoefficients){.log_q = *c},
                                gradient, s.work);
-  const bool rounds_more = s.job.model.states > 16 || lanes_is_field(&s.job.model);
-  assert_is_gradient(&s, gradient, weighted_log_q, c, rounds_more ? 5e-3F : 1e-3F);
+  /* The larger ln q is, the longer a step must be to stand out from its rounding. */
+  const float step = s.job.model.states > 16 ? 2e-2F : lanes_is_field(&s.job.model) ? 5e-3F : 1e-3F;
+  assert_is_gradient(&s, gradient, weighted_log_q, c, step);
   free(gradient);
   free(c);
   subject_destroy(&s);
