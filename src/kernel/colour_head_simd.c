@@ -67,7 +67,8 @@ ALWAYS_INLINE Integers pick(int colours, const Odds *odds, const Integers *words
     *site = either(bits >= sum, odds->likeliest, reached);
   for (int c = 0; c < colours; c++, colour += one)
     taken += counts[c] & (*site == colour);
-  return taken - 1 + ((INT32_MAX - sum + 1) & (*site == odds->likeliest));
+  const Integers is_likeliest = *site == odds->likeliest; /* -1 or 0 */
+  return taken + ((INT32_MAX - sum) & is_likeliest) + ~is_likeliest;
 }
 
 ALWAYS_INLINE void differentiate(int colours, const ColourLaw *law, float sharp, const Odds *odds,

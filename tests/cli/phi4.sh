@@ -65,7 +65,8 @@ said "starts disagree"
 write_phi4 job.yaml 6 "m2: -4, lambda: 3" "train: {steps: 1000, batch: 64}"
 run_as ordered-frontier frontier
 run_as ordered-hmc hmc
-agree ordered-{frontier,hmc}
+run_as ordered-plain hmc --set sampler.clusters=no
+agree ordered-{frontier,hmc,plain}
 expect 0 lanes run job.yaml --set sampler.name=flow --set output=starved
 expect 3 analyze starved
 said "Pareto index"
