@@ -49,7 +49,8 @@ bool folder_create(const char *folder, LanesError *error) {
   Path path = path_of("%s/", folder);
   for (char *slash = strchr(path.text + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
     *slash = '\0';
-    if (!path_is_folder(path.text) && mkdir(path.text, 0777) != 0 && !path_is_folder(path.text))
+    if (!path_is_folder(path.text) && mkdir(path.text, 0777) != 0 &&
+        (errno != EEXIST || !path_is_folder(path.text)))
       return cannot("create the folder", path.text, error);
     *slash = '/';
   }
