@@ -3,7 +3,6 @@
 #include "store/folder.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -174,22 +173,24 @@ static bool save(Plot *plot, const char *folder, LanesError *error) {
 
 /* With no shell, and without the user's own settings. False if it cannot be started. */
 static bool run_gnuplot(const char *folder, const char *name) {
+  enum { NOT_STARTED = 127 };
   Path script = path_of("%s.gp", name);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addchdir_np(&actions, folder);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY,
-                                   0); /* it warns of flat data */
-  pid_t child = 0;
+  const pid_t child = fork();
+  if (child == 0) {
+    dup2(open("/dev/null", O_WRONLY), STDERR_FILENO); /* it warns of flat data */
+    if (chdir(folder) == 0)
+      execvp("gnuplot", (char *[]){"gnuplot", "-d", script.text, NULL});
+    _exit(NOT_STARTED);
+  }
   int status = 0;
-  const bool started = posix_spawnp(&child, "gnuplot", &actions, NULL,
-                                    (char *[]){"gnuplot", "-d", script.text, NULL}, environ) == 0;
-  posix_spawn_file_actions_destroy(&actions);
-  if (started && (waitpid(child, &status, 0) < 0 || status != 0)) {
+  const bool ended = child > 0 && waitpid(child, &status, 0) == child;
+  if (WIFEXITED(status) && WEXITSTATUS(status) == NOT_STARTED)
+    return false;
+  if (!ended || status != 0) {
     fprintf(stderr, "note: gnuplot could not draw %s\n", name);
     unlink(path_of("%s/%s.svg", folder, name).text);
   }
-  return started;
+  return true;
 }
 
 bool gallery_draw(Gallery *gallery, const char *folder, bool *drawn, LanesError *error) {
