@@ -32,6 +32,20 @@ void comparison_choose_references(Results *runs, int count) {
   }
 }
 
+void comparison_share_bins(Results *runs, int count) {
+  for (Results *run = runs; run < runs + count; run++) {
+    double lowest = INFINITY, highest = -INFINITY;
+    for (const Results *other = runs; other < runs + count; other++) {
+      if (!lanes_same_model(&run->job.model, &other->job.model))
+        continue;
+      const Levels *levels = spectrum_levels(other->spectrum);
+      lowest = fmin(lowest, levels->energy[0]);
+      highest = fmax(highest, levels->energy[levels->count - 1]);
+    }
+    run->histogram = histogram_between(run->spectrum, lowest, highest);
+  }
+}
+
 Comparison comparison_of(const Results *run, const Results *reference, Observable which) {
   const double cost = cost_of(run, which, 0), ratio = cost / cost_of(reference, which, 0);
   const double saved_by_each =

@@ -19,6 +19,9 @@ typedef struct {
  * none. */
 void comparison_choose_references(Results *runs, int count);
 
+/* Gives the runs of each model the same bins. Their phases, found with their own bins, stay. */
+void comparison_share_bins(Results *runs, int count);
+
 Comparison comparison_of(const Results *run, const Results *reference, Observable which);
 
 #endif

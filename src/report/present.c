@@ -34,6 +34,7 @@ static bool conclude(Results *runs, int count, const PathList *left_out,
                        .combined = combined_of(runs, count, options)};
   analysis.fits = fits_of(runs, count, &analysis.combined);
   comparison_choose_references(runs, count);
+  comparison_share_bins(runs, count);
   json_t *document = options->json || options->csv ? json_document(&analysis) : NULL;
   if (options->csv) {
     print_csv(stdout, document, options->csv);
@@ -41,6 +42,10 @@ static bool conclude(Results *runs, int count, const PathList *left_out,
     json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(17));
     putchar('\n');
   } else {
+    for (int i = 0; i < count; i++) {
+      fputs(i ? "\n" : "", stdout);
+      print_table(stdout, &runs[i], options);
+    }
     print_together(stdout, &analysis);
   }
   for (const Replicas *group = analysis.combined.replicas;
@@ -76,10 +81,6 @@ LanesStatus present_runs(char *const *operands, int count, const AnalysisOptions
       path_list_add(&left_out, error.message);
       results_release(&runs[done]);
       continue;
-    }
-    if (!options->json && !options->csv) {
-      fputs(done ? "\n" : "", stdout);
-      print_table(stdout, &runs[done], options);
     }
     withheld |= !runs[done++].shows_estimates;
   }

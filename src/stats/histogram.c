@@ -22,21 +22,25 @@ static void all_shares(const Levels *levels, const void *bins, double *values) {
 
 /* Edges lie at multiples of the width, above the lowest possible energy, so that the histograms of
  * two runs line up. The width is the model's step times 1, 2, 3, 4, 6, 8, 12, ... */
-static Bins bins_for(const Levels *levels) {
+static Bins bins_for(const Levels *levels, double lowest, double highest) {
   const double step = levels->step;
   const double origin = (lanes_is_field(&levels->model) ? 0 : levels->origin) - step / 2;
   for (int steps = 1;; steps += steps < 2 ? 1 : steps % 3 ? steps / 2 : steps / 3) {
     const double width = steps * step;
-    const double first = floor((levels->energy[0] - origin) / width);
-    const double count = floor((levels->energy[levels->count - 1] - origin) / width) - first + 1;
+    const double first = floor((lowest - origin) / width);
+    const double count = floor((highest - origin) / width) - first + 1;
     if (count <= MAX_HISTOGRAM_BINS)
       return (Bins){origin + first * width, width, (int)count};
   }
 }
 
-Histogram histogram_of(const Spectrum *spectrum, const Levels *levels) {
-  Histogram histogram = {.bins = bins_for(levels)};
+Histogram histogram_between(const Spectrum *spectrum, double lowest, double highest) {
+  Histogram histogram = {.bins = bins_for(spectrum_levels(spectrum), lowest, highest)};
   spectrum_jackknife(spectrum, all_shares, &histogram.bins, COUNTING_COUNT * MAX_HISTOGRAM_BINS,
                      (Estimate *)histogram.share);
   return histogram;
+}
+
+Histogram histogram_of(const Spectrum *spectrum, const Levels *levels) {
+  return histogram_between(spectrum, levels->energy[0], levels->energy[levels->count - 1]);
 }

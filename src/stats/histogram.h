@@ -25,5 +25,7 @@ static inline double bins_centre(const Bins *bins, int bin) {
 void histogram_shares(const Levels *levels, const Bins *bins, Counting counting, double beta,
                       double *shares);
 Histogram histogram_of(const Spectrum *spectrum, const Levels *levels);
+/* With bins that span these total energies, which must enclose all of the spectrum's. */
+Histogram histogram_between(const Spectrum *spectrum, double lowest, double highest);
 
 #endif

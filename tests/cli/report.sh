@@ -64,6 +64,13 @@ assert float(rows[1]["energy_error"]) == runs[1]["observables"]["energy"]["error
 found = [float(row["function"]) for row in csv.DictReader(open("correlator.csv"))]
 assert found == [g["value"] for g in runs[1]["correlator"]["function"]]' || fail "the CSV differs from the JSON"
 
+# Runs of one model share their bins, and their shares still add up to 1.
+write_potts few.yaml 5 6 critical "train: {steps: 200}" "sample: {count: 200}"
+expect 0 lanes run few.yaml
+analyze --json --force runs/few runs/potts >bins.json
+jq -e '[.runs[].histogram] | (map([.energy, .width]) | unique | length) == 1 and all([.raw[].value] | add - 1 | fabs < 1e-9)' \
+  bins.json >/dev/null || fail "runs of one model have different bins"
+
 # Every block of Python in the manual, as one program
 awk '/^```/ { inside = /python/; next } inside' "$source_folder/docs/python.md" >manual.py
 expect 0 /usr/bin/python3 manual.py
