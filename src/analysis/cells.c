@@ -32,3 +32,10 @@ Cell number_cell(int decimals, double value) {
     snprintf(cell.text, sizeof cell.text, "%.*f", decimals, value);
   return cell;
 }
+
+Cell rounded_cell(double value) {
+  Cell cell = {"-"};
+  if (isfinite(value))
+    snprintf(cell.text, sizeof cell.text, "%.3g", value);
+  return cell;
+}

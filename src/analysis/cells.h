@@ -16,5 +16,7 @@ int decimals_for(double error);
 Cell estimate_cell(Estimate e);
 /* Empty if it is not finite. */
 Cell number_cell(int decimals, double value);
+/* Three digits, or a dash if it is not finite. */
+Cell rounded_cell(double value);
 
 #endif

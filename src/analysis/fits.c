@@ -37,7 +37,11 @@ static void add_area_law(const Results *runs, int count, const Results *first, c
   law.line = fit_line(bonds, values, law.points);
   if (law.smallest < law.largest && isfinite(law.line.slope.error)) {
     fits->area_laws = resize(fits->area_laws, fits->area_law_count + 1, sizeof law);
-    fits->area_laws[fits->area_law_count++] = law;
+    int place = fits->area_law_count++;
+    for (; place > 0 && fits->area_laws[place - 1].first->job.model.beta > first->job.model.beta;
+         place--)
+      fits->area_laws[place] = fits->area_laws[place - 1];
+    fits->area_laws[place] = law;
   }
   free(values);
   free(bonds);

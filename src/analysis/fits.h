@@ -27,7 +27,7 @@ typedef struct {
 } Scaling;
 
 typedef struct {
-  AreaLaw *area_laws;
+  AreaLaw *area_laws; /* by rising beta */
   int area_law_count;
   Scaling *scalings;
   int scaling_count;

@@ -3,6 +3,7 @@
 #define LANES_ANALYSIS_OUTPUT_H
 
 #include "analysis/fits.h"
+#include "analysis/sheet.h"
 #include "store/scan_folder.h"
 
 #include <jansson.h>
@@ -21,7 +22,7 @@ typedef struct {
 /* Tables for people: of one run, a part of that, and of all together. */
 void print_table(FILE *out, const Results *results, const AnalysisOptions *options);
 void print_distribution(FILE *out, const Results *results, const AnalysisOptions *options);
-void print_together(FILE *out, const Analysis *analysis);
+Sheet together_tables(const Analysis *analysis);
 
 /* What --json prints. */
 json_t *json_document(const Analysis *analysis);

@@ -3,118 +3,123 @@
 #include "analysis/comparison.h"
 #include "analysis/output.h"
 
-static void print_against(FILE *out, const Results *runs, int count, const Results *reference) {
-  fprintf(out, "\nAgainst %s. Cost is error^2 x core-seconds of sampling.\n", reference->path);
-  fprintf(out, "  %-14s %9s %10s %14s %19s %17s  %s\n", "", "cost", "cost ratio", "with training",
-          "error at equal time", "samples to repay", "run");
+static void add_costs(Sheet *sheet, const Results *runs, int count, const Results *reference) {
+  Table *table = sheet_add(sheet, "Cost, against %s", reference->path);
+  TABLE_ROW(table, "", "cost", "ratio", "with training", "error at equal time", "samples to repay",
+            "run");
   for (int k = 0; k < COMPARED_COUNT; k++) {
-    for (int i = 0; i < count; i++) {
-      if (runs[i].reference != reference)
+    for (const Results *run = runs; run < runs + count; run++) {
+      if (run->reference != reference)
         continue;
-      const Comparison c = comparison_of(&runs[i], reference, compared_observables[k]);
-      fprintf(out, "  %-14s %9.2e %10.3g %14.3g %17.3g x %17s  %s\n",
-              observable_label(&reference->job.model, compared_observables[k]), c.cost, c.ratio,
-              c.ratio_with_training, sqrt(c.ratio), number_cell(0, c.samples_to_repay).text,
-              runs[i].path);
+      const Comparison c = comparison_of(run, reference, compared_observables[k]);
+      TABLE_ROW(table, observable_label(&reference->job.model, compared_observables[k]),
+                rounded_cell(c.cost).text, rounded_cell(c.ratio).text,
+                rounded_cell(c.ratio_with_training).text, rounded_cell(sqrt(c.ratio)).text,
+                number_cell(0, c.samples_to_repay).text, run->path);
     }
   }
+  path_list_add(&table->notes, "Cost is error^2 x core-seconds of sampling. The next three columns "
+                               "are relative to the run in the title.");
 }
 
-static void print_average(FILE *out, const char *label, const Average *average) {
+static void add_average(Table *table, const char *label, const Average *average) {
   if (isfinite(average->mean.value))
-    fprintf(out, "  %-18s %-19s %7s\n", label, estimate_cell(average->mean).text,
-            number_cell(1, average->chi2).text);
+    TABLE_ROW(table, label, estimate_cell(average->mean).text, number_cell(1, average->chi2).text);
 }
 
-static void print_replicas(FILE *out, const Replicas *replicas) {
+static void add_replicas(Sheet *sheet, const Replicas *replicas) {
   const Job *job = &replicas->runs[0]->job;
-  fprintf(out, "\n%s, combined from %d run%s", lanes_model_text(&job->model).text, replicas->count,
-          replicas->count > 1 ? "s" : "");
-  if (replicas->count > 1)
-    fprintf(out, ": they %s (p = %.2g)",
-            replicas->agree ? "agree" : "DISAGREE, so their means are not shown",
-            replicas->p_value);
-  fputc('\n', out);
+  const Path outcome = path_of("s: they %s (p = %.2g)",
+                               replicas->agree ? "agree" : "DISAGREE, so their means are not shown",
+                               replicas->p_value);
+  Table *table = sheet_add(sheet, "%s, combined from %d run%s", lanes_model_text(&job->model).text,
+                           replicas->count, replicas->count > 1 ? outcome.text : "");
   for (int i = 0; i < replicas->repeats; i++)
-    fprintf(out, "  %s is not counted: a more precise run has its seed\n",
-            replicas->runs[replicas->count + i]->path);
+    path_list_add(&table->notes, path_of("%s is not counted: a more precise run has its seed",
+                                         replicas->runs[replicas->count + i]->path)
+                                     .text);
   if (replicas->count < 2 || !replicas->agree)
     return;
-  fprintf(out, "  %-18s %-19s %7s\n", "", "mean", "chi^2");
+  TABLE_ROW(table, "", "mean", "chi^2");
   for (int k = 0; k < QUANTITY_KINDS; k++)
-    print_average(out, results_quantity(replicas->runs[0], k).label, &replicas->quantities[k]);
+    add_average(table, results_quantity(replicas->runs[0], k).label, &replicas->quantities[k]);
   for (int k = 0; k < job->measure.partitions.count; k++)
-    print_average(out, path_of("I, %s", job->measure.partitions.of[k].name).text,
-                  &replicas->information[k]);
+    add_average(table, path_of("I, %s", job->measure.partitions.of[k].name).text,
+                &replicas->information[k]);
 }
 
-static void print_curve(FILE *out, const Sweep *sweep) {
+/* "ising", or "potts, Q = 3" */
+static Path family_of(const LanesModel *model) {
+  return model->states ? path_of("%s, Q = %d", model->type->name, model->states)
+                       : path_of("%s", model->type->name);
+}
+
+static void add_curve(Sheet *sheet, const Sweep *sweep) {
   const LanesModel *model = &sweep->first->job.model;
-  fprintf(out, "\n%s, L = %d, from %d run(s)\n  %-12s %17s", model->type->name, model->L,
-          sweep->curve.count, "beta", "ln Z");
+  Table *table = sheet_add(sheet, "%s, L = %d, from %d runs", family_of(model).text, model->L,
+                           sweep->curve.count);
+  TABLE_ROW(table, "beta", "ln Z");
   for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
-    fprintf(out, " %15s", observable_label(model, k));
+    table_add_cell(table, observable_label(model, k));
   for (const CurvePoint *point = sweep->points; point < sweep->points + sweep->point_count;
        point++) {
-    fprintf(out, "\n  %-12.8g %17s", point->beta, estimate_cell(point->of[REWEIGHTED_LOG_Z]).text);
+    TABLE_ROW(table, path_of("%.8g", point->beta).text,
+              estimate_cell(point->of[REWEIGHTED_LOG_Z]).text);
     for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
-      fprintf(out, " %15s", estimate_cell(point->of[k]).text);
+      table_add_cell(table, estimate_cell(point->of[k]).text);
   }
-  fputc('\n', out);
 }
 
-static void print_states(FILE *out, const LanesModel *model) {
-  if (model->states)
-    fprintf(out, "  at Q = %d", model->states);
-  fputc('\n', out);
-}
-
-static void print_scalings(FILE *out, const Fits *fits) {
-  bool has_heading = false;
+static void add_scalings(Sheet *sheet, const Fits *fits) {
+  Table *table = NULL;
   for (const Scaling *s = fits->scalings; s < fits->scalings + fits->scaling_count; s++) {
     if (!isfinite(s->peak.beta.value) && !isfinite(s->crossing.beta.value))
       continue;
-    if (!has_heading)
-      fprintf(out,
-              "\nFinite-size scaling. Each size's Binder cumulant crosses that of the one "
-              "before.\n  %5s  %-15s %-15s %-15s %s\n",
-              "L", "peak at beta", "susceptibility", "crossing at", "cumulant");
-    has_heading = true;
-    fprintf(out, "  %5d  %-15s %-15s %-15s %s", s->model->L, estimate_cell(s->peak.beta).text,
-            estimate_cell(s->peak.height).text, estimate_cell(s->crossing.beta).text,
-            estimate_cell(s->crossing.height).text);
-    print_states(out, s->model);
+    if (!table) {
+      table = sheet_add(sheet, "Finite-size scaling");
+      TABLE_ROW(table, "model", "L", "peak at beta", "susceptibility", "crossing at beta",
+                "cumulant");
+      path_list_add(&table->notes, "Each size's Binder cumulant crosses that of the one before.");
+    }
+    TABLE_ROW(table, family_of(s->model).text, number_cell(0, s->model->L).text,
+              estimate_cell(s->peak.beta).text, estimate_cell(s->peak.height).text,
+              estimate_cell(s->crossing.beta).text, estimate_cell(s->crossing.height).text);
     if (isfinite(s->critical_beta.value))
-      fprintf(out, "  beta_c = %s, with a finite-size drift of %.1g counted; exactly %.8f\n",
-              estimate_cell(s->critical_beta).text, s->drift,
-              s->model->type->critical_beta(s->model));
+      path_list_add(
+          &table->notes,
+          path_of("%s: beta_c = %s, with a finite-size drift of %.1g counted; exactly %.8f",
+                  family_of(s->model).text, estimate_cell(s->critical_beta).text, s->drift,
+                  s->model->type->critical_beta(s->model))
+              .text);
   }
 }
 
-static void print_area_laws(FILE *out, const Fits *fits) {
-  if (fits->area_law_count > 0)
-    fprintf(out, "\nArea law, I = alpha x (bonds cut) + r\n  %-12s %-12s %-11s %-15s %-15s %s\n",
-            "beta", "partition", "L", "alpha", "r", "chi^2 / dof");
+static void add_area_laws(Sheet *sheet, const Fits *fits) {
+  if (fits->area_law_count == 0)
+    return;
+  Table *table = sheet_add(sheet, "Area law, I = alpha x (bonds cut) + r");
+  TABLE_ROW(table, "model", "beta", "partition", "L", "alpha", "r", "chi^2 / dof");
   for (const AreaLaw *law = fits->area_laws; law < fits->area_laws + fits->area_law_count; law++) {
     const LanesModel *model = &law->first->job.model;
-    fprintf(out, "  %-12.8g %-12s %-11s %-15s %-15s %.1f / %d", model->beta, law->partition,
-            path_of("%d to %d", law->smallest, law->largest).text,
-            estimate_cell(law->line.slope).text, estimate_cell(law->line.intercept).text,
-            law->line.chi2, law->points - 2);
-    print_states(out, model);
+    TABLE_ROW(table, family_of(model).text, path_of("%.8g", model->beta).text, law->partition,
+              path_of("%d to %d", law->smallest, law->largest).text,
+              estimate_cell(law->line.slope).text, estimate_cell(law->line.intercept).text,
+              path_of("%.1f / %d", law->line.chi2, law->points - 2).text);
   }
 }
 
-void print_together(FILE *out, const Analysis *analysis) {
+Sheet together_tables(const Analysis *analysis) {
   const Combined *combined = &analysis->combined;
+  Sheet sheet = {0};
   for (const Results *run = analysis->runs; run < analysis->runs + analysis->count; run++)
     if (run->reference == run)
-      print_against(out, analysis->runs, analysis->count, run);
+      add_costs(&sheet, analysis->runs, analysis->count, run);
   for (int k = 0; k < combined->replica_count; k++)
-    print_replicas(out, &combined->replicas[k]);
+    add_replicas(&sheet, &combined->replicas[k]);
   for (int k = 0; analysis->options->beta_count > 0 && k < combined->sweep_count; k++)
     if (combined->sweeps[k].point_count > 0 && combined->sweeps[k].curve.count > 1)
-      print_curve(out, &combined->sweeps[k]);
-  print_scalings(out, &analysis->fits);
-  print_area_laws(out, &analysis->fits);
+      add_curve(&sheet, &combined->sweeps[k]);
+  add_scalings(&sheet, &analysis->fits);
+  add_area_laws(&sheet, &analysis->fits);
+  return sheet;
 }

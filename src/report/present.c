@@ -46,7 +46,9 @@ static bool conclude(Results *runs, int count, const PathList *left_out,
       fputs(i ? "\n" : "", stdout);
       print_table(stdout, &runs[i], options);
     }
-    print_together(stdout, &analysis);
+    Sheet sheet = together_tables(&analysis);
+    sheet_print(stdout, &sheet);
+    sheet_release(&sheet);
   }
   for (const Replicas *group = analysis.combined.replicas;
        document && group < analysis.combined.replicas + analysis.combined.replica_count; group++)

@@ -20,9 +20,10 @@ static const char HEAD[] =
     "body { font: 15px/1.45 sans-serif; color: #222; max-width: 1180px; margin: 2em auto; padding: "
     "0 1em }\n"
     "h2 { border-bottom: 1px solid #ccc; margin-top: 1.6em }\n"
+    "h3 { font-size: 1em; margin: 1.4em 0 0.4em } details { margin: 0.6em 0 }\n"
     "table { border-collapse: collapse; font-variant-numeric: tabular-nums; display: block; "
     "overflow-x: auto }\n"
-    "th, td { padding: 0.2em 0.6em; text-align: left; border-bottom: 1px solid #e4e4e4; "
+    "th, td { padding: 0.2em 0.8em; text-align: left; border-bottom: 1px solid #e4e4e4; "
     "white-space: nowrap }\n"
     "td[colspan] { white-space: normal }\n"
     "pre { background: #f6f6f6; padding: 0.8em; overflow-x: auto; font-size: 13px }\n"
@@ -85,24 +86,36 @@ static void put_summary(FILE *out, const Analysis *analysis, const Axes *axes) {
   fputs("</table>\n", out);
 }
 
-/* Takes over the buffer. */
-static void put_buffer(FILE *out, Buffer *buffer) {
-  fflush(buffer->file);
-  if (buffer->size > 0)
-    put(out, "<pre>", buffer->text, "</pre>\n");
-  buffer_release(buffer);
+static void put_table(FILE *out, const Table *table) {
+  put(out, "<h3>", table->title, "</h3>\n<table>\n");
+  for (int row = 0; row < table->row_count; row++) {
+    fputs("<tr>", out);
+    for (int k = 0; k < table->rows[row].count; k++)
+      put(out, row ? "<td>" : "<th>", table->rows[row].of[k], "");
+    fputc('\n', out);
+  }
+  fputs("</table>\n", out);
+  for (int k = 0; k < table->notes.count; k++)
+    put(out, "<p>", table->notes.of[k], "</p>\n");
 }
 
-static void put_tables(FILE *out, const Analysis *analysis) {
-  Buffer buffer;
-  buffer_open(&buffer);
-  print_together(buffer.file, analysis);
-  put_buffer(out, &buffer);
+static void put_together(FILE *out, const Analysis *analysis) {
+  Sheet sheet = together_tables(analysis);
+  fputs(sheet.first ? "<h2>Runs together</h2>\n" : "", out);
+  for (const Table *table = sheet.first; table; table = table->next)
+    put_table(out, table);
+  sheet_release(&sheet);
+}
+
+static void put_runs_in_full(FILE *out, const Analysis *analysis) {
   fputs(analysis->count > 1 ? "<details><summary>Each run in full</summary>\n" : "", out);
   for (int i = 0; i < analysis->count; i++) {
+    Buffer buffer;
     buffer_open(&buffer);
     print_table(buffer.file, &analysis->runs[i], analysis->options);
-    put_buffer(out, &buffer);
+    fflush(buffer.file);
+    put(out, "<pre>", buffer.text, "</pre>\n");
+    buffer_release(&buffer);
   }
   fputs(analysis->count > 1 ? "</details>\n" : "", out);
 }
@@ -158,7 +171,8 @@ static bool write_page(const Analysis *analysis, const Axes *axes, const Gallery
   buffer_open(&page);
   fputs(HEAD, page.file);
   put_summary(page.file, analysis, axes);
-  put_tables(page.file, analysis);
+  put_runs_in_full(page.file, analysis);
+  put_together(page.file, analysis);
   if (folder)
     put_plots(page.file, gallery, folder);
   else
