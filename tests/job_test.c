@@ -26,6 +26,7 @@ static void mistakes_are_named_with_their_line(void **state) {
       {"model: {name: ising, L: 8}", "job.yaml", "model.beta is missing"},
       {"model: {name: isnig, L: 8}", "job.yaml:1:", "not one of ising"},
       {"model: {name: ising, L: 12, beta: 1}\nsampler: {name: han}", "job.yaml:2:", "van"},
+      {"model: {name: ising, L: 1025, beta: 1}", "frontier needs L up to 1024", "1025: wolff, "},
       {MODEL "wall_time: 24:00", "job.yaml:5:", "ambiguous"},
       {MODEL "sample: {count: 100.000}", "job.yaml:5:", "ambiguous"},
       {MODEL "sample: {configurations: flase}", "job.yaml:5:", "not one of"},
@@ -54,6 +55,20 @@ static void mistakes_are_named_with_their_line(void **state) {
     assert_int_equal(error.status, LANES_BAD_INPUT);
     assert_contains(error.message, cases[k][1]);
     assert_contains(error.message, cases[k][2]);
+  }
+}
+
+static void the_library_is_offered_only_nets(void **state) {
+  (void)state;
+  static const char *const names[] = {"flow", "hmc", "wolff", "nonsense"};
+  for (size_t k = 0; k < COUNT_OF(names); k++) {
+    char *text = text_of(MODEL "sampler: {name: %s}", names[k]);
+    const JobSource source = {"job", .text = text, .length = strlen(text), .nets_only = true};
+    Job job;
+    LanesError error;
+    assert_false(job_load(&source, &job, &error));
+    assert_string_equal(strstr(error.message, "at L = 8"), "at L = 8: frontier, han, van");
+    free(text);
   }
 }
 
@@ -177,6 +192,7 @@ int main(void) {
   start_tests();
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(mistakes_are_named_with_their_line),
+      cmocka_unit_test(the_library_is_offered_only_nets),
       cmocka_unit_test(counts_and_durations_have_many_spellings),
       cmocka_unit_test(a_file_from_windows_is_the_same_job),
       cmocka_unit_test(printed_jobs_read_back_exactly),

@@ -34,15 +34,15 @@ static bool check_model(const LanesModel *model, LanesError *error) {
 }
 
 static bool load(const LanesModel *model, const char *text, Job *job, LanesError *error) {
-  const JobSource source = {"the job", .cores = 1, .text = text, .length = strlen(text),
-                            .model = model};
+  const JobSource source = {"the job",      .cores = 1,       .text = text, .length = strlen(text),
+                            .model = model, .nets_only = true};
   if (!simd_choose(error) || (model && !check_model(model, error)) ||
       !job_load(&source, job, error))
     return false;
   job->measure.correlator = job->sample.configurations = false;
-  return (!job->chain && !*job_lender(job) && job->measure.partitions.count == 0) ||
+  return (!*job_lender(job) && job->measure.partitions.count == 0) ||
          LANES_FAIL(error, LANES_BAD_INPUT,
-                    "Markov chains, train.from and mutual information need the lanes command");
+                    "train.from and mutual information need the lanes command");
 }
 
 LanesNet *lanes_net_create(const LanesModel *model, const char *job, LanesError *error) {

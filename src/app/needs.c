@@ -43,9 +43,10 @@ static bool estimate_nets(const Job *job, const Team *team, Needs *needs, LanesE
   const TrainOptions conditional = job_conditional_training(job);
   if (!add_net(lanes_sampler_create(&job->model, &job->sampler), &job->train, team, needs))
     return LANES_FAIL(error, LANES_BAD_INPUT,
-                      "this %s net would have %.0f weights, and the limit is %.0f. Lower model.L, "
-                      "sampler.width or sampler.depth, or choose another sampler",
-                      job->sampler.type->name, needs->weights, (double)MAX_WEIGHTS);
+                      "a net for L = %d is too large: %s would have %.0f weights, and the limit is "
+                      "%.0f. Lower sampler.width or sampler.depth, or set sampler.name to another "
+                      "net or to a Markov chain",
+                      job->model.L, job->sampler.type->name, needs->weights, (double)MAX_WEIGHTS);
   return job->measure.partitions.count == 0 ||
          add_net(conditional_create(&job->model, &job->measure.partitions), &conditional, team,
                  needs) ||

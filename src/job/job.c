@@ -101,24 +101,40 @@ static bool check_couplings(const Settings *settings, const LanesModel *model, L
   return !cause || REFUSE(settings, line, error, "Z diverges: %s", cause);
 }
 
-static bool check_sampler(const Settings *settings, const Job *job, LanesError *error) {
-  const bool is_field = lanes_is_field(&job->model);
-  if (job->chain ? job->chain->for_fields == is_field : job->sampler.type->takes(&job->model))
-    return true;
-  char others[128] = "";
+/* Adds to the message the samplers that would do. Always false. */
+static bool offer_samplers(const JobSource *source, const LanesModel *model, LanesError *error) {
+  char names[128] = "";
   for (const LanesSamplerType *const *type = lanes_sampler_types; *type; type++)
-    if ((*type)->takes(&job->model))
-      append(others, sizeof others, ", %s", (*type)->name);
-  for (const LanesChainType *const *type = lanes_chain_types; *type; type++)
-    if ((*type)->for_fields == is_field)
-      append(others, sizeof others, ", %s", (*type)->name);
-  const char *needs = !job->chain ? job->sampler.type->needs
+    if ((*type)->takes(model))
+      append(names, sizeof names, ", %s", (*type)->name);
+  for (const LanesChainType *const *type = lanes_chain_types; *type && !source->nets_only; type++)
+    if ((*type)->for_fields == lanes_is_field(model))
+      append(names, sizeof names, ", %s", (*type)->name);
+  append(error->message, sizeof error->message, ". Samplers that take %s at L = %d: %s",
+         model->type->name, model->L, *names ? names + 2 : "none");
+  return false;
+}
+
+static bool resolve_sampler(const Settings *settings, int k, const JobSource *source, Job *job,
+                            LanesError *error) {
+  const Setting *setting = &settings->keys[k];
+  const int line = setting->line ? setting->line : line_of(settings, "model.L");
+  const bool is_known = resolve_key(settings, k, source, job, error);
+  const bool is_field = lanes_is_field(&job->model);
+  if (source->nets_only && (!is_known || job->chain))
+    settings_complain(settings, line, error, "sampler.name: '%.80s' is not a net%s", setting->text,
+                      is_known ? ", and Markov chains need the lanes command" : "");
+  else if (!is_known)
+    return false;
+  else if (job->chain ? job->chain->for_fields == is_field : job->sampler.type->takes(&job->model))
+    return true;
+  else
+    settings_complain(settings, line, error, "%s%s needs %s",
+                      setting->line ? "" : "no net takes this model: ", job_sampler_name(job),
+                      !job->chain ? job->sampler.type->needs
                       : is_field  ? "a model of spins"
-                                  : "phi4";
-  const int line = line_of(settings, "sampler.name");
-  return REFUSE(settings, line ? line : line_of(settings, "model.L"), error,
-                "%s needs %s. Samplers that take %s at L = %d: %s", job_sampler_name(job), needs,
-                job->model.type->name, job->model.L, others + 2);
+                                  : "phi4");
+  return offer_samplers(source, &job->model, error);
 }
 
 static bool check_combinations(const Settings *settings, const Job *job, LanesError *error) {
@@ -158,11 +174,11 @@ bool settings_resolve(const Settings *settings, const JobSource *source, Job *jo
         return REFUSE(settings, settings->keys[k].line, error, "the model is given twice");
       continue;
     }
-    const bool is_sampler =
-        job_keys[k].kind == KEY_SAMPLER; /* later defaults need both to be sound */
-    if ((is_sampler && !check_couplings(settings, &job->model, error)) ||
-        !resolve_key(settings, k, source, job, error) ||
-        (is_sampler && !check_sampler(settings, job, error)))
+    const bool ok = job_keys[k].kind == KEY_SAMPLER /* later defaults need both to be sound */
+                        ? check_couplings(settings, &job->model, error) &&
+                              resolve_sampler(settings, k, source, job, error)
+                        : resolve_key(settings, k, source, job, error);
+    if (!ok)
       return false;
   }
   if (job->sample.count == NO_LIMIT && job->sample.time == NO_LIMIT)

@@ -62,6 +62,7 @@ typedef struct {
   const char *text;        /* if given, it stands for the file */
   size_t length;           /* of that */
   const LanesModel *model; /* if given, it stands for the model section */
+  bool nets_only;          /* the caller cannot run a Markov chain */
 } JobSource;
 
 /* These fail with LANES_BAD_INPUT, naming the place and the cause. */

@@ -3,8 +3,9 @@
 #include "base/base.h"
 #include "sampler/cascade.h"
 
+/* Above that side, even one layer has more weights than a net may. */
 static bool takes(const LanesModel *model) {
-  return !lanes_is_field(model);
+  return !lanes_is_field(model) && model->L <= 152;
 }
 
 static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *options) {
@@ -17,4 +18,5 @@ static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *
   return cascade_finish(cascade);
 }
 
-const LanesSamplerType van_type = {"van", "a model of spins", takes, .create = create};
+const LanesSamplerType van_type = {"van", "a model of spins with L up to 152", takes,
+                                   .create = create};
