@@ -2,7 +2,7 @@
 # Sourced by every script here.
 
 # ---- What differs between sites: all of it is here ----
-# module load openmpi hdf5 fftw openblas
+# module load openmpi hdf5 fftw
 bin=${LANES_BIN:-$(dirname "${BASH_SOURCE[0]}")/../build/bin}
 mpi=${LANES_SRUN_MPI:-pmix} # srun --mpi=list shows the choices
 # A partition or an account goes on sbatch's command line, or in SBATCH_PARTITION and SBATCH_ACCOUNT.

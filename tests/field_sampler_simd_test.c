@@ -2,8 +2,6 @@
 #include "sampler/flow.h"
 #include "subject.h"
 
-#include <lapacke.h>
-
 extern const LanesSamplerType frontier_type, flow_type;
 
 static const char PHI4[] = "phi4, m2: -4, lambda: 6";
@@ -97,6 +95,25 @@ static void the_inverse_gives_the_noise_back(void **state) {
   }
 }
 
+/* ln |det|, from the lengths of the lines once each is made orthogonal to those before it. */
+static double log_volume(int n, double *matrix) {
+  double sum = 0;
+  for (double *line = matrix, *end = matrix + n * n; line < end; line += n) {
+    double square = 0;
+    for (int k = 0; k < n; k++)
+      square += line[k] * line[k];
+    sum += log(square) / 2;
+    for (double *later = line + n; later < end; later += n) {
+      double along = 0;
+      for (int k = 0; k < n; k++)
+        along += later[k] * line[k];
+      for (int k = 0; k < n; k++)
+        later[k] -= along / square * line[k];
+    }
+  }
+  return sum;
+}
+
 /* Lanes 2k and 2k + 1 move site k either way. */
 static void the_jacobian_matches_differences(void **state) {
   enum { N = 16 };
@@ -116,10 +133,7 @@ static void the_jacobian_matches_differences(void **state) {
   for (int i = 0; i < N; i++)
     for (int k = 0; k < N; k++)
       matrix[i][k] = (noise[i].lane[2 * k + 1] - noise[i].lane[2 * k]) / (2 * step);
-  lapack_int pivots[N];
-  LAPACKE_dgetrf(LAPACK_ROW_MAJOR, N, N, matrix[0], N, pivots);
-  for (int i = 0; i < N; i++)
-    log_q += log(fabs(matrix[i][i]));
+  log_q += log_volume(N, matrix[0]);
   assert_near(log_q, expected, 5e-3);
   subject_destroy(&s);
 }

@@ -5,7 +5,6 @@
 #include "base/base.h"
 #include "kernel/simd.h"
 #include "store/file.h"
-#include "train/optimizer.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -64,10 +63,8 @@ static bool print_help(const Arguments *arguments, const Team *team, LanesError 
 
 static bool print_version(const Arguments *arguments, const Team *team, LanesError *error) {
   (void)arguments, (void)error;
-  if (team->rank == 0) {
+  if (team->rank == 0)
     print_about("lanes");
-    puts(optimizer_library_version());
-  }
   return true;
 }
 

@@ -3,7 +3,6 @@
 #include "base/base.h"
 #include "train/optimizer_block.h"
 
-#include <cblas.h>
 #include <math.h>
 
 /* Covariances and eigenvectors cost more than a step, so after the start they are renewed rarely.
@@ -64,10 +63,6 @@ static void start_bases(const BlockState *state) {
 
 void optimizer_create(Optimizer *optimizer, const LanesSampler *sampler, OptimizerKind kind,
                       const Team *team) {
-  /* Our threads each take whole blocks. An OpenBLAS built on OpenMP sees that, and this call would
-   * take them away. */
-  if (openblas_get_parallel() == OPENBLAS_THREAD)
-    openblas_set_num_threads(1);
   size_t count = 0;
   const OptimizerBlock end = cut_blocks(sampler, kind, NULL, &count);
   *optimizer = (Optimizer){
@@ -128,7 +123,7 @@ void optimizer_step(Optimizer *optimizer, const OptimizerStep *step, const Exact
     if (block->rotated && observe)
       SIMD(block_observe)(&state, 0.02F, g);
     if (block->rotated && refresh)
-      block_refresh_bases(&state);
+      SIMD(block_refresh_bases)(&state);
     SIMD(block_update)(&state, &adam, g, scales + block->weights, weights + block->weights);
   }
   team_exchange_shares(team, weights, optimizer->weight_bounds);
@@ -136,8 +131,4 @@ void optimizer_step(Optimizer *optimizer, const OptimizerStep *step, const Exact
 
 void optimizer_collect(Optimizer *optimizer) {
   team_exchange_shares(optimizer->team, optimizer->state, optimizer->state_bounds);
-}
-
-const char *optimizer_library_version(void) {
-  return openblas_get_config();
 }

@@ -40,6 +40,4 @@ void optimizer_step(Optimizer *optimizer, const OptimizerStep *step, const Exact
 /* Collective. Makes the whole state current on every rank. */
 void optimizer_collect(Optimizer *optimizer);
 
-const char *optimizer_library_version(void);
-
 #endif

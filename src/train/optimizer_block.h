@@ -29,6 +29,6 @@ SIMD_DECLARE(void, block_update,
 SIMD_DECLARE(void, block_observe, (const BlockState *state, float gain, const LanesRow *gradient));
 
 /* Replaces the bases by the covariances' eigenvectors, and carries the moments over. */
-void block_refresh_bases(const BlockState *state);
+SIMD_DECLARE(void, block_refresh_bases, (const BlockState *state));
 
 #endif

@@ -10,7 +10,7 @@ PATH=$PWD/prefix/bin:$PATH
 expect 0 lanes run prefix/share/lanes/input/ising.yaml --set model.L=8 --set train.time=0.2
 matches_exact runs/ising
 expect 0 lanes --version
-for part in commit kernels MPI HDF5 fftw OpenBLAS libyaml; do
+for part in commit kernels MPI HDF5 fftw libyaml; do
   said $part
 done
 for program in lanes analyze; do
