@@ -18,6 +18,10 @@ add_executable(enumerate enumerate.c)
 set_target_properties(enumerate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(enumerate PRIVATE lanes_core)
 
+add_executable(multicanonical hunt/multicanonical.c)
+set_target_properties(multicanonical PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(multicanonical PRIVATE m)
+
 # So that the linters see them; cli/install.sh builds the first as users do.
 add_library(example OBJECT ../examples/blume-capel/blume_capel.c)
 add_library(fuzz_target OBJECT job_fuzz.c)

@@ -1,0 +1,97 @@
+"""What an exact solution gives, and the manual's quantities as functions of it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    side: int
+    beta: float
+    log_z: float
+    energy: float  # the total
+    energy_variance: float
+    abs_m: float
+    abs_m_variance: float
+    m4: float
+    connected: np.ndarray  # G(t) - L <|m|>^2, which keeps its digits deep in the ordered phase
+    excitations_are_common: bool
+    phi_squared: float | None = None
+    share_below: Callable[[float], float] | None = None  # the total energy's distribution function
+
+    @property
+    def sites(self) -> int:
+        return self.side**2
+
+    @property
+    def m2(self) -> float:
+        return self.abs_m_variance + self.abs_m**2
+
+    @property
+    def plateau(self) -> float:
+        return self.side * self.abs_m**2
+
+    def thermodynamics(self) -> dict[str, float]:
+        return {
+            "log_z": self.log_z,
+            "free_energy": -self.log_z / (self.beta * self.sites) if self.beta else -math.inf,
+            "entropy": (self.log_z + self.beta * self.energy) / self.sites,
+        }
+
+    def observables(self) -> dict[str, float]:
+        field = {} if self.phi_squared is None else {"phi_squared": self.phi_squared}
+        return {
+            "energy": self.energy / self.sites,
+            "abs_magnetization": self.abs_m,
+            "specific_heat": self.beta**2 * self.energy_variance / self.sites,
+            "susceptibility": self.beta * self.sites * self.abs_m_variance,
+            "binder": 1 - self.m4 / (3 * self.m2**2),
+        } | field
+
+
+def mean_and_variance(shares: np.ndarray, values: np.ndarray) -> tuple[float, float]:
+    centre = values[shares.argmax()]
+    shift = shares @ (values - centre)
+    return centre + shift, shares @ (values - centre - shift) ** 2
+
+
+def excitations_are_common(shares: np.ndarray, abs_m: np.ndarray) -> bool:
+    """Whether rare states make little of the variance of |m|.
+
+    The 1% at each end must make under half of it, and the 2e-5 there, which a run may not see at
+    all, under 1%. For a normal distribution they make 15% and 0.08%.
+    """
+    order = abs_m.argsort()
+    shares, abs_m = shares[order], abs_m[order]
+    mean, variance = mean_and_variance(shares, abs_m)
+
+    def variance_without(end: float) -> float:
+        inner = np.diff(np.clip(np.cumsum(shares), end, 1 - end), prepend=end)
+        return inner @ (abs_m - mean) ** 2
+
+    return variance_without(0.01) > variance / 2 and variance_without(2e-5) > 0.99 * variance
+
+
+def around_the_torus(function: np.ndarray, side: int) -> np.ndarray:
+    return function[[min(t, side - t) for t in range(side)]]
+
+
+def root_of_ratio(above: float, below: float, scale: float) -> float:
+    """Infinite where `below` is lost in the rounding of `scale`, and 0 for a negative ratio."""
+    return math.sqrt(max(above, 0)) / math.sqrt(below) if below > 1e-12 * abs(scale) else math.inf
+
+
+def effective_mass(connected: np.ndarray, plateau: float, side: int, t: int) -> float:
+    """Of the function connected + plateau, by arcosh(1 + 2x) = 2 arsinh(sqrt x)."""
+    g = around_the_torus(connected, side)
+    curvature = g[t - 1] + g[t + 1] - 2 * g[t]
+    return 2 * math.asinh(root_of_ratio(curvature / 4, g[t] + plateau, g[0] + plateau))
+
+
+def second_moment_length(connected: np.ndarray, plateau: float, side: int) -> float:
+    modes = np.fft.fft(around_the_torus(connected, side)).real
+    root = root_of_ratio(modes[0] + side * plateau - modes[1], modes[1], connected[0])
+    return root / (2 * math.sin(math.pi / side))
