@@ -8,9 +8,11 @@ static double cost_of(const Results *run, Observable which, double more_core_sec
   return error * error * (run->samples.core_seconds + more_core_seconds);
 }
 
+/* A cost is NaN where the estimate is withheld. */
 static bool is_better_reference(const Results *run, const Results *than) {
-  return run->job.chain && (!than->job.chain || cost_of(run, OBSERVABLE_ENERGY, 0) <
-                                                    cost_of(than, OBSERVABLE_ENERGY, 0));
+  const double cost = cost_of(run, OBSERVABLE_ENERGY, 0),
+               other = cost_of(than, OBSERVABLE_ENERGY, 0);
+  return isfinite(cost) && (isnan(other) || (run->job.chain && (!than->job.chain || cost < other)));
 }
 
 static bool are_comparable(const Results *a, const Results *b) {

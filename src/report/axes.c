@@ -40,6 +40,31 @@ Path axes_label(const Axes *axes, const Results *run, const JobKey *without) {
   return label;
 }
 
+static int compare_at(const JobKey *key, const Job *a, const Job *b) {
+  if (!key_applies(key, a) || !key_applies(key, b))
+    return key_applies(key, a) - key_applies(key, b);
+  const double gap = axis_value(key, a) - axis_value(key, b);
+  if (isfinite(gap))
+    return (gap > 0) - (gap < 0);
+  char first[KEY_TEXT_BYTES], second[KEY_TEXT_BYTES];
+  key_format(key, a, first);
+  key_format(key, b, second);
+  return strverscmp(first, second);
+}
+
+int axes_compare(const Axes *axes, const Results *a, const Results *b, const JobKey *without) {
+  int order = 0;
+  for (int k = 0; order == 0 && k < axes->count; k++)
+    order = axes->keys[k] == without ? 0 : compare_at(axes->keys[k], &a->job, &b->job);
+  return order;
+}
+
+static int by_axes(const void *a, const void *b, void *axes) {
+  const Results *first = *(const Results *const *)a, *second = *(const Results *const *)b;
+  const int order = axes_compare(axes, first, second, NULL);
+  return order ? order : (int)(first - second);
+}
+
 static int by_text(const void *a, const void *b) {
   return strcmp(*(char *const *)a, *(char *const *)b);
 }
@@ -71,5 +96,13 @@ Axes axes_of(const Results *runs, int count) {
     axes.count -= now == distinct;
     distinct = now;
   }
+  axes.runs = NEW(const Results *, count);
+  for (int i = 0; i < count; i++)
+    axes.runs[i] = &runs[i];
+  qsort_r((void *)axes.runs, count, sizeof(const Results *), by_axes, &axes);
   return axes;
+}
+
+void axes_release(Axes *axes) {
+  free((void *)axes->runs);
 }

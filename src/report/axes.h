@@ -9,9 +9,14 @@
 typedef struct {
   const JobKey *keys[KEY_MAX_COUNT];
   int count;
+  const Results **runs; /* all of them, in the order of axes_compare */
 } Axes;
 
 Axes axes_of(const Results *runs, int count);
+void axes_release(Axes *axes);
+
+/* By each key in turn: numbers by value, and words by the alphabet. `without` may be NULL. */
+int axes_compare(const Axes *axes, const Results *a, const Results *b, const JobKey *without);
 
 /* "L = 16, frontier". `without` may be NULL. */
 Path axes_label(const Axes *axes, const Results *run, const JobKey *without);

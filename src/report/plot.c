@@ -2,17 +2,20 @@
 #include "base/base.h"
 #include "store/folder.h"
 
-#include <fcntl.h>
 #include <stdarg.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 /* Okabe and Ito's, which stay apart for the colour-blind. */
-static const char *const COLOURS[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                                      "#e69f00", "#56b4e9", "#7f7f7f", "#8b4513"};
-static const int MARKS[] = {7, 5, 9, 13, 11, 6, 4, 8, 12};
-enum { LARGEST_PICTURE = 128, LEGEND_LINE = 18 };
+static const int COLOURS[] = {0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7,
+                              0xe69f00, 0x56b4e9, 0x7f7f7f, 0x8b4513};
+/* Hollow, so that points which coincide do not hide each other. */
+static const int MARKS[] = {6, 4, 8, 12, 14};
+/* Of the range of an axis, at each end. */
+static const double MARGIN = 0.04;
+enum { LARGEST_PICTURE = 128, TEXT_LINE = 20 /* pixels */ };
+/* Up to this side each site is a square of its own, since viewers blur a small image. */
+enum { LARGEST_MOSAIC = 32 };
+enum { LEGEND_WIDTH = 52, LEGEND_SAMPLE = 7 }; /* characters */
 
 void buffer_open(Buffer *buffer) {
   buffer->file = open_memstream(&buffer->text, &buffer->size);
@@ -40,6 +43,8 @@ static Plot *start(Gallery *gallery, const char *name) {
   buffer_open(&plot->settings);
   buffer_open(&plot->commands);
   buffer_open(&plot->data);
+  buffer_open(&plot->limits);
+  buffer_open(&plot->doubts);
   gallery->last = *(gallery->last ? &gallery->last->next : &gallery->first) = plot;
   return plot;
 }
@@ -55,11 +60,9 @@ Plot *plot_add(Gallery *gallery, const char *name, const char *x_label, const ch
   fputs("set key below horizontal Left reverse samplen 2 width 1\nset grid linecolor '#dddddd' "
         "dashtype solid\nset bars 0.6\nset format '%g'\n",
         out);
-  if (scales & (LOG_X | SIZES_X))
-    fprintf(out, "set logscale x %d\n", scales & SIZES_X ? 2 : 10);
-  else
-    fputs("set autoscale xfix\nset offsets graph 0.02, graph 0.02, 0, 0\n", out);
-  fputs("set pointintervalbox 0\n", out);
+  /* Shrinks the white disc behind each point with an error bar. To gnuplot 5.4 a size of 0 means 1,
+   * and one that rounds to 0 gives an SVG that librsvg refuses. */
+  fputs("set pointintervalbox 0.01\n", out);
   fputs("# x, y, error\n", plot->data.file);
   return plot;
 }
@@ -71,6 +74,15 @@ void plot_caption(Plot *plot, const char *format, ...) {
   va_end(arguments);
 }
 
+void plot_note(Plot *plot, const char *format, ...) {
+  Path note;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(note.text, sizeof note.text, format, arguments);
+  va_end(arguments);
+  path_list_add(&plot->notes, note.text);
+}
+
 void plot_series(Plot *plot, const char *label, Style style, int colour) {
   static const char *const styles[] = {
       "1:2:3 with yerrorbars",
@@ -80,40 +92,73 @@ void plot_series(Plot *plot, const char *label, Style style, int colour) {
       "1:($2-$3):($2+$3) with filledcurves fillstyle transparent solid 0.35 noborder",
       "1:2 with histeps linewidth 1.5"};
   const int own = MAX(colour, 0);
+  plot->has_marks = style <= STYLE_JOINED_POINTS;
+  plot->colour = colour == BLACK ? 0 : COLOURS[own % COUNT_OF(COLOURS)];
+  snprintf(plot->label, sizeof plot->label, "%s", label ? label : "");
   *plot->waiting = '\0';
-  append(plot->waiting, sizeof plot->waiting, "using %s %s '%s' ", styles[style],
-         style == STYLE_BAND ? "fillcolor" : "linecolor",
-         colour == BLACK ? "black" : COLOURS[own % COUNT_OF(COLOURS)]);
-  if (style <= STYLE_JOINED_POINTS)
-    append(plot->waiting, sizeof plot->waiting, "pointtype %d pointsize 0.5 ",
-           MARKS[own % COUNT_OF(MARKS)]);
+  append(plot->waiting, sizeof plot->waiting, "using %s %s '#%06x' ", styles[style],
+         style == STYLE_BAND ? "fillcolor" : "linecolor", plot->colour);
+  if (plot->has_marks)
+    append(plot->waiting, sizeof plot->waiting, "pointtype %d pointsize %g ",
+           MARKS[own % COUNT_OF(MARKS)], style == STYLE_POINTS ? 0.75 : 0.6);
   append(plot->waiting, sizeof plot->waiting, label && *label ? "title %s" : "notitle",
          quoted(label ? label : "").text);
 }
 
-void plot_point(Plot *plot, double x, Estimate y) {
-  if (!isfinite(x + y.value + y.error) || (plot->scales & LOG_Y && 0.85 * y.value <= y.error) ||
-      (plot->scales & LOG_X && x <= 0)) {
+static void begin_series(Plot *plot) {
+  fprintf(plot->commands.file, "%s'%s.dat' index %d %s", plot->series_count ? ", \\\n  " : "plot ",
+          plot->name, plot->series_count, plot->waiting);
+  fputs(plot->series_count++ ? "\n\n" : "", plot->data.file);
+  *plot->waiting = '\0';
+}
 
-    plot->is_broken = true;
-    return;
-  }
+static void count_label(Plot *plot, const char *label) {
+  plot->label_count += *label != '\0';
+  plot->longest_label = MAX(plot->longest_label, (int)strlen(label));
+}
+
+/* A row of the series in hand, and room for it on the axes. */
+static void add_row(Plot *plot, double x, Estimate y) {
   if (*plot->waiting) {
-    fprintf(plot->commands.file, "%s'%s.dat' index %d %s",
-            plot->series_count ? ", \\\n  " : "plot ", plot->name, plot->series_count,
-            plot->waiting);
-    fputs(plot->series_count++ ? "\n\n" : "", plot->data.file);
-    plot->label_count += strstr(plot->waiting, " title '") != NULL;
-    *plot->waiting = '\0';
+    begin_series(plot);
+    count_label(plot, plot->label);
   } else if (plot->is_broken) {
     fputc('\n', plot->data.file);
   }
   fprintf(plot->data.file, "%.12g %.12g %.4g\n", x, y.value, y.error);
-  plot->is_broken = false;
+  plot->is_broken = isnan(y.value);
   plot->lowest = fmin(plot->lowest, x);
   plot->highest = fmax(plot->highest, x);
-  plot->bottom = fmin(plot->bottom, y.value);
-  plot->top = fmax(plot->top, y.value);
+  plot->bottom = fmin(plot->bottom, y.value - y.error);
+  plot->top = fmax(plot->top, y.value + y.error);
+}
+
+/* Its series gets an empty row, and so a place in the legend. */
+static double add_limit(Plot *plot, double x, Estimate y) {
+  const double limit = fmax(y.value, 0) + 2 * y.error;
+  add_row(plot, x, (Estimate){NAN, NAN});
+  fprintf(plot->limits.file, "%.12g %.4g %d\n", x, limit, plot->colour);
+  plot->bottom = fmin(plot->bottom, limit);
+  plot->top = fmax(plot->top, limit);
+  return limit;
+}
+
+double plot_point(Plot *plot, double x, Estimate y) {
+  const bool exists = isfinite(x + y.value + y.error) && !(plot->scales & LOG_X && x <= 0);
+  if (exists && (!(plot->scales & LOG_Y) || y.error < 0.85 * y.value)) {
+    add_row(plot, x, y);
+    return y.value;
+  }
+  if (exists && plot->has_marks && plot->scales & UPPER_LIMITS && y.error > 0)
+    return add_limit(plot, x, y);
+  plot->too_small_count += exists && plot->has_marks && (y.value != 0 || y.error != 0);
+  plot->is_broken = true;
+  return NAN;
+}
+
+void plot_doubt(Plot *plot, double x, double y) {
+  if (isfinite(y))
+    fprintf(plot->doubts.file, "%.12g %.12g\n", x, y);
 }
 
 void plot_value(Plot *plot, double x, double y) {
@@ -141,66 +186,92 @@ Plot *plot_add_lattice(Gallery *gallery, const char *name, int L, int states, co
     fprintf(plot->settings.file,
             "set palette defined (0 '#0072b2', 1 'white', 2 '#d55e00')\nset cbrange [%g:%g]\n",
             -largest, largest);
-  fprintf(plot->commands.file, "plot '%s.dat' matrix with image notitle", name);
+  fprintf(plot->commands.file, "plot '%s.dat' matrix with image %snotitle", name,
+          L <= LARGEST_MOSAIC ? "pixels " : "");
   plot->series_count = 1;
   plot->is_picture = true;
   return plot;
 }
 
-static bool save(Plot *plot, const char *folder, LanesError *error) {
-  if (plot->scales & LOG_Y &&
-      plot->top > 10 * plot->bottom) /* under a decade would have too few labels */
-    fputs("set logscale y\n", plot->settings.file);
-  else if (!plot->is_picture)
-    fputs("set format y '%.8g'\n", plot->settings.file);
+/* The two kinds of sign that stand among the points, each with its line in the legend. */
+static void add_signs(Plot *plot, Buffer *signs, const char *style, const char *label) {
+  fflush(signs->file);
+  if (signs->size == 0)
+    return;
+  append(plot->waiting, sizeof plot->waiting, "using %s title '%s'", style, label);
+  begin_series(plot);
+  fprintf(plot->data.file, "# %s\n%s", label, signs->text);
+  count_label(plot, label);
+}
+
+/* gnuplot labels only the powers of the base, of which a short axis may hold one. */
+static void set_log_axis(FILE *out, char axis, int base, double low, double high) {
+  fprintf(out, "set logscale %c %d\nset %crange [%g:%g]\n", axis, base, axis, low, high);
+  if (high > (base == 2 ? 40 : 300) * low)
+    return;
+  for (int k = (int)floor(log(low) / log(base)); pow(base, k) < high; k++) {
+    const double power = pow(base, k);
+    if (base == 10)
+      fprintf(out, "set %ctics add (%g, %g)\n", axis, 2 * power, 5 * power);
+    else if (power >= 2)
+      fprintf(out, "set %ctics add (%g)\n", axis, 1.5 * power);
+  }
+}
+
+static void set_linear_axis(FILE *out, char axis, double low, double high) {
+  const double margin = MARGIN * (high - low);
+  fprintf(out, "set format %c '%%.8g'\n", axis);
+  if (margin > 1e-9 * fabs(high))
+    fprintf(out, "set %crange [%.12g:%.12g]\n", axis, low - margin, high + margin);
+}
+
+static void set_axes(Plot *plot) {
+  FILE *out = plot->settings.file;
   if (plot->scales & (LOG_X | SIZES_X))
-    fprintf(plot->settings.file, "set xrange [%g:%g]\n", plot->lowest / 1.15, plot->highest * 1.15);
+    set_log_axis(out, 'x', plot->scales & SIZES_X ? 2 : 10, plot->lowest / 1.15,
+                 plot->highest * 1.15);
+  else
+    set_linear_axis(out, 'x', plot->lowest, plot->highest);
+  if (plot->scales & WHOLE_X && plot->highest - plot->lowest < 8)
+    fputs("set xtics 1\n", out);
+  const double span = plot->top / plot->bottom;
+  if (plot->scales & LOG_Y && span > 10)
+    set_log_axis(out, 'y', 10, plot->bottom / pow(span, MARGIN), plot->top * pow(span, MARGIN));
+  else
+    set_linear_axis(out, 'y', plot->bottom, plot->top);
+}
+
+static void set_notes(Plot *plot) {
+  for (int k = 0; k < plot->notes.count; k++)
+    fprintf(plot->settings.file, "%s%s", k ? ".\"\\n\"." : "set title ",
+            quoted(plot->notes.of[k]).text);
+  fputs(plot->notes.count ? " font ',12' textcolor '#555555' offset 0,-0.5\n" : "",
+        plot->settings.file);
+}
+
+char *plot_finish(Plot *plot) {
+  *plot->waiting = '\0';
+  add_signs(plot, &plot->limits,
+            "1:2:3 with points pointtype 11 pointsize 0.9 linecolor rgb variable", "upper limit");
+  add_signs(plot, &plot->doubts, "1:2 with points pointtype 2 pointsize 1.5 linecolor '#b3261e'",
+            "unreliable run");
+  if (plot->too_small_count > 0)
+    plot_note(plot, "Not shown: %d point%s that may be zero or less.", plot->too_small_count,
+              plot->too_small_count > 1 ? "s" : "");
+  if (!plot->is_picture)
+    set_axes(plot);
+  set_notes(plot);
   fflush(plot->settings.file);
   fflush(plot->commands.file);
   fflush(plot->data.file);
-  char *script = text_of(
+  const int columns = MAX(LEGEND_WIDTH / (plot->longest_label + LEGEND_SAMPLE), 1);
+  const int lines = CEIL_DIV(plot->label_count, columns) + plot->notes.count;
+  return text_of(
       "# %s\n# Run in this folder: gnuplot %s.gp\nset encoding utf8\nset terminal svg size %d,%d "
       "font 'sans-serif,13' noenhanced background 'white'\nset output '%s.svg'\n%s%s\n",
       quoted(plot->caption).text, plot->name, plot->is_picture ? 280 : 560,
-      plot->is_picture ? 230 : 360 + LEGEND_LINE * CEIL_DIV(plot->label_count, 2), plot->name,
-      plot->settings.text, plot->commands.text);
-  const bool ok =
-      folder_write_text(path_of("%s/%s.dat", folder, plot->name).text, plot->data.text, error) &&
-      folder_write_text(path_of("%s/%s.gp", folder, plot->name).text, script, error);
-  free(script);
-  return ok;
-}
-
-/* With no shell, and without the user's own settings. False if it cannot be started. */
-static bool run_gnuplot(const char *folder, const char *name) {
-  enum { NOT_STARTED = 127 };
-  Path script = path_of("%s.gp", name);
-  const pid_t child = fork();
-  if (child == 0) {
-    dup2(open("/dev/null", O_WRONLY), STDERR_FILENO); /* it warns of flat data */
-    if (chdir(folder) == 0)
-      execvp("gnuplot", (char *[]){"gnuplot", "-d", script.text, NULL});
-    _exit(NOT_STARTED);
-  }
-  int status = 0;
-  const bool ended = child > 0 && waitpid(child, &status, 0) == child;
-  if (WIFEXITED(status) && WEXITSTATUS(status) == NOT_STARTED)
-    return false;
-  if (!ended || status != 0) {
-    fprintf(stderr, "note: gnuplot could not draw %s\n", name);
-    unlink(path_of("%s/%s.svg", folder, name).text);
-  }
-  return true;
-}
-
-bool gallery_draw(Gallery *gallery, const char *folder, bool *drawn, LanesError *error) {
-  *drawn = true;
-  for (Plot *plot = gallery->first; plot; plot = plot->next) {
-    if (plot->series_count > 0 && !save(plot, folder, error))
-      return false;
-    *drawn = *drawn && (plot->series_count == 0 || run_gnuplot(folder, plot->name));
-  }
-  return true;
+      (plot->is_picture ? 230 : 360) + TEXT_LINE * lines, plot->name, plot->settings.text,
+      plot->commands.text);
 }
 
 void gallery_release(Gallery *gallery) {
@@ -209,6 +280,9 @@ void gallery_release(Gallery *gallery) {
     buffer_release(&plot->settings);
     buffer_release(&plot->commands);
     buffer_release(&plot->data);
+    buffer_release(&plot->limits);
+    buffer_release(&plot->doubts);
+    path_list_release(&plot->notes);
     free(plot);
   }
 }

@@ -14,15 +14,4 @@ void add_configuration_plots(Gallery *gallery, const Analysis *analysis, const A
 /* Results against the keys that differ. */
 void add_scan_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes);
 
-enum { MOST_SHOWN = 8 };
-
-static inline int shown_count(const Analysis *analysis) {
-  return MIN(analysis->count, MOST_SHOWN);
-}
-
-/* Evenly chosen, from the first to the last. */
-static inline const Results *shown_run(const Analysis *analysis, int k) {
-  return &analysis->runs[k * (analysis->count - 1) / MAX(shown_count(analysis) - 1, 1)];
-}
-
 #endif

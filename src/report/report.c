@@ -2,6 +2,7 @@
 #include "report/report.h"
 #include "analysis/cells.h"
 #include "base/version.h"
+#include "report/draw.h"
 #include "report/plots.h"
 
 #include <ctype.h>
@@ -74,12 +75,13 @@ static void put_summary(FILE *out, const Analysis *analysis, const Axes *axes) {
                               : "<p class=\"ok\">The run shown is ok.</p>\n",
           out);
   put(out, "<p>", analysis->count > 1 ? "The first is " : "", "");
-  put(out, "", lanes_model_text(&analysis->runs->job.model).text,
+  put(out, "", lanes_model_text(&axes->runs[0]->job.model).text,
       ". Brackets hold one standard error in the last digits. All but ln Z is per site.</p>\n");
   fputs("<table>\n<tr><th>run<th>verdict<th>ESS", out);
   for (int k = 0; k < COUNT; k++)
     put(out, "<th>", results_quantity(analysis->runs, columns[k]).label, "");
-  for (const Results *run = analysis->runs; run < analysis->runs + analysis->count; run++) {
+  for (int i = 0; i < analysis->count; i++) {
+    const Results *run = axes->runs[i];
     const Path label = axes_label(axes, run, NULL);
     put_summary_row(out, run, *label.text ? label.text : run->path, columns, COUNT);
   }
@@ -145,8 +147,7 @@ static void put_plots(FILE *out, const Gallery *gallery, const char *folder) {
     put_address(out, drawing);
     put_address(
         out, "<style>image { image-rendering: pixelated }</style></svg>"); /* keeps sites square */
-    put(out, "\"><figcaption>", plot->caption, "");
-    put(out, "", plot->remark ? plot->remark : "", "</figcaption></figure>\n");
+    put(out, "\"><figcaption>", plot->caption, "</figcaption></figure>\n");
     free(drawing);
   }
 }
@@ -200,7 +201,7 @@ bool report_write(const Analysis *analysis, LanesError *error) {
   if (options->plots ? !folder_create(folder.text, error) : !mkdtemp(folder.text))
     return !options->plots &&
            LANES_FAIL(error, LANES_FAILED, "cannot write %s: %s", options->report, strerror(errno));
-  const Axes axes = axes_of(analysis->runs, analysis->count);
+  Axes axes = axes_of(analysis->runs, analysis->count);
   Gallery gallery = {0};
   add_scan_plots(&gallery, analysis, &axes);
   add_run_plots(&gallery, analysis, &axes);
@@ -215,5 +216,6 @@ bool report_write(const Analysis *analysis, LanesError *error) {
   if (!options->plots)
     remove_scratch(&gallery, folder.text);
   gallery_release(&gallery);
+  axes_release(&axes);
   return ok;
 }

@@ -1,5 +1,6 @@
 /* The plots of results against the keys in which runs differ. */
 #include "report/plots.h"
+#include "report/run_marks.h"
 
 #include <string.h>
 
@@ -9,41 +10,54 @@ enum { EXACT_POINTS = 161, MOST_SERIES = 16 };
 typedef struct {
   const Analysis *analysis;
   const JobKey *key;
-  const Results **runs; /* that have the key, by its rising value */
+  const Results **runs; /* that have the key, by series and then by its rising value */
   int *series;          /* of each of those */
-  bool is_cut;          /* there are more series than are shown */
+  double low, high;     /* the range of the key */
   Path labels[MOST_SERIES];
   const Results *firsts[MOST_SERIES];
   int count, series_count;
 } Sweeps;
 
-static int by_value(const void *a, const void *b, void *key) {
+typedef struct {
+  const Axes *others;
+  const JobKey *key;
+} Order;
+
+static int by_series_then_value(const void *a, const void *b, void *context) {
+  const Order *order = context;
   const Results *first = *(const Results *const *)a, *second = *(const Results *const *)b;
-  const double gap = axis_value(key, &first->job) - axis_value(key, &second->job);
-  return gap < 0 ? -1 : gap > 0 ? 1 : (int)(first - second);
+  const int series = axes_compare(order->others, first, second, order->key);
+  const double gap = axis_value(order->key, &first->job) - axis_value(order->key, &second->job);
+  return series ? series : gap < 0 ? -1 : gap > 0 ? 1 : (int)(first - second);
 }
 
 static Sweeps *sweeps_create(const Analysis *analysis, const Axes *axes, const JobKey *key) {
   Sweeps *all = NEW(Sweeps, 1);
-  *all = (Sweeps){analysis, key, NEW(const Results *, analysis->count),
-                  .series = NEW(int, analysis->count)};
+  *all = (Sweeps){analysis,
+                  key,
+                  NEW(const Results *, analysis->count),
+                  .series = NEW(int, analysis->count),
+                  .low = NAN,
+                  .high = NAN};
   Axes others = *axes;
   others.count -= axes->keys[axes->count - 1]->offset == offsetof(Job, seed);
-  for (int i = 0; i < analysis->count; i++)
-    if (isfinite(axis_value(key, &analysis->runs[i].job)))
+  for (int i = 0; i < analysis->count; i++) {
+    const double x = axis_value(key, &analysis->runs[i].job);
+    if (isfinite(x))
       all->runs[all->count++] = &analysis->runs[i];
-  qsort_r((void *)all->runs, all->count, sizeof(const Results *), by_value, (void *)key);
-  for (int i = 0; i < all->count; i++) {
-    const Path label = axes_label(&others, all->runs[i], key);
-    int k = 0;
-    while (k < all->series_count && strcmp(all->labels[k].text, label.text) != 0)
-      k++;
-    if (k == all->series_count && k < MOST_SERIES) {
-      all->firsts[k] = all->runs[i];
-      all->labels[all->series_count++] = label;
+    all->low = fmin(all->low, x);
+    all->high = fmax(all->high, x);
+  }
+  qsort_r((void *)all->runs, all->count, sizeof(const Results *), by_series_then_value,
+          &(Order){&others, key});
+  for (int i = 0, k = -1; i < all->count; i++) {
+    const Results *run = all->runs[i];
+    const bool is_new = i == 0 || axes_compare(&others, all->runs[i - 1], run, key) != 0;
+    all->series[i] = k += is_new;
+    if (is_new && k < MOST_SERIES) {
+      all->firsts[k] = run;
+      all->labels[all->series_count++] = axes_label(&others, run, key);
     }
-    all->series[i] = k;
-    all->is_cut |= k == MOST_SERIES;
   }
   return all;
 }
@@ -61,20 +75,27 @@ static bool is_side(const JobKey *key) {
 static Plot *add_against(Gallery *gallery, const Sweeps *all, const char *name, const char *label,
                          Scales scales) {
   return plot_add(gallery, path_of("%s-against-%s", name, strchr(all->key->name, '.') + 1).text,
-                  axis_name(all->key), label, scales | (is_side(all->key) ? SIZES_X : 0));
+                  axis_name(all->key), label,
+                  scales | UPPER_LIMITS | (is_side(all->key) ? SIZES_X : 0));
 }
 
 typedef Estimate Getter(const Results *run, const void *context);
 
 static void paint_runs(Plot *plot, const Sweeps *all, Style style, Getter *get,
                        const void *context) {
-  plot->remark = all->is_cut ? " Only the first 16 series are shown." : NULL;
+  Omitted omitted = {0};
   for (int k = 0; k < all->series_count; k++) {
     plot_series(plot, all->labels[k].text, style, k);
-    for (int i = 0; i < all->count; i++)
+    for (int i = 0; i < all->count; i++) {
+      const Results *run = all->runs[i];
       if (all->series[i] == k)
-        plot_point(plot, axis_value(all->key, &all->runs[i]->job), get(all->runs[i], context));
+        plot_run(plot, run, axis_value(all->key, &run->job), get(run, context), &omitted);
+    }
   }
+  note_omitted(plot, &omitted);
+  if (all->series[all->count - 1] >= MOST_SERIES)
+    plot_note(plot, "Shown are the first %d of %d series.", MOST_SERIES,
+              all->series[all->count - 1] + 1);
 }
 
 static Estimate get_quantity(const Results *run, const void *which) {
@@ -86,8 +107,6 @@ static Estimate get_quantity(const Results *run, const void *which) {
 static void paint_exact(Plot *plot, const Sweeps *all, int which) {
   const bool is_coupling =
       key_is_in(all->key, "model") && (all->key->kind == KEY_BETA || all->key->kind == KEY_REAL);
-  const double low = axis_value(all->key, &all->runs[0]->job),
-               high = axis_value(all->key, &all->runs[all->count - 1]->job);
   Results *moved = NEW(Results, 1);
   for (int k = 0, labelled = 0; k < all->series_count; k++) {
     const int before = plot->series_count;
@@ -95,7 +114,7 @@ static void paint_exact(Plot *plot, const Sweeps *all, int which) {
     moved->job = all->firsts[k]->job;
     for (int i = 0; is_coupling && i < EXACT_POINTS; i++) {
       const double x = *(double *)((char *)&moved->job + all->key->offset) =
-          low + (high - low) * i / (EXACT_POINTS - 1);
+          all->low + (all->high - all->low) * i / (EXACT_POINTS - 1);
       moved->has_exact = all->firsts[k]->has_exact &&
                          moved->job.model.type->exact(&moved->job.model, &moved->exact);
       plot_value(plot, x, results_quantity(moved, which).exact);
@@ -170,7 +189,8 @@ static void add_costs(Gallery *gallery, const Sweeps *all) {
   paint_runs(plot, all, STYLE_JOINED_POINTS, get_bound_error, NULL);
   plot_caption(plot,
                "The relative error of the variational free energy against %s. F is exact where "
-               "that is known, and else from NIS.",
+               "that is known, and else from NIS. An upper limit lies two errors above a value "
+               "that may be zero.",
                axis_name(all->key));
   plot = add_against(gallery, all, "cost", "core-seconds for a sample", LOG_Y);
   paint_runs(plot, all, STYLE_JOINED_POINTS, get_cost, NULL);

@@ -48,6 +48,49 @@ mv plots/mutual-information.svg first.svg
 cmp first.svg plots/mutual-information.svg || fail "a saved script draws something else"
 [[ -z $(find . -name ran -o -name 'page.html.*') ]] || fail "text was run, or scratch files were left"
 
+# texts FILE: those of a drawing, in order, each followed by a semicolon.
+texts() {
+  /usr/bin/python3 -c 'import sys, xml.etree.ElementTree as tree
+print(*("".join(t.itertext()).strip() + ";" for t in tree.parse(sys.argv[1]).findall(".//{*}text")), sep="")' "$1"
+}
+
+# shows PLOT TEXT
+shows() {
+  [[ $(texts "$1.svg") == *"$2"* ]] || fail "$1 does not show '$2', but: $(texts "$1.svg")"
+}
+
+# Series are in the order of their values, whatever the order of the runs, and no white disc covers them.
+expect 0 analyze --plots sorted runs/scan/L={6,4},beta={0.4,0.3}
+shows sorted/energy-against-beta "L = 4;L = 6;"
+shows sorted/cost-against-L "β = 0.3;β = 0.4;"
+shows sorted/area-law-1 "β = 0.3;β = 0.4;"
+shows sorted/histogram "L = 4, β = 0.3;L = 4, β = 0.4;L = 6, β = 0.3;L = 6, β = 0.4;"
+! grep -E "scale\((0\.[1-9]|[1-9]).*color='#FFFFFF'" sorted/*.svg || fail "markers have white discs"
+! grep -F "scale(0.00)" sorted/*.svg || fail "librsvg refuses a scale of 0"
+
+# A saved plot marks an unreliable run, or says that it is missing.
+write_job poor.yaml 12 0.4 "train: {steps: 1}" "sample: {count: 3000}" "scan: {model.beta: [0.001, 0.44]}"
+expect 0 lanes run poor.yaml
+expect 3 analyze --plots hidden runs/poor
+shows hidden/energy-against-beta "Not shown: 1 unreliable run."
+grep -q '^0.001 [0-9]' hidden/bound-error-against-beta.dat || fail "a nearly exact F_q is missing"
+expect 0 analyze --force --plots forced runs/poor
+shows forced/energy-against-beta ";unreliable run;"
+shows forced/weights "β = 0.001;β = 0.44 (unreliable);"
+expect 0 analyze --force --plots alone runs/poor/beta=0.44
+shows alone/histogram "The run is unreliable."
+shows alone/configuration-1 "The run is unreliable."
+
+# The page's tables hold the terminal's cells, which three spaces or more keep apart.
+expect 0 analyze --force --report together.html runs/potts runs/scan
+/usr/bin/python3 -c 'import html, re
+terminal = open("stdout").read().partition("\nCost, against")[2].splitlines()
+lines = [re.split(" {3,}", line.strip()) for line in terminal]
+page = open("together.html").read().partition("<h2>Runs together")[2].partition("<h2>")[0]
+rows = [[html.unescape(cell) for cell in re.split("<t[dh]>", row) if cell] for row in re.findall("<tr>(.*)", page)]
+assert rows[0][:2] == ["cost", "ratio"] and "<pre>" not in page
+assert rows == [cells for cells in lines if len(cells) > 1]' || fail "the page's tables differ from the terminal's"
+
 expect 0 env PATH=/nowhere "$LANES_BIN/analyze" --report bare.html runs/phi4
 said "gnuplot was not found"
 grep -q "ln Z" bare.html || fail "no results without gnuplot"
