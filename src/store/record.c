@@ -47,7 +47,7 @@ char *record_read_provenance(StoreFile *file) {
 }
 
 /* Writes or reads. These names and the order of the structs' members are the file format. */
-static void transfer_training(StoreFile *file, const char *prefix, const Job *job,
+static void transfer_training(StoreFile *file, const char *prefix, const Job *job, int64_t version,
                               TrainState *state) {
   const RowShape sums = {STORE_DOUBLE, .width = sizeof(WeightSums) / sizeof(double)};
   const RowShape history = {STORE_DOUBLE, .width = sizeof(HistoryRow) / sizeof(double)};
@@ -65,6 +65,9 @@ static void transfer_training(StoreFile *file, const char *prefix, const Job *jo
               &state->previous_ess);
   file_number(file, path_of("%strain_variance", prefix).text, STORE_DOUBLE, &state->variance);
   file_number(file, path_of("%strain_best_loss", prefix).text, STORE_DOUBLE, &state->best_loss);
+  if (version >= 2)
+    file_number(file, path_of("%strain_rare_phase_offset", prefix).text, STORE_DOUBLE,
+                &state->rare_phase_offset);
   file_number(file, path_of("%shistory_stride", prefix).text, STORE_INT64, &state->stride);
   file_number(file, path_of("%shistory_rows", prefix).text, STORE_INT64, &state->rows);
   if (state->rows < 0 || state->rows > HISTORY_ROWS || state->stride < 1 || state->step < 0 ||
@@ -75,10 +78,10 @@ static void transfer_training(StoreFile *file, const char *prefix, const Job *jo
   file_array(file, path_of("%sstate/history", prefix).text, history, state->rows, state->history);
 }
 
-static void transfer_states(StoreFile *file, RunRecord *record) {
-  transfer_training(file, "", &record->job, &record->training);
+static void transfer_states(StoreFile *file, int64_t version, RunRecord *record) {
+  transfer_training(file, "", &record->job, version, &record->training);
   if (record->job.measure.partitions.count > 0)
-    transfer_training(file, "conditional_", &record->job, &record->conditional);
+    transfer_training(file, "conditional_", &record->job, version, &record->conditional);
 }
 
 /* Times are kept apart, as they alone differ when a run is repeated. */
@@ -102,12 +105,13 @@ void record_write(StoreFile *file, const char *format, const RunRecord *record, 
   file_put_text(file, "job", text);
   free(text);
   write_provenance(file, team);
-  transfer_states(file, (RunRecord *)record);
+  transfer_states(file, FORMAT_VERSION, (RunRecord *)record);
   if (!job->chain)
     write_curves(file, job, &record->training);
 }
 
-static void check_format(StoreFile *file, const char *format) {
+/* Returns the version. */
+static int64_t check_format(StoreFile *file, const char *format) {
   char *found = file_has_attribute(file, "format") ? file_get_text(file, "format") : NULL;
   if (!found || strcmp(found, format) != 0)
     file_fail(file, "it is not a %s file", format);
@@ -118,10 +122,11 @@ static void check_format(StoreFile *file, const char *format) {
   if (version > FORMAT_VERSION)
     file_fail(file, "it has format version %" PRId64 ", and LANES %s reads up to %d; upgrade LANES",
               version, lanes_version, FORMAT_VERSION);
+  return version;
 }
 
 void record_read(StoreFile *file, const char *format, RunRecord *record) {
-  check_format(file, format);
+  const int64_t version = check_format(file, format);
   file_verify_arrays(file);
   LanesError error;
   char *text = file_get_text(file, "job");
@@ -133,5 +138,5 @@ void record_read(StoreFile *file, const char *format, RunRecord *record) {
   train_state_start(&record->training);
   train_state_start(&record->conditional);
   if (file_ok(file))
-    transfer_states(file, record);
+    transfer_states(file, version, record);
 }

@@ -6,7 +6,7 @@
 #include "store/file.h"
 #include "train/state.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2 };
 
 typedef struct {
   Job job;

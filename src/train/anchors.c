@@ -7,15 +7,19 @@
 #include <math.h>
 #include <string.h>
 
-uint8_t *anchors_create(const LanesModel *model, uint64_t seed, const Team *team) {
+uint8_t *anchors_create(const LanesModel *model, double second_beta, uint64_t seed,
+                        const Team *team) {
   const size_t sites = lanes_site_count(model);
   const int first = (int)team_share(team, team->rank, ANCHOR_COUNT);
   const int end = (int)team_share(team, team->rank + 1, ANCHOR_COUNT);
   uint8_t *anchors = allocate(ANCHOR_COUNT, sites);
 #pragma omp parallel for schedule(static) num_threads(team->threads)
-  for (int k = first; k < end; k++)
-    scout_run(model, k % 2 ? START_HOT : START_COLD, seed, LANES_FOR_ANCHORS, k,
+  for (int k = first; k < end; k++) {
+    LanesModel own = *model;
+    own.beta = k % 2 ? fmin(model->beta, second_beta) : fmax(model->beta, second_beta);
+    scout_run(&own, k % 2 ? START_HOT : START_COLD, seed, LANES_FOR_ANCHORS, k,
               anchors + (k - first) * sites);
+  }
   team_move_shares(team, TEAM_TO_RANK_0, anchors, sites, ANCHOR_COUNT);
   team_broadcast(team, anchors, ANCHOR_COUNT * sites);
   return anchors;

@@ -8,10 +8,11 @@
 
 enum { ANCHOR_COUNT = 2 * LANES_TILE };
 
-/* Collective. They depend on the model and the seed alone, so a restart makes them again. Release
- * with free().
- */
-uint8_t *anchors_create(const LanesModel *model, uint64_t seed, const Team *team);
+/* Collective. They depend on the model and the seed alone, so a restart makes them again. Cold
+ * starts run at the higher of the model's beta and the second, and hot ones at the lower. Release
+ * with free(). */
+uint8_t *anchors_create(const LanesModel *model, double second_beta, uint64_t seed,
+                        const Team *team);
 /* Fills a tile with anchors, each moved at random. Neighbouring lanes have different starts. */
 void anchors_fill(const LanesModel *model, const uint8_t *anchors, const LanesStream *stream,
                   LanesRow *sites);

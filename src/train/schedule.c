@@ -4,9 +4,13 @@
 
 #include <math.h>
 
-/* With no horizon the rate holds for this many steps and then falls as 1 / sqrt(step). Progress is
- * reviewed from then on. */
+/* With no horizon the rate holds for this many steps and then falls as 1 / sqrt(step). It can
+ * stall from then on. */
 enum { HOLD_STEPS = 1024, REVIEW_EVERY = 256 };
+
+/* The ESS is near 1 if the variance of log w is below this for each review so far, up to a limit.
+ * The longer training has taken, the less the rest is worth waiting for. */
+static const double SMALL_VARIANCE = 0.01, LARGEST_SMALL_VARIANCE = 0.08;
 
 /* A stage of growth takes this many times as long as the one before; its steps cost 4 times more.
  */
@@ -27,8 +31,8 @@ static double share_used(double now, double start, double limit, double stages) 
 }
 
 /* How much of the stage's decay is done, from 0 to 1. Small stages have a set length unless a
- * horizon is all that ends training. With no horizon, the last doubles the steps that it had taken
- * when it stalled. */
+ * horizon is all that ends training. With no horizon, a stage doubles the steps that it had taken
+ * when more stopped paying. */
 static double decay_done(const TrainOptions *options, const TrainState *state) {
   const double step = (double)state->step, start = (double)state->stage_step;
   double done = 0;
@@ -39,8 +43,8 @@ static double decay_done(const TrainOptions *options, const TrainState *state) {
                                  stages_ahead(state, TIME_RATIO)));
   if (state->halvings > 0 && (!has_horizon(options) || options->target_ess != NO_LIMIT))
     done = fmax(done, (step - start) * pow(STEP_RATIO, (double)state->halvings) / (2 * HOLD_STEPS));
-  else if (!has_horizon(options) && state->decay_start > 0)
-    done = (step - start) / ((double)state->decay_start - start) - 1;
+  if (!has_horizon(options) && state->decay_start > 0)
+    done = fmax(done, (step - start) / ((double)state->decay_start - start) - 1);
   return fmin(done, 1);
 }
 
@@ -78,12 +82,21 @@ static bool has_stalled(const TrainOptions *options, const TrainState *state) {
   return before - now <= fmax(worthwhile, 0.1 * before);
 }
 
-void schedule_review(const TrainOptions *options, TrainState *state) {
+/* On the job's lattice, where the variance is 4 times as large for each doubling. */
+static bool is_nearly_exact(const TrainState *state) {
+  const int64_t t = state->step - state->stage_step;
+  return ldexp(mean_variance(state, 3 * t / 4, t), 2 * (int)state->halvings) <=
+         fmin(SMALL_VARIANCE * (double)t / REVIEW_EVERY, LARGEST_SMALL_VARIANCE);
+}
+
+void schedule_review(const TrainOptions *options, bool seeks_rare_phase, TrainState *state) {
   const int64_t settled = 4 * (options->anneal_steps + options->warmup_steps);
   const int64_t in_stage = state->step - state->stage_step;
-  if (!has_horizon(options) && state->halvings == 0 && state->decay_start == 0 &&
-      in_stage >= HOLD_STEPS && state->step >= settled && in_stage % REVIEW_EVERY == 0 &&
-      has_stalled(options, state))
+  if (has_horizon(options) || state->decay_start > 0 || state->step < settled ||
+      in_stage % REVIEW_EVERY != 0 || (seeks_rare_phase && in_stage < HOLD_STEPS))
+    return;
+  if ((options->target_ess == NO_LIMIT && is_nearly_exact(state)) ||
+      (state->halvings == 0 && in_stage >= HOLD_STEPS && has_stalled(options, state)))
     state->decay_start = state->step;
 }
 

@@ -11,8 +11,9 @@
 double schedule_rate(const TrainOptions *options, const TrainState *state);
 /* The fraction of the job's beta to train towards now. */
 double schedule_beta_fraction(const TrainOptions *options, const TrainState *state);
-/* Call after each step: where the job sets no horizon, sets one once progress has stalled. */
-void schedule_review(const TrainOptions *options, TrainState *state);
+/* Call after each step: where the job sets no horizon, sets one once more no longer pays.
+ * A net that seeks a rare phase is given time to find it. */
+void schedule_review(const TrainOptions *options, bool seeks_rare_phase, TrainState *state);
 
 bool schedule_reached_ess(const TrainOptions *options, const TrainState *state);
 /* Whether a small stage of growth is over. */

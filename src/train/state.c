@@ -17,7 +17,8 @@ void train_state_grow(TrainState *state) {
   state->stage_step = state->step;
   state->stage_seconds = state->seconds;
   state->window = (WeightSums){0};
-  state->ess = state->previous_ess = state->variance = 0;
+  state->ess = state->previous_ess = state->variance = state->rare_phase_offset = 0;
+  state->decay_start = 0;
   state->best_loss = INFINITY;
 }
 

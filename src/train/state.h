@@ -22,12 +22,13 @@ typedef struct {
   int64_t halvings;   /* of the job's lattice, in this stage of growth */
   int64_t stage_step; /* when the stage began */
   double stage_seconds;
-  int64_t decay_start; /* with no limit in steps or time: the step at which progress stalled */
+  int64_t decay_start; /* with no limit in steps or time: the step at which more stopped paying */
   WeightSums window;   /* the batches since `ess` was last measured */
   double ess, previous_ess;
-  double variance;      /* of log w, averaged over the latest steps; 0 before the first */
-  double best_loss;     /* the lowest <beta E + log q> that a batch has surely reached */
-  int64_t stride, rows; /* when the history is full, its rows merge in pairs */
+  double variance;          /* of log w, averaged over the latest steps; 0 before the first */
+  double best_loss;         /* the lowest <beta E + log q> that a batch has surely reached */
+  double rare_phase_offset; /* see rare_phase.h */
+  int64_t stride, rows;     /* when the history is full, its rows merge in pairs */
   HistoryRow history[HISTORY_ROWS];
 } TrainState;
 

@@ -3,6 +3,7 @@
 #include "base/base.h"
 #include "train/anchors.h"
 #include "train/coefficients.h"
+#include "train/rare_phase.h"
 #include "train/schedule.h"
 
 #include <inttypes.h>
@@ -38,7 +39,7 @@ double trainer_bytes(const LanesSampler *sampler, const TrainOptions *options, i
   const double shared = 2 * rows + (double)optimizer_state_rows(sampler, options->optimizer);
   const double anchors = needs_anchors(sampler, options) ? ANCHOR_COUNT : 0;
   return anchors * lanes_site_count(&sampler->model) + threads * thread +
-         shared * sizeof(LanesRow) + 2.0 * options->batch * sizeof(double);
+         shared * sizeof(LanesRow) + 3.0 * options->batch * sizeof(double);
 }
 
 Trainer *trainer_create(const LanesSampler *sampler, const TrainOptions *options, TrainState *state,
@@ -53,9 +54,12 @@ Trainer *trainer_create(const LanesSampler *sampler, const TrainOptions *options
   sampler->ops->initialize(sampler, seed, trainer->weights, trainer->scales);
   optimizer_create(&trainer->optimizer, sampler, options->optimizer, team);
   trainer->state = state;
+  const double final_sites = ldexp(lanes_site_count(&sampler->model), 2 * (int)state->halvings);
+  trainer->second_beta = options->anchor_every > 0 ? rare_phase_beta(&sampler->model, final_sites)
+                                                   : sampler->model.beta;
   if (needs_anchors(sampler, options) && !schedule_finished(options, state))
-    trainer->anchors = anchors_create(&sampler->model, seed, team);
-  trainer->log_w = NEW(double, 2 * options->batch);
+    trainer->anchors = anchors_create(&sampler->model, trainer->second_beta, seed, team);
+  trainer->log_w = NEW(double, 3 * options->batch);
   trainer->gradient = gradient_create(sampler->weight_rows, team);
   trainer->threads = NEW(TrainerThread, team->threads);
   /* Each thread touches its own memory first, which places it on that thread's NUMA node. */
@@ -97,6 +101,15 @@ static double annealed_beta(const Trainer *trainer) {
   return trainer->sampler->model.beta * schedule_beta_fraction(&trainer->options, trainer->state);
 }
 
+static bool seeks_rare_phase(const Trainer *trainer) {
+  return trainer->second_beta != trainer->sampler->model.beta;
+}
+
+static double boost_at(const Trainer *trainer, double energy) {
+  return rare_phase_boost(&trainer->sampler->model, trainer->second_beta,
+                          trainer->state->rare_phase_offset, energy);
+}
+
 static void differentiate(const Trainer *trainer, const LanesCoefficients *c,
                           TrainerThread *thread) {
   const LanesSampler *sampler = trainer->sampler;
@@ -128,7 +141,8 @@ static void evaluate_anchors(const Trainer *trainer, int64_t first, TrainerThrea
   sampler->model.type->measure(&sampler->model, thread->tile.sites, &measured);
   double log_w[LANES_TILE];
   for (int l = 0; l < count; l++)
-    log_w[l] = -annealed_beta(trainer) * measured.energy[l] - thread->tile.log_q[l];
+    log_w[l] = -annealed_beta(trainer) * measured.energy[l] - thread->tile.log_q[l] +
+               boost_at(trainer, measured.energy[l]);
   const LanesCoefficients c = coefficients_of_anchors(log_w, count, &trainer->annealed);
   differentiate(trainer, &c, thread);
 }
@@ -165,8 +179,9 @@ static void evaluate_tile(Trainer *trainer, int64_t first, TrainerThread *thread
   double *log_w = trainer->log_w + first;
   const double beta = annealed_beta(trainer);
   for (int l = 0; l < count; l++) {
-    log_w[l] = -beta * measured.energy[l] - thread->tile.log_q[l];
-    log_w[batch + l] = -model->beta * measured.energy[l] - thread->tile.log_q[l];
+    const double boost = log_w[2 * batch + l] = boost_at(trainer, measured.energy[l]);
+    log_w[l] = -beta * measured.energy[l] - thread->tile.log_q[l] + boost;
+    log_w[batch + l] = -model->beta * measured.energy[l] - thread->tile.log_q[l] + boost;
   }
 
   if (sampler->is_conditional) {
@@ -199,12 +214,12 @@ bool trainer_evaluate(Trainer *trainer, LanesError *error) {
   const Team *team = trainer->team;
   const int batch = trainer->options.batch;
   const int64_t tiles = CEIL_DIV(batch, LANES_TILE), end = team_share(team, team->rank + 1, tiles);
-  memset(trainer->log_w, 0, sizeof(double) * 2 * batch);
+  memset(trainer->log_w, 0, sizeof(double) * 3 * batch);
   gradient_clear(trainer->gradient);
 #pragma omp parallel for schedule(dynamic) num_threads(team->threads)
   for (int64_t tile = team_share(team, team->rank, tiles); tile < end; tile++)
     evaluate_tile(trainer, tile * LANES_TILE, &trainer->threads[omp_get_thread_num()]);
-  team_sum(team, trainer->log_w, 2 * batch);
+  team_sum(team, trainer->log_w, 3 * batch);
 
   trainer->annealed = weights_of(trainer->log_w, batch);
   trainer->batch = weights_of(trainer->log_w + batch, batch);
@@ -245,12 +260,16 @@ void trainer_update(Trainer *trainer) {
   trainer->reduction_seconds += reduced - start;
   trainer->optimizer_seconds += clock_seconds() - reduced;
   state->best_loss = fmin(state->best_loss, loss_margin(batch) - batch->mean);
+  const int count = trainer->options.batch;
+  if (seeks_rare_phase(trainer))
+    state->rare_phase_offset +=
+        rare_phase_adjustment(trainer->log_w + count, trainer->log_w + 2 * count, count);
   train_state_record(state, (HistoryRow){.weights = trainer->batch,
                                          .rate = step.rate,
                                          .beta = annealed_beta(trainer),
                                          .seconds = state->seconds,
                                          .L = trainer->sampler->model.L});
-  schedule_review(&trainer->options, state);
+  schedule_review(&trainer->options, seeks_rare_phase(trainer), state);
 }
 
 static bool all_below(const LanesRow *rows, size_t count, float limit) {

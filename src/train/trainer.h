@@ -21,11 +21,12 @@ typedef struct {
   Optimizer optimizer;
   TrainState *state; /* borrowed; its seconds are the caller's to keep, the same on every rank */
 
-  uint8_t *anchors; /* NULL if the job uses none */
+  uint8_t *anchors;   /* NULL if the job uses none */
+  double second_beta; /* see rare_phase.h */
   TrainerThread *threads;
   Gradient *gradient;
-  double *log_w;              /* the batch at the annealed beta, then at the job's */
-  WeightSums annealed, batch; /* the same two */
+  double *log_w; /* the batch at the annealed beta, at the job's, and the boosts in both */
+  WeightSums annealed, batch;                  /* the first two */
   double reduction_seconds, optimizer_seconds; /* so far, for benchmarks */
 } Trainer;
 
