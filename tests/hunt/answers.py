@@ -139,6 +139,8 @@ def answers_for(reference: Reference, run: dict) -> dict[Place, Answer]:
     variants = [answers_by(variant, run) for variant in reference.variants]
 
     def error(place: Place) -> float:
+        if reference.is_sampled and best[place].value in (0, math.inf):
+            return math.inf  # noise has left no mass or length, in all variants alike
         values = [variant[place].value for variant in variants]
         differences = [value - best[place].value for value in values if value != best[place].value]
         return reference.factor * math.hypot(*differences)

@@ -22,7 +22,7 @@ class Finding:
 
     @property
     def exists(self) -> bool:
-        return math.isfinite(self.answer.value)
+        return math.isfinite(self.answer.value) and math.isfinite(self.answer.error)
 
     @property
     def is_judged(self) -> bool:

@@ -107,8 +107,8 @@ static void measure(Walk *walk) {
 }
 
 /* Wang and Landau's method, from the transition's weights, with a step that falls as 1/time. The
- * results do not depend on how good the weights are; only their errors do. */
-static void learn_weights(Walk *walk, long sweeps) {
+ * walk then has seen every b, but its weights are rough. */
+static void explore(Walk *walk, long sweeps) {
   const int top = 2 * walk->sites;
   for (int b = 0; b <= top + 4; b++)
     walk->log_weight[b] = b * log(1 + sqrt(walk->states));
@@ -119,6 +119,32 @@ static void learn_weights(Walk *walk, long sweeps) {
     const double step = fmin(0.2, 4.0 * top / (double)(done + 1));
     if (walk->bonds >= walk->hottest)
       walk->log_weight[walk->bonds] -= step;
+  }
+  set_gains(walk);
+}
+
+static double share_of_changes(const Walk *walk, int b, int change) {
+  int64_t all = 0;
+  for (int i = 0; i < CHANGES; i++)
+    all += walk->sums[b][i];
+  return all ? (double)walk->sums[b][4 + change] / (double)all : 0;
+}
+
+/* The weight becomes 1/g(b), from the changes seen so far; see multicanonical.py. The results do
+ * not depend on how good the weights are; only their errors do. */
+static void flatten(Walk *walk) {
+  const int top = 2 * walk->sites;
+  for (int b = top - 1; b >= walk->hottest; b--) {
+    walk->log_weight[b] = walk->log_weight[b + 1];
+    double most = 0;
+    for (int step = 1; step <= 4 && b + step <= top; step++) {
+      const double up = share_of_changes(walk, b, step);
+      const double down = share_of_changes(walk, b + step, -step);
+      if (fmin(up, down) > most) {
+        most = fmin(up, down);
+        walk->log_weight[b] = walk->log_weight[b + step] + log(up / down);
+      }
+    }
   }
   set_gains(walk);
 }
@@ -146,7 +172,13 @@ int main(int argc, char **argv) {
     memcpy(walk.neighbours[site], near, sizeof near);
   }
 
-  learn_weights(&walk, blocks * sweeps / 4);
+  explore(&walk, blocks * sweeps / 16);
+  for (int round = 0; round < 4; round++) {
+    flatten(&walk);
+    for (long done = 0; done < blocks * sweeps / 32; done++)
+      sweep(&walk);
+  }
+  flatten(&walk);
   const size_t columns = CHANGES + sites + 1 + side / 2 + 1;
   for (long block = 0; block < blocks; block++) {
     memset(walk.sums, 0, sizeof walk.sums);

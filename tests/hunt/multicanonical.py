@@ -43,8 +43,6 @@ def density_of(sums: np.ndarray, side: int, states: int) -> Density:
     sites = side**2
     changes, largest, alike = np.split(sums, [CHANGES, CHANGES + sites + 1], axis=1)
     is_seen = changes.any(axis=1)
-    if not is_seen[-1]:
-        raise RuntimeError("the multicanonical walk never reached the ground state")
     log_count = log_counts(changes, is_seen) + math.log(states)
     log_count[~largest.any(axis=1)] = -np.inf
     # There are Q ground states and Q^N in all. What the walk misses of that ratio is put between
@@ -60,5 +58,8 @@ def jackknife(side: int, states: int, sweeps: int) -> list[Density]:
     command = ["multicanonical", *map(str, (states, side, BLOCKS, sweeps // BLOCKS))]
     output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
     blocks = np.frombuffer(output, np.int64).reshape(BLOCKS, 2 * side**2 + 1, -1).astype(float)
+    reaches_both_ends = blocks[:, [2 * side**2 // states, -1]].any(axis=2).all(axis=1)
+    if reaches_both_ends.mean() < 0.75:
+        raise RuntimeError(f"Q = {states}, L = {side} needs more than {sweeps} sweeps")
     total = blocks.sum(axis=0)
     return [density_of(total - block, side, states) for block in [0, *blocks]]

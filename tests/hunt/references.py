@@ -32,6 +32,7 @@ class Reference:
     best: Solution
     variants: tuple[Solution, ...] = ()
     factor: float = 1
+    is_sampled: bool = False
 
 
 def stored(folder: Path, function: Callable, *arguments):
@@ -57,7 +58,7 @@ def colour_reference(model: dict, folder: Path, sweeps: int) -> Reference:
     if model["L"] <= LARGEST_ENUMERATED_SIDE:
         return Reference(solution(stored(folder, colours.enumerate_density, *lattice)))
     best, *rest = map(solution, stored(folder, multicanonical.jackknife, *lattice, sweeps))
-    return Reference(best, tuple(rest), math.sqrt(1 - 1 / len(rest)))
+    return Reference(best, tuple(rest), math.sqrt(1 - 1 / len(rest)), is_sampled=True)
 
 
 def field_reference(model: dict, _folder: Path, _sweeps: int) -> Reference:
