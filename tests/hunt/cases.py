@@ -79,10 +79,12 @@ class Family:
     model: str
     draw: Callable[[random.Random], dict]
     samplers: tuple[str, ...]  # besides the default
+    default_share: float = 0.5
 
 
 def first_order(*lattices: tuple[int, int]) -> list[Family]:
-    return [Family("potts", lambda rng: draw_first_order(rng, list(lattices)), CHAINS[:2])]
+    """A net costs as much as a hundred runs of chains here, so it gets fewer."""
+    return [Family("potts", lambda rng: draw_first_order(rng, list(lattices)), CHAINS[:2], 0.2)]
 
 
 FAMILIES = {
@@ -106,7 +108,8 @@ class Case:
     def _begin(self) -> tuple[random.Random, Family, str]:
         rng = random.Random(f"{self.suite} {self.set_seed} {self.number}")
         family = rng.choice(FAMILIES[self.suite])
-        return rng, family, DEFAULT if rng.random() < 0.5 else rng.choice(family.samplers)
+        is_default = rng.random() < family.default_share
+        return rng, family, DEFAULT if is_default else rng.choice(family.samplers)
 
     def is_among(self, models: list[str] | None, samplers: list[str] | None) -> bool:
         _, family, sampler = self._begin()
