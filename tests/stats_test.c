@@ -1,8 +1,8 @@
 #include "support.h"
 
 #include "model/ising.h"
-#include "stats/fit.h"
 #include "stats/nmcmc.h"
+#include "stats/replicas.h"
 #include "stats/verdict.h"
 
 static const MomentBasis BASIS = {{&ising_type, 4, .beta = 0.5}, 0};
@@ -155,7 +155,10 @@ static void chi_square_has_its_tabulated_tails(void **state) {
   for (int degrees = 1; degrees <= 5; degrees++) {
     const double gap = sqrt(five_percent[degrees - 1] / 2);
     const Estimate values[6] = {{7 - gap, 1}, {7 + gap, 1}, {7, 2}, {7, 3}, {7, 1}, {7, 1}};
-    assert_near(fit_constant(values, degrees + 1).p_value, 0.05, 1e-6);
+    Replica replicas[6];
+    for (int k = 0; k < 6; k++)
+      replicas[k] = (Replica){values[k], .samples = 1, .method = k};
+    assert_near(replicas_average(replicas, degrees + 1).p_value, 0.05, 1e-6);
   }
 }
 
@@ -173,9 +176,14 @@ static NisResult nis_of_constant_samples(double last_log_w) {
 
 static void a_frozen_run_still_has_errors(void **state) {
   (void)state;
-  const NisResult result = nis_of_constant_samples(0);
-  assert_near(result.observables[OBSERVABLE_ENERGY].error, 2 * 8 / 16.0 / 1002, 1e-9);
-  assert_near(result.log_z.error, 2e-3, 1e-9);
+  NisResult result = nis_of_constant_samples(0);
+  const MomentBasis cold = {{&ising_type, 4, .beta = 1.25}, 0};
+  const Unseen unseen = unseen_of(&cold, &result.means, (Draws){1.25, 1000, false});
+  nis_add_doubts(&result, &unseen);
+  /* The count of flipped spins scatters by the root of its mean; larger droplets add the rest. */
+  const double scatter = sqrt(1000 * 16 * exp(-10)) / 1000 * 8 / 16;
+  assert_near(result.observables[OBSERVABLE_ENERGY].error / scatter, 1.3, 0.3);
+  assert_near(result.log_z.error, 3.5e-3, 1e-6);
   Verdict verdict = {0};
   verdict_on_weights(&verdict, &result.weights, NAN, false);
   assert_int_equal(verdict.count, 0);

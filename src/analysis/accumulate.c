@@ -33,7 +33,8 @@ static Chunk chunk_create(const SampleSet *set) {
       .table = table,
       .view = {table_at(&table, COLUMN_LOG_Q, 0), table_at(&table, COLUMN_ENERGY, 0),
                table_at(&table, COLUMN_MAGNETIZATION, 0), table_at(&table, COLUMN_CONTROL, 0), 0},
-      .correlators = {table_at(&table, COLUMN_SQUARE, 0), table_at(&table, COLUMN_CORRELATOR, 0)},
+      .correlators = {table_at(&table, COLUMN_MAGNETIZATION, 0), table_at(&table, COLUMN_SQUARE, 0),
+                      table_at(&table, COLUMN_CORRELATOR, 0)},
   };
   if (!set->record.job.chain) {
     chunk.weights.of = NEW(double, table.capacity);
@@ -50,7 +51,7 @@ static void chunk_destroy(Chunk *chunk) {
 
 static void start(const Job *job, int64_t count, const Chunk *first, Accumulated *all) {
   const int replicas = job->chain ? job->sample.chains : 1;
-  const MomentBasis basis = {job->model, first->view.energy[0]};
+  const MomentBasis basis = all->basis = (MomentBasis){job->model, first->view.energy[0]};
   all->series = series_create(&basis, count, replicas);
   all->spectrum = spectrum_create(&job->model, count, replicas);
   all->correlations = correlator_sums_create(&job->model, &first->correlators, count, replicas);

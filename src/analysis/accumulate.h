@@ -12,6 +12,7 @@
 
 /* Only a net has the members from `nis` on. Its series is that of NMCMC. */
 typedef struct {
+  MomentBasis basis;
   Series *series;
   Spectrum *spectrum;
   CorrelatorSums *correlations;

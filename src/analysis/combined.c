@@ -31,36 +31,78 @@ static Estimate information_of(const Results *run, const Partition *wanted) {
   return same ? run->information[k].best : (Estimate){NAN, NAN};
 }
 
-/* Leaves out what is NaN. */
-static Average average_of(Estimate *estimates, int count, Replicas *replicas, int *tests) {
+static bool have_one_method(const Job *a, const Job *b) {
+  return a->chain || b->chain
+             ? a->chain == b->chain && a->measure.correlator == b->measure.correlator
+             : job_same_but_for_seed(a, b);
+}
+
+/* All but their estimates. Release with free(). */
+static Replica *describe(const Replicas *replicas) {
+  Replica *all = NEW(Replica, replicas->count);
+  for (int i = 0; i < replicas->count; i++) {
+    const Results *run = replicas->runs[i];
+    all[i].samples =
+        (double)run->samples.count * (run->job.chain ? 1 : weights_ess(&run->nis.weights));
+    while (!have_one_method(&replicas->runs[all[i].method]->job, &run->job))
+      all[i].method++;
+  }
+  return all;
+}
+
+/* A length is averaged through its ratio, which every run has and which is nearly linear. */
+static void take_estimate(const Replicas *replicas, const Results *run, int which, Replica *one) {
+  const Partitions *partitions = &replicas->runs[0]->job.measure.partitions;
+  if (which >= QUANTITY_KINDS) {
+    one->estimate = information_of(run, &partitions->of[which - QUANTITY_KINDS]);
+  } else if (which == QUANTITY_LENGTH) {
+    one->estimate = run->correlations.momentum_ratio;
+  } else {
+    const Quantity quantity = results_quantity(run, which);
+    one->estimate = quantity.best;
+    one->doubt = quantity.doubt;
+  }
+}
+
+/* Runs show an estimate or withhold it by what they happened to see. So where one withholds it, the
+ * others of its method are left out too. */
+static Average average_of(const Replicas *replicas, const Replica *described, int which) {
+  Replica *all = NEW(Replica, replicas->count);
+  bool *has_gap = NEW(bool, replicas->count);
+  for (int i = 0; i < replicas->count; i++) {
+    all[i] = described[i];
+    take_estimate(replicas, replicas->runs[i], which, &all[i]);
+    has_gap[all[i].method] |= !(isfinite(all[i].estimate.value) && all[i].estimate.error > 0);
+  }
   int kept = 0;
-  for (int i = 0; i < count; i++)
-    if (isfinite(estimates[i].value) && estimates[i].error > 0)
-      estimates[kept++] = estimates[i];
-  if (kept < 2)
-    return (Average){kept ? estimates[0] : (Estimate){NAN, NAN}, NAN, NAN};
-  const Average average = fit_constant(estimates, kept);
-  replicas->p_value = fmin(replicas->p_value, average.p_value);
-  ++*tests;
+  for (int i = 0; i < replicas->count; i++)
+    if (!has_gap[all[i].method])
+      all[kept++] = all[i];
+  const Average average = kept >= 2
+                              ? replicas_average(all, kept)
+                              : (Average){kept ? all->estimate : (Estimate){NAN, NAN}, NAN, NAN};
+  free(has_gap);
+  free(all);
   return average;
 }
 
 static void average_replicas(Replicas *replicas) {
-  const Partitions *partitions = &replicas->runs[0]->job.measure.partitions;
-  Estimate *estimates = NEW(Estimate, replicas->count);
+  const Job *job = &replicas->runs[0]->job;
+  Replica *described = describe(replicas);
   int tests = 0;
   replicas->p_value = 1;
-  for (int k = 0; k < QUANTITY_KINDS + partitions->count; k++) {
-    const int partition = k - QUANTITY_KINDS;
-    for (int i = 0; i < replicas->count; i++)
-      estimates[i] = partition < 0 ? results_quantity(replicas->runs[i], k).best
-                                   : information_of(replicas->runs[i], &partitions->of[partition]);
-    *(partition < 0 ? &replicas->quantities[k] : &replicas->information[partition]) =
-        average_of(estimates, replicas->count, replicas, &tests);
+  for (int k = 0; k < QUANTITY_KINDS + job->measure.partitions.count; k++) {
+    const Average average = average_of(replicas, described, k);
+    *(k < QUANTITY_KINDS ? &replicas->quantities[k] : &replicas->information[k - QUANTITY_KINDS]) =
+        average;
+    replicas->p_value = fmin(replicas->p_value, average.p_value);
+    tests += !isnan(average.p_value);
   }
+  Estimate *length = &replicas->quantities[QUANTITY_LENGTH].mean;
+  *length = correlation_length_of(*length, job->model.L);
   replicas->p_value = fmin(replicas->p_value * MAX(tests, 1), 1);
   replicas->agree = replicas->p_value >= SMALLEST_P_VALUE;
-  free(estimates);
+  free(described);
 }
 
 static bool is_replica(const Results *run, const Results *of) {
@@ -131,7 +173,7 @@ static void trace(Sweep *sweep, const AnalysisOptions *options) {
     point->beta = (1 - along) * range.low + along * range.high;
     const ReweightedBlocks all = curve_at(&sweep->curve, point->beta);
     for (int k = 0; k < REWEIGHTED_COUNT; k++)
-      point->of[k] = curve_estimate(&all, k);
+      point->of[k] = reweighted_estimate(&all, k);
   }
 }
 

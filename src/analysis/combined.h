@@ -5,6 +5,7 @@
 #include "analysis/results.h"
 #include "stats/curve.h"
 #include "stats/fit.h"
+#include "stats/replicas.h"
 
 /* Two or more runs of the same model. */
 typedef struct {

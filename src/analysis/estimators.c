@@ -2,52 +2,85 @@
 
 #include "analysis/accumulate.h"
 
-/* NMCMC is never more precise than plain reweighting. It seems so if it happened not to stay on the
- * heavy samples. */
-static void keep_above(Estimate *chain, double reweighted_error) {
-  if (chain->error < reweighted_error)
-    chain->error = reweighted_error;
+/* NMCMC is never more precise than plain reweighting, nor many errors away from NIS. It seems so if
+ * it happened not to stay on the heavy samples, or never to accept the light ones of a rare phase.
+ * Returns the error that the distance asks for. */
+static double hold_to_nis(Estimate *chain, Estimate best, double plain_error) {
+  const double distance = fabs(chain->value - best.value) / 3;
+  *chain = isnan(best.value + chain->value)
+               ? (Estimate){NAN, NAN}
+               : (Estimate){chain->value, fmax(fmax(chain->error, plain_error), distance)};
+  return distance;
 }
 
-static void conclude_net(const Accumulated *all, const Probes *probes, Results *results) {
-  results->nis = nis_result(all->nis);
+static void judge_net(const Accumulated *all, const Probes *probes, Results *results) {
   const WeightSums *weights = &results->nis.weights;
   results->acceptance = nmcmc_acceptance(&all->nmcmc);
   results->tail_index = tail_index(all->tail);
   results->out_of_reach = probes_out_of_reach(probes, results->job.model.beta, weights->largest);
-  for (Observable k = 0; k < OBSERVABLE_COUNT; k++) {
-    results->chain[k] = series_estimate(all->series, k, weights_slowest_mode(weights));
-    keep_above(&results->chain[k].estimate, results->nis.plain_errors[k]);
-  }
+  results->weight_histogram = all->weight_histogram;
   verdict_on_weights(&results->verdict, weights, results->tail_index,
                      lanes_is_field(&results->job.model));
   verdict_on_probes(&results->verdict, &results->out_of_reach);
-  results->weight_histogram = all->weight_histogram;
-  if (all->information.partitions > 0)
-    information_results(&all->information, all->log_unit, results->nis.log_z,
-                        weights_slowest_mode(weights), results->information);
-  for (int k = 0; k < all->information.partitions; k++) {
-    verdict_on_information(&results->verdict, results->job.measure.partitions.of[k].name,
-                           &results->information[k]);
-    keep_above(&results->information[k].nmcmc, results->information[k].best.error);
-  }
 }
 
-static void conclude_chains(const Accumulated *all, Results *results) {
-  for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
-    results->chain[k] = series_estimate(all->series, k, 0);
-  verdict_on_starts(&results->verdict, fmax(series_gap(all->series, OBSERVABLE_ENERGY),
-                                            series_gap(all->series, OBSERVABLE_ABS_MAGNETIZATION)));
+static double gap_between_starts(const Series *series, const Unseen *unseen, Observable which) {
+  return series_gap(series, which, unseen_doubt(unseen, which).random);
+}
+
+static void judge_chains(const Accumulated *all, Results *results) {
+  const Unseen *unseen = &results->unseen;
+  verdict_on_starts(&results->verdict,
+                    fmax(gap_between_starts(all->series, unseen, OBSERVABLE_ENERGY),
+                         gap_between_starts(all->series, unseen, OBSERVABLE_ABS_MAGNETIZATION)));
   verdict_on_chains(&results->verdict, results->chain,
                     results->samples.count / results->job.sample.chains);
 }
 
+/* With the errors that the samples show, and what they may have missed. */
+static void conclude_moments(const Accumulated *all, Results *results) {
+  if (all->nis)
+    results->nis = nis_result(all->nis);
+  const double slowest_mode = all->nis ? weights_slowest_mode(&results->nis.weights) : 0;
+  for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
+    results->chain[k] = series_estimate(all->series, k, slowest_mode);
+  const Moments means = all->nis ? results->nis.means : series_means(all->series);
+  results->unseen = unseen_of(&all->basis, &means, spectrum_draws(all->spectrum));
+  phases_add_doubt(all->spectrum, &results->unseen);
+}
+
+static void add_doubts(const AnalysisOptions *options, Results *results) {
+  NisResult *nis = results->job.chain ? NULL : &results->nis;
+  if (nis)
+    nis_add_doubts(nis, &results->unseen);
+  for (Observable k = 0; k < OBSERVABLE_COUNT; k++) {
+    const Doubt doubt = unseen_doubt(&results->unseen, k);
+    Estimate *chain = &results->chain[k].estimate;
+    *chain = with_doubt(*chain, doubt);
+    const double distance = nis ? hold_to_nis(chain, nis->observables[k], nis->plain_errors[k]) : 0;
+    if (!options->force)
+      *chain = unless_biased(k, *chain, fmax(fabs(doubt.bias), distance));
+    if (!options->force && nis)
+      nis->observables[k] = unless_biased(k, nis->observables[k], doubt.bias);
+  }
+}
+
+static void conclude_information(const Accumulated *all, Results *results) {
+  const Doubt doubt = unseen_doubt_of_log_z(&results->unseen);
+  information_results(&all->information, all->log_unit, results->nis.log_z,
+                      weights_slowest_mode(&results->nis.weights), doubt.random + doubt.bias,
+                      results->information);
+  for (int k = 0; k < all->information.partitions; k++) {
+    Information *one = &results->information[k];
+    verdict_on_information(&results->verdict, results->job.measure.partitions.of[k].name, one);
+    hold_to_nis(&one->nmcmc, one->best, one->best.error);
+  }
+}
+
 static void conclude_distribution(Spectrum *spectrum, const AnalysisOptions *options,
                                   Results *results) {
-  const Levels *levels = spectrum_finish(spectrum);
+  const Levels *levels = spectrum_levels(spectrum);
   results->histogram = histogram_of(spectrum, levels);
-  verdict_on_phases(&results->verdict, levels, results_best(results, OBSERVABLE_ENERGY).error);
-  results->shows_estimates = options->force || results->verdict.count == 0;
   if (!results->shows_estimates || lanes_is_field(&results->job.model))
     return;
   results->phases = phases_of(spectrum, levels, &results->histogram);
@@ -62,18 +95,19 @@ static void conclude_distribution(Spectrum *spectrum, const AnalysisOptions *opt
 }
 
 static void conclude_correlations(const Accumulated *all, Results *results) {
-  results->correlations = correlations_of(all->correlations, all->nis ? INDEPENDENT : 0);
+  const Unseen *unseen = &results->unseen;
+  results->correlations = correlations_of(all->correlations, all->nis ? INDEPENDENT : 0, unseen);
   if (!all->nis)
     return;
   const Correlations *best = &results->correlations;
   Correlations *chain = &results->nmcmc_correlations;
-  *chain = correlations_of(all->nmcmc_correlations, weights_slowest_mode(&results->nis.weights));
-  keep_above(&chain->square.estimate, best->square.estimate.error);
-  keep_above(&chain->length, best->length.error);
-  for (int t = 0; t < chain->count; t++) {
-    keep_above(&chain->function[t], best->function[t].error);
-    keep_above(&chain->effective_mass[t], best->effective_mass[t].error);
-  }
+  *chain =
+      correlations_of(all->nmcmc_correlations, weights_slowest_mode(&results->nis.weights), unseen);
+  hold_to_nis(&chain->square.estimate, best->square.estimate, best->square.estimate.error);
+  hold_to_nis(&chain->length, best->length, best->length.error);
+  hold_to_nis(&chain->connected_length, best->connected_length, best->connected_length.error);
+  for (int i = 0; i < 3 * chain->count; i++) /* the two functions, and the masses */
+    hold_to_nis(&chain->function[i], best->function[i], best->function[i].error);
 }
 
 bool estimators_run(const SampleSet *set, const AnalysisOptions *options, Results *results,
@@ -81,10 +115,17 @@ bool estimators_run(const SampleSet *set, const AnalysisOptions *options, Result
   Accumulated all;
   const bool ok = accumulate_samples(set, &all, error);
   if (ok) {
+    const Levels *levels = spectrum_finish(all.spectrum);
+    conclude_moments(&all, results);
     if (all.nis)
-      conclude_net(&all, &set->probes, results);
+      judge_net(&all, &set->probes, results);
     else
-      conclude_chains(&all, results);
+      judge_chains(&all, results);
+    verdict_on_phases(&results->verdict, levels, results_best(results, OBSERVABLE_ENERGY).error);
+    add_doubts(options, results);
+    if (all.information.partitions > 0)
+      conclude_information(&all, results);
+    results->shows_estimates = options->force || results->verdict.count == 0;
     conclude_distribution(all.spectrum, options, results);
     if (results->shows_estimates)
       conclude_correlations(&all, results);

@@ -49,11 +49,15 @@ static json_t *correlator_of(const Correlations *c, int mass_distance) {
   json_t *distances = json_array();
   for (int t = 0; t < c->count; t++)
     json_array_append_new(distances, json_integer(t));
-  return json_pack("{s:o, s:o, s:o, s:o, s:o, s:i}", "t", distances, "function",
-                   estimates_of(c->function, c->count), "effective_mass",
-                   estimates_of(c->effective_mass, c->count), "correlation_length",
-                   json_estimate(c->length), "mass",
-                   json_estimate(c->effective_mass[mass_distance]), "mass_distance", mass_distance);
+  return json_pack("{s:o, s:o, s:o, s:b, s:o, s:o, s:o, s:o, s:i}", "t", distances,     //
+                   "function", estimates_of(c->function, c->count),                     //
+                   "connected_function", estimates_of(c->connected_function, c->count), //
+                   "connected", c->is_connected,                                        //
+                   "effective_mass", estimates_of(c->effective_mass, c->count),         //
+                   "correlation_length", json_estimate(c->length),                      //
+                   "connected_length", json_estimate(c->connected_length),              //
+                   "mass", json_estimate(c->effective_mass[mass_distance]),             //
+                   "mass_distance", mass_distance);
 }
 
 static void add_correlator(json_t *run, const Results *results) {
@@ -183,8 +187,15 @@ static json_t *stages(double train, double sample) {
   return json_pack("{s:o, s:o}", "train", json_number(train), "sample", json_number(sample));
 }
 
-static json_t *run_of(const Results *results) {
+static json_t *withheld_of(const Results *results) {
+  Withheld list[MAX_WITHHELD];
+  json_t *all = json_object();
+  for (int k = 0, count = results_withheld(results, list); k < count; k++)
+    json_object_set_new(all, list[k].name, json_string(list[k].reason));
+  return all;
+}
 
+static json_t *run_of(const Results *results) {
   json_t *reasons = json_array();
   for (int i = 0; i < results->verdict.count; i++)
     json_array_append_new(reasons, json_string(results->verdict.reasons[i]));
@@ -210,6 +221,7 @@ static json_t *run_of(const Results *results) {
     add_correlator(run, results);
   if (results->shows_estimates && results->job.measure.partitions.count > 0)
     json_object_set_new(run, "mutual_information", information_of(results));
+  json_object_set_new(run, "withheld", withheld_of(results));
   json_object_set_new(run, "histogram", histogram_of_run(results));
   if (results->reweighted_count > 0)
     json_object_set_new(run, "reweighted", reweighted_of(results));

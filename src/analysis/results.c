@@ -111,24 +111,74 @@ Quantity results_quantity(const Results *results, int which) {
   if (which >= QUANTITY_OBSERVABLES && which < QUANTITY_PHI_SQUARED) {
     const Observable k = which - QUANTITY_OBSERVABLES;
     return (Quantity){observable_names[k], observable_label(model, k), results_best(results, k),
-                      results_exact(results, k)};
+                      results_exact(results, k), unseen_doubt(&results->unseen, k)};
   }
   switch (which) {
   case QUANTITY_LOG_Z:
-    return (Quantity){"log_z", "ln Z", net ? results->nis.log_z : none, known ? exact->log_z : NAN};
+    return (Quantity){"log_z", "ln Z", net ? results->nis.log_z : none, known ? exact->log_z : NAN,
+                      unseen_doubt_of_log_z(&results->unseen)};
   case QUANTITY_FREE_ENERGY:
     return (Quantity){"free_energy", "free energy", net ? results->nis.free_energy : none,
-                      results_exact_free_energy(results)};
+                      results_exact_free_energy(results),
+                      nis_doubt_of_free_energy(&results->unseen)};
   case QUANTITY_ENTROPY:
     return (Quantity){"entropy", "entropy", net ? results->nis.entropy : none,
-                      known ? exact->entropy : NAN};
+                      known ? exact->entropy : NAN, nis_doubt_of_entropy(&results->unseen)};
   case QUANTITY_PHI_SQUARED:
     return (Quantity){"phi_squared", "phi^2", lanes_is_field(model) ? c->square.estimate : none,
-                      free_field ? exact->square : NAN};
+                      .exact = free_field ? exact->square : NAN};
   default:
     return (Quantity){"correlation_length", "correlation length", c->count ? c->length : none,
-                      free_field ? exact->correlation_length : NAN};
+                      .exact = free_field ? exact->correlation_length : NAN};
   }
+}
+
+static void note_if_withheld(Estimate e, const char *path, const char *name, Withheld why,
+                             Withheld *list, int *count) {
+  if (!isnan(e.value))
+    return;
+  append(why.name, sizeof why.name, "%s.%s", path, name);
+  list[(*count)++] = why;
+}
+
+static void note_correlations(const Correlations *c, int mass_distance, const char *path,
+                              Withheld *list, int *count) {
+  const char *reason = "the correlator's noise hides it; more samples may resolve it";
+  const struct {
+    const char *name, *label;
+    Estimate estimate;
+  } all[] = {{"correlation_length", "correlation length", c->length},
+             {"connected_length", "connected length", c->connected_length},
+             {"mass", "mass", c->effective_mass[mass_distance]}};
+  for (size_t k = 0; k < COUNT_OF(all); k++)
+    note_if_withheld(all[k].estimate, path, all[k].name, (Withheld){"", all[k].label, reason}, list,
+                     count);
+}
+
+int results_withheld(const Results *results, Withheld list[MAX_WITHHELD]) {
+  const bool net = !results->job.chain;
+  const char *missed = net ? "it hangs on the other phase, which the net draws too seldom; train "
+                             "longer, or reweight from a run nearer to the transition"
+                           : "it hangs on the other phase, which the chains visit too seldom; "
+                             "frontier draws that phase on purpose";
+  const char *refused = "it hangs on rare states that NMCMC accepts too seldom; use NIS";
+  int count = 0;
+  for (Observable k = 0; results->shows_estimates && k < OBSERVABLE_COUNT; k++) {
+    const Estimate best = results_best(results, k);
+    const char *label = observable_label(&results->job.model, k);
+    note_if_withheld(best, "observables", observable_names[k], (Withheld){"", label, missed}, list,
+                     &count);
+    if (net)
+      note_if_withheld(results->chain[k].estimate, "nmcmc", observable_names[k],
+                       (Withheld){"", label, isnan(best.value) ? missed : refused}, list, &count);
+  }
+  const Correlations *c = &results->correlations;
+  if (c->count > 0)
+    note_correlations(c, c->mass_distance, "correlator", list, &count);
+  if (c->count > 0 && net)
+    note_correlations(&results->nmcmc_correlations, c->mass_distance, "correlator.nmcmc", list,
+                      &count);
+  return count;
 }
 
 int results_find_partition(const Results *results, const char *name) {

@@ -22,6 +22,7 @@ typedef struct Results {
 
   NisResult nis;                         /* of a net */
   ChainEstimate chain[OBSERVABLE_COUNT]; /* a net's NMCMC, or the chains' own */
+  Unseen unseen;
   double acceptance, tail_index;
   OutOfReach out_of_reach;
 
@@ -74,9 +75,22 @@ typedef struct {
   const char *name, *label;
   Estimate best;
   double exact;
+  Doubt doubt; /* that its error includes */
 } Quantity;
 
 Quantity results_quantity(const Results *results, int which);
+
+/* An estimate that a reliable run does not show. Its name is its path in the run's JSON. */
+typedef struct {
+  char name[48];
+  const char *label, *reason;
+} Withheld;
+
+enum { MAX_WITHHELD = 2 * (OBSERVABLE_COUNT + 3) };
+
+/* Returns their number. */
+int results_withheld(const Results *results, Withheld list[MAX_WITHHELD]);
+
 /* -1 if it shows no mutual information of that name. */
 int results_find_partition(const Results *results, const char *name);
 

@@ -42,23 +42,45 @@ static void print_correlation_rows(FILE *out, const Results *results) {
   if (best->count == 0)
     return;
   const int t = best->mass_distance;
-  print_row(out, results, "correlation length", best->length, &(ChainEstimate){chain->length, NAN},
-            exact ? results->exact.correlation_length : NAN);
+  if (best->is_connected)
+    print_row(out, results, "connected length", best->connected_length,
+              &(ChainEstimate){chain->connected_length, NAN}, NAN);
+  else
+    print_row(out, results, "correlation length", best->length,
+              &(ChainEstimate){chain->length, NAN},
+              exact ? results->exact.correlation_length : NAN);
   print_row(out, results, path_of("mass, at t = %d", t).text, best->effective_mass[t],
             &(ChainEstimate){chain->effective_mass[t], NAN}, exact ? results->exact.mass : NAN);
+  if (best->is_connected)
+    fputs("  The phase is ordered, so the length and the mass are those within it.\n", out);
 }
 
 static void print_correlator(FILE *out, const Results *results) {
   const Correlations *best = &results->correlations;
   if (best->count > 0)
-    fprintf(out, "\n  %4s  %-20s %s\n", "t", "G(t)", "effective mass");
+    fprintf(out, "\n  %4s  %-20s %-20s %s\n", "t", "G(t)", "connected", "effective mass");
   for (int t = 0; t < best->count; t++)
-    fprintf(out, "  %4d  %-20s %s\n", t, estimate_cell(best->function[t]).text,
+    fprintf(out, "  %4d  %-20s %-20s %s\n", t, estimate_cell(best->function[t]).text,
+            estimate_cell(best->connected_function[t]).text,
             estimate_cell(best->effective_mass[t]).text);
 }
 
-static void print_estimates(FILE *out, const Results *results) {
+/* One line for each row of the table that has a gap. */
+static void print_withheld(FILE *out, const Results *results) {
+  const char *no_row =
+      results->correlations.is_connected ? "correlation length" : "connected length";
+  Withheld list[MAX_WITHHELD];
+  for (int k = 0, count = results_withheld(results, list); k < count; k++) {
+    int first = 0;
+    while (strcmp(list[first].label, list[k].label) != 0)
+      first++;
+    if (first == k && strcmp(list[k].label, no_row) != 0)
+      fprintf(out, "  - %s%s is withheld: %s\n", list[k].label,
+              strstr(list[k].name, "nmcmc") ? " by NMCMC" : "", list[k].reason);
+  }
+}
 
+static void print_estimates(FILE *out, const Results *results) {
   const bool exact = results->has_exact, net = !results->job.chain;
   fputc('\n', out);
   print_cells(out, "", net ? "NIS" : "mean", net ? "NMCMC" : NULL, "tau_int", exact ? "exact" : "",
@@ -69,6 +91,7 @@ static void print_estimates(FILE *out, const Results *results) {
               k < QUANTITY_OBSERVABLES ? NULL : &results->chain[k - QUANTITY_OBSERVABLES], q.exact);
   }
   print_correlation_rows(out, results);
+  print_withheld(out, results);
 }
 
 static void print_information(FILE *out, const Results *results) {

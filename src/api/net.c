@@ -80,8 +80,9 @@ bool lanes_net_train(LanesNet *net, LanesError *error) {
   return false;
 }
 
-/* Feeds `*nis`, which it creates, and `tail`. */
-static bool draw_all(const LanesNet *net, int64_t count, Nis **nis, Tail *tail) {
+/* Sets `basis`. Feeds `*nis`, which it creates, and `tail`. */
+static bool draw_all(const LanesNet *net, int64_t count, MomentBasis *basis, Nis **nis,
+                     Tail *tail) {
   const Job *job = &net->job;
   Drawer *drawer =
       drawer_create(net->trainer->sampler, net->trainer->weights, job, net->team.threads);
@@ -95,7 +96,10 @@ static bool draw_all(const LanesNet *net, int64_t count, Nis **nis, Tail *tail) 
     view.count = MIN(count - first, ROWS_AT_ONCE);
     finite = drawer_fill(drawer, first, view.count, &table, 0);
     SIMD(weigh_samples)(job->model.beta, view.energy, view.count, log_w);
-    *nis = *nis ? *nis : nis_create(&(MomentBasis){job->model, view.energy[0]}, count);
+    if (first == 0) {
+      *basis = (MomentBasis){job->model, view.energy[0]};
+      *nis = nis_create(basis, count);
+    }
     nis_add(*nis, &view, NULL);
     tail_add(tail, log_w, view.count);
   }
@@ -113,12 +117,16 @@ bool lanes_net_estimate(LanesNet *net, int64_t count, LanesEstimates *estimates,
   if (count < 2 || net->state.halvings > 0)
     return LANES_FAIL(error, LANES_BAD_INPUT,
                       "estimates need a trained net and at least 2 samples");
+  MomentBasis basis;
   Nis *nis = NULL;
   Tail *tail = tail_create(count);
   Verdict verdict = {0};
-  const bool finite = draw_all(net, count, &nis, tail);
+  const bool finite = draw_all(net, count, &basis, &nis, tail);
   if (finite) {
-    const NisResult result = nis_result(nis);
+    NisResult result = nis_result(nis);
+    const Unseen unseen =
+        unseen_of(&basis, &result.means, (Draws){basis.model.beta, (double)count, false});
+    nis_add_doubts(&result, &unseen);
     const Estimate *of = result.observables;
     *estimates = (LanesEstimates){public_form(result.log_z),
                                   public_form(result.entropy),

@@ -24,6 +24,13 @@ static void force(const LanesModel *model, const LanesRow *sites, LanesRow *resu
   SIMD(phi4_force)(model, sites, result);
 }
 
+/* A site that jumps to the other well, at the field's mean-field size. */
+static void lowest_excitation(const LanesModel *model, double *energy, double *magnetization) {
+  const Phi4Scales scales = phi4_scales(model);
+  *energy = 16 * phi4_action(model).kappa * scales.mean * scales.mean;
+  *magnetization = -2 * scales.mean / lanes_site_count(model);
+}
+
 /* The free field is one Gaussian for each momentum. */
 static bool exact(const LanesModel *model, LanesExact *result) {
   const Phi4Action s = phi4_action(model);
@@ -50,6 +57,7 @@ const LanesModelType phi4_type = {
     .divergence = divergence,
     .is_ordered = is_ordered,
     .measure = measure,
+    .lowest_excitation = lowest_excitation,
     .force = force,
     .symmetry_count = z2_count,
     .apply_symmetry = z2_apply,

@@ -2,6 +2,7 @@
 #include "base/base.h"
 #include "kernel/arrays.h"
 #include "stats/gamma.h"
+#include "stats/rare_events.h"
 
 #include <string.h>
 
@@ -86,17 +87,46 @@ static void evaluate(const Derived *derived, int width, const double *total, con
 /* From the values without each bin, as [group][bin], which it uses up. */
 static double error_of(const Binned *binned, double *without, double slowest_mode) {
   const int64_t count = binned->bin_count * binned->groups;
-  double mean = 0, squares = 0;
+  double mean = 0;
+  Scatter scatter = {0};
   for (int64_t i = 0; i < count; i++)
     mean += without[i] / (double)count;
   for (int64_t i = 0; i < count; i++) {
     without[i] = (without[i] - mean) * (double)(count - 1);
-    squares += without[i] * without[i];
+    scatter_add(&scatter, without[i] / sqrt((double)count * (double)(count - 1)));
   }
-  if (slowest_mode == INDEPENDENT || !isfinite(squares))
-    return sqrt(squares / ((double)count * (double)(count - 1)));
-  return sqrt(gamma_variance_of_mean(without, binned->bin_count, binned->groups,
-                                     slowest_mode / (double)binned->bin_size));
+  if (slowest_mode == INDEPENDENT || !isfinite(scatter.squares))
+    return scatter_error(&scatter);
+  return correlated_error(without, count,
+                          gamma_variance_of_mean(without, binned->bin_count, binned->groups,
+                                                 slowest_mode / (double)binned->bin_size));
+}
+
+static void add_up(const Binned *binned, double *total) {
+  const int size = 1 + binned->width;
+  for (int64_t bin = 0; bin < (binned->bin_count + 1) * binned->groups; bin++)
+    for (int i = 0; i < size; i++)
+      total[i] += binned->sums[bin * size + i];
+}
+
+double *binned_means(const Binned *binned) {
+  double *means = NEW(double, 1 + binned->width);
+  add_up(binned, means);
+  const double weight = means[0];
+  for (int i = 0; i < binned->width; i++)
+    means[i] = means[1 + i] / weight;
+  return means;
+}
+
+void derived_widen(const Derived *derived, int width, const double *means, const double *change,
+                   Estimate *estimates) {
+  double *moved = NEW(double, width + derived->count), *values = moved + width;
+  for (int i = 0; i < width; i++)
+    moved[i] = means[i] + change[i];
+  derived->evaluate(derived->context, moved, values);
+  for (int k = 0; k < derived->count; k++)
+    estimates[k].error = hypot(estimates[k].error, values[k] - estimates[k].value);
+  free(moved);
 }
 
 void binned_estimate(const Binned *binned, const Derived *derived, double slowest_mode,
@@ -106,9 +136,7 @@ void binned_estimate(const Binned *binned, const Derived *derived, double slowes
   double *total = NEW(double, 2 * size + derived->count), *means = total + size,
          *values = means + size;
   double *without = NEW(double, count * derived->count);
-  for (int64_t bin = 0; bin < count + binned->groups; bin++)
-    for (int i = 0; i < size; i++)
-      total[i] += binned->sums[bin * size + i];
+  add_up(binned, total);
   for (int64_t bin = 0; bin < count; bin++) {
     evaluate(derived, binned->width, total, binned->sums + bin * size, means, values);
     for (int k = 0; k < derived->count; k++)

@@ -54,6 +54,12 @@ typedef struct {
 void binned_estimate(const Binned *binned, const Derived *derived, double slowest_mode,
                      Estimate *estimates);
 
+/* Of all samples. Release with free(). */
+double *binned_means(const Binned *binned);
+/* Adds to each error how far its estimate moves if the means change by so much. */
+void derived_widen(const Derived *derived, int width, const double *means, const double *change,
+                   Estimate *estimates);
+
 /* For binned_add. Adds up factors[k] x the components of sample rows[k]. */
 SIMD_DECLARE(void, add_components,
              (const Components *part, const int32_t *rows, const double *factors, int count,

@@ -4,19 +4,24 @@
 
 #include "stats/binned.h"
 #include "stats/series.h"
+#include "stats/unseen.h"
 
+/* A length or a mass is NaN where the correlator's noise hides it. */
 typedef struct {
-  ChainEstimate square;     /* of a field; NaN otherwise */
-  int count;                /* of distances t; 0 if G was not measured */
-  Estimate *function;       /* G(t); release it with free(), which covers the next too */
-  Estimate *effective_mass; /* arcosh of [G(t - 1) + G(t + 1)] / 2G(t); NaN where there is none */
-  Estimate length;          /* the second-moment correlation length */
-  int mass_distance;        /* the t that stands for the plateau: about half the length */
+  ChainEstimate square;              /* of a field; NaN otherwise */
+  int count;                         /* of distances t; 0 if G was not measured */
+  Estimate *function;                /* G(t); release it with free(), which covers the next two */
+  Estimate *connected_function;      /* G(t) - L <|m|>^2 */
+  Estimate *effective_mass;          /* arcosh of [G(t - 1) + G(t + 1)] / 2G(t) */
+  Estimate length, connected_length; /* from the second moment of each */
+  Estimate momentum_ratio;           /* of G at the lowest momentum to G at rest */
+  bool is_connected; /* the phase is ordered, and the masses are from the connected function */
+  int mass_distance; /* the t that stands for the plateau: about half the length */
 } Correlations;
 
 /* Consecutive samples. A member that is NULL was not measured. */
 typedef struct {
-  const double *square;
+  const double *magnetization, *square;
   const float *correlator;
 } CorrelatorView;
 
@@ -31,6 +36,8 @@ void correlator_sums_add(CorrelatorSums *sums, const CorrelatorView *samples, in
                          const double *weights, const int32_t *places);
 
 /* `slowest_mode` is as for binned_estimate. */
-Correlations correlations_of(const CorrelatorSums *sums, double slowest_mode);
+Correlations correlations_of(const CorrelatorSums *sums, double slowest_mode, const Unseen *unseen);
+
+Estimate correlation_length_of(Estimate momentum_ratio, int L);
 
 #endif

@@ -12,21 +12,16 @@ ReweightedBlocks curve_at(const Curve *curve, double beta) {
     reweight(source->spectrum, beta, source->tau_int, &own);
     for (int k = 0; own.weight > 0 && k < REWEIGHTED_LOG_Z + source->has_log_z; k++) {
       resampled_add(&sum.of[k], own.weight, &own.of[k]);
-      sum.resolution[k] = hypot(sum.resolution[k], own.weight * own.resolution[k]);
+      sum.doubt[k] = hypot(sum.doubt[k], own.weight * own.doubt[k]);
       totals[k] += own.weight;
     }
   }
   mean.weight = totals[0];
   for (int k = 0; k < REWEIGHTED_COUNT; k++) {
     resampled_add(&mean.of[k], totals[k] > 0 ? 1 / totals[k] : NAN, &sum.of[k]);
-    mean.resolution[k] = totals[k] > 0 ? sum.resolution[k] / totals[k] : NAN;
+    mean.doubt[k] = totals[k] > 0 ? sum.doubt[k] / totals[k] : NAN;
   }
   return mean;
-}
-
-Estimate curve_estimate(const ReweightedBlocks *point, int which) {
-  const Estimate e = resampled_estimate(&point->of[which]);
-  return (Estimate){e.value, hypot(e.error, point->resolution[which])};
 }
 
 /* Reweighting by d changes the weights by about d x the energy's spread. */

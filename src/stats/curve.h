@@ -18,7 +18,6 @@ typedef struct {
 
 /* Its weight is 0 where no run supports beta. ln Z is NaN unless a net does. */
 ReweightedBlocks curve_at(const Curve *curve, double beta);
-Estimate curve_estimate(const ReweightedBlocks *point, int which);
 
 /* The beta range that the runs can be expected to support, and the step over which the curve is
  * smooth. */

@@ -20,24 +20,3 @@ Line fit_line(const double *x, const Estimate *y, int count) {
     line.chi2 += pow((y[i].value - slope * x[i] - line.intercept.value) / y[i].error, 2);
   return line;
 }
-
-/* The upper incomplete gamma function, by its recurrence in steps of 1. */
-static double chance_above(double chi2, int degrees) {
-  const double x = chi2 / 2;
-  double chance = degrees % 2 ? erfc(sqrt(x)) : exp(-x);
-  for (int twice = 2 - degrees % 2; twice < degrees && x > 0; twice += 2)
-    chance += exp(twice * log(x) / 2 - x - lgamma(twice / 2.0 + 1));
-  return fmin(chance, 1);
-}
-
-Average fit_constant(const Estimate *y, int count) {
-  double total = 0, offset = 0, chi2 = 0;
-  for (int i = 0; i < count; i++) {
-    total += pow(y[i].error, -2);
-    offset += (y[i].value - y[0].value) * pow(y[i].error, -2);
-  }
-  const double mean = y[0].value + offset / total;
-  for (int i = 0; i < count; i++)
-    chi2 += pow((y[i].value - mean) / y[i].error, 2);
-  return (Average){{mean, 1 / sqrt(total)}, chi2, chance_above(chi2, count - 1)};
-}

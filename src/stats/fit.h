@@ -12,12 +12,4 @@ typedef struct {
 /* y = slope x + intercept, for independent y at two or more different x. */
 Line fit_line(const double *x, const Estimate *y, int count);
 
-typedef struct {
-  Estimate mean;
-  double chi2, p_value; /* the chance of a larger chi^2 */
-} Average;
-
-/* Of independent estimates of one thing, at least two. */
-Average fit_constant(const Estimate *y, int count);
-
 #endif

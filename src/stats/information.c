@@ -43,7 +43,7 @@ static void pick_best(const void *partitions, const double *means, double *value
 }
 
 void information_results(const InformationSums *sums, double log_unit, Estimate log_z,
-                         double slowest_mode, Information *results) {
+                         double slowest_mode, double unseen_share, Information *results) {
   const Context context = {sums->partitions * TERM_COUNT, log_unit};
   Estimate *weighted = NEW(Estimate, context.count + sums->partitions),
            *chain = weighted + context.count;
@@ -52,8 +52,7 @@ void information_results(const InformationSums *sums, double log_unit, Estimate 
   binned_estimate(&sums->chain, &(Derived){pick_best, &sums->partitions, sums->partitions},
                   slowest_mode, chain);
   /* A rare excitation across the cut that was never drawn would change the terms by a few nats. */
-  const double unseen =
-      4.0 * UNSEEN_SAMPLES / (double)(sums->chain.bin_count * sums->chain.bin_size);
+  const double unseen = 4 * unseen_share;
   for (int k = 0; k < sums->partitions; k++) {
     const Estimate *of = weighted + k * TERM_COUNT;
     const double rest = hypot(unseen, of[TERM_CORRECTION].value);

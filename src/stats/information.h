@@ -27,8 +27,9 @@ void information_destroy(InformationSums *sums);
 void information_add(InformationSums *sums, const InformationTerms *terms, int64_t count,
                      const ScaledWeights *weights, const int32_t *places);
 
-/* Fills one result for each partition. `log_unit` is that of the weights. */
+/* Fills one result for each partition. `log_unit` is that of the weights, and `unseen_share` the
+ * doubt about ln Z. */
 void information_results(const InformationSums *sums, double log_unit, Estimate log_z,
-                         double slowest_mode, Information *results);
+                         double slowest_mode, double unseen_share, Information *results);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/base.h"
 #include "stats/moments.h"
+#include "stats/rare_events.h"
 
 enum { MAX_BLOCKS = 1024 };
 
@@ -103,24 +104,23 @@ static Quantities quantities_of(const MomentBasis *basis, const Block *block, bo
 
 /* Each block is left out by merging those before and after it. Subtracting it from the total would
  * lose every digit when it holds nearly all the weight. */
-static Quantities jackknife_errors(const Nis *nis, const Block *from_here_on, bool controlled) {
+static void jackknife(const Nis *nis, const Block *from_here_on, bool controlled,
+                      Scatter *scatters) {
   const int n = nis->block_count;
   const Quantities central = quantities_of(&nis->basis, from_here_on, controlled);
-  Quantities sum = {0}, squares = {0}, errors;
+  Quantities *shifts = NEW(Quantities, n), mean = {0};
   Block before = {0};
   for (int b = 0; b < n; b++) {
     const Block rest = merged(&before, &from_here_on[b + 1]);
-    const Quantities without = quantities_of(&nis->basis, &rest, controlled);
-    for (int k = 0; k < QUANTITY_COUNT; k++) {
-      const double shift = without.of[k] - central.of[k];
-      sum.of[k] += shift;
-      squares.of[k] += shift * shift;
-    }
+    shifts[b] = quantities_of(&nis->basis, &rest, controlled);
+    for (int k = 0; k < QUANTITY_COUNT; k++)
+      mean.of[k] += (shifts[b].of[k] -= central.of[k]) / n;
     before = merged(&before, &nis->blocks[b]);
   }
-  for (int k = 0; k < QUANTITY_COUNT; k++)
-    errors.of[k] = jackknife_error(sum.of[k], squares.of[k], n);
-  return errors;
+  for (int b = 0; b < n; b++)
+    for (int k = 0; k < QUANTITY_COUNT; k++)
+      scatter_add(&scatters[k], (shifts[b].of[k] - mean.of[k]) * sqrt((n - 1.0) / n));
+  free(shifts);
 }
 
 static Estimate as_free_energy(const LanesModel *model, Estimate log_z) {
@@ -135,29 +135,23 @@ NisResult nis_result(const Nis *nis) {
     from_here_on[b] = merged(&nis->blocks[b], &from_here_on[b + 1]);
   const Block all = from_here_on[0];
   /* Where g hangs on a few rare samples, its regression does more harm than good. */
-  const Quantities plain = jackknife_errors(nis, from_here_on, false);
-  const Quantities reduced = all.control2 > 0 ? jackknife_errors(nis, from_here_on, true) : plain;
-  const bool controlled = reduced.of[OBSERVABLE_ENERGY] < 0.8 * plain.of[OBSERVABLE_ENERGY];
-  const Quantities values = quantities_of(&nis->basis, &all, controlled),
-                   errors = controlled ? reduced : plain;
+  Scatter plain[QUANTITY_COUNT] = {0}, reduced[QUANTITY_COUNT] = {0};
+  jackknife(nis, from_here_on, false, plain);
+  if (all.control2 > 0)
+    jackknife(nis, from_here_on, true, reduced);
   free(from_here_on);
-
-  const Moments means = means_of(&all, controlled);
-  const double n = all.weights.count, unseen = UNSEEN_SAMPLES / n;
-  double resolution[QUANTITY_COUNT];
-  for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
-    resolution[k] = observable_resolution(k, &nis->basis, &means, n);
-  resolution[LOG_Z] = unseen;
-  resolution[ENTROPY] =
-      unseen / lanes_site_count(model) + model->beta * resolution[OBSERVABLE_ENERGY];
+  const bool controlled = all.control2 > 0 && sqrt(reduced[OBSERVABLE_ENERGY].squares) <
+                                                  0.8 * sqrt(plain[OBSERVABLE_ENERGY].squares);
+  const Quantities values = quantities_of(&nis->basis, &all, controlled);
   Estimate estimates[QUANTITY_COUNT];
   for (int k = 0; k < QUANTITY_COUNT; k++)
-    estimates[k] = (Estimate){values.of[k], hypot(errors.of[k], resolution[k])};
+    estimates[k] = (Estimate){values.of[k], scatter_error(controlled ? reduced + k : plain + k)};
 
   const Estimate bound = {all.weights.mean,
-                          hypot(sqrt(weights_variance(&all.weights) / n), unseen)};
+                          sqrt(weights_variance(&all.weights) / all.weights.count)};
   NisResult result = {
       .weights = all.weights,
+      .means = means_of(&all, false),
       .log_z = estimates[LOG_Z],
       .free_energy = as_free_energy(model, estimates[LOG_Z]),
       .variational_free_energy = as_free_energy(model, bound),
@@ -165,7 +159,33 @@ NisResult nis_result(const Nis *nis) {
   };
   for (Observable k = 0; k < OBSERVABLE_COUNT; k++) {
     result.observables[k] = estimates[k];
-    result.plain_errors[k] = plain.of[k];
+    result.plain_errors[k] = scatter_error(&plain[k]);
   }
   return result;
+}
+
+Doubt nis_doubt_of_free_energy(const Unseen *unseen) {
+  const Doubt log_z = unseen_doubt_of_log_z(unseen);
+  const Estimate scaled =
+      as_free_energy(&unseen->basis.model, (Estimate){log_z.bias, log_z.random});
+  return (Doubt){scaled.error, scaled.value};
+}
+
+Doubt nis_doubt_of_entropy(const Unseen *unseen) {
+  const double sites = lanes_site_count(&unseen->basis.model), beta = unseen->basis.model.beta;
+  const Doubt log_z = unseen_doubt_of_log_z(unseen),
+              energy = unseen_doubt(unseen, OBSERVABLE_ENERGY);
+  return (Doubt){log_z.random / sites + beta * energy.random,
+                 log_z.bias / sites + beta * energy.bias};
+}
+
+void nis_add_doubts(NisResult *result, const Unseen *unseen) {
+  const Doubt free_energy = nis_doubt_of_free_energy(unseen);
+  result->log_z = with_doubt(result->log_z, unseen_doubt_of_log_z(unseen));
+  result->free_energy = with_doubt(result->free_energy, free_energy);
+  result->variational_free_energy =
+      with_doubt(result->variational_free_energy, (Doubt){free_energy.random, 0});
+  result->entropy = with_doubt(result->entropy, nis_doubt_of_entropy(unseen));
+  for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
+    result->observables[k] = with_doubt(result->observables[k], unseen_doubt(unseen, k));
 }

@@ -2,11 +2,12 @@
 #ifndef LANES_STATS_NIS_H
 #define LANES_STATS_NIS_H
 
-#include "stats/observables.h"
+#include "stats/unseen.h"
 #include "stats/weights.h"
 
 typedef struct {
   WeightSums weights;
+  Moments means;
   Estimate log_z, free_energy, variational_free_energy, entropy;
   Estimate observables[OBSERVABLE_COUNT];
   double plain_errors[OBSERVABLE_COUNT]; /* without the control variate */
@@ -25,6 +26,11 @@ typedef struct Nis Nis;
 Nis *nis_create(const MomentBasis *basis, int64_t count);
 /* Also fills `scaled` with their weights, unless it is NULL. */
 void nis_add(Nis *nis, const SampleView *samples, const ScaledWeights *scaled);
+/* With the errors that the samples themselves show. */
 NisResult nis_result(const Nis *nis);
+void nis_add_doubts(NisResult *result, const Unseen *unseen);
+
+Doubt nis_doubt_of_free_energy(const Unseen *unseen);
+Doubt nis_doubt_of_entropy(const Unseen *unseen);
 
 #endif

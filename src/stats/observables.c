@@ -36,19 +36,3 @@ double observable_value(Observable which, const MomentBasis *basis, const Moment
     return 1 - m4 / (3 * m2 * m2);
   }
 }
-
-double observable_resolution(Observable which, const MomentBasis *basis, const Moments *means,
-                             double count) {
-  if (!basis->model.type->lowest_excitation)
-    return 0;
-  double energy = 0, magnetization = 0;
-  basis->model.type->lowest_excitation(&basis->model, &energy, &magnetization);
-  const Moments excited = moments_of(basis, basis->origin + means->of[MOMENT_E] + energy,
-                                     means->of[MOMENT_M] + magnetization);
-  const double share = UNSEEN_SAMPLES / (count + UNSEEN_SAMPLES);
-  Moments moved = *means;
-  moments_add(&moved, -share, means);
-  moments_add(&moved, share, &excited);
-  return fabs(observable_value(which, basis, &moved, NULL) -
-              observable_value(which, basis, means, NULL));
-}

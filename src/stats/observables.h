@@ -10,11 +10,6 @@ typedef struct {
   double value, error;
 } Estimate;
 
-/* From the sums of the shifts, and of their squares, that leaving out each of n blocks causes. */
-static inline double jackknife_error(double sum, double squares, int n) {
-  return sqrt(fabs(squares - sum * sum / n) * (n - 1) / n);
-}
-
 /* In place of a sample's index: the one that a chain stood on before these samples. */
 enum { EARLIER_SAMPLE = -1 };
 
@@ -54,14 +49,5 @@ static inline void moments_add(Moments *sum, double factor, const Moments *term)
 /* `gradient`, with respect to the means, may be NULL. */
 double observable_value(Observable which, const MomentBasis *basis, const Moments *means,
                         Moments *gradient);
-
-/* Deep in the ordered phase a run may see no excitation at all, and its scatter then says nothing
- * of the error. So every error includes the effect of this many more excited samples. For a count
- * of k rare events that makes the variance k + 4; elsewhere it is negligible. */
-enum { UNSEEN_SAMPLES = 2 };
-
-/* How far they move an observable that `count` samples have measured. */
-double observable_resolution(Observable which, const MomentBasis *basis, const Moments *means,
-                             double count);
 
 #endif

@@ -10,6 +10,13 @@ const char *const phases_names[PHASES_COUNT] = {
 /* The gaps between a lattice's lowest levels are no valley. */
 static const double NEAREST_PEAKS = 20, NEAREST_PEAKS_A_SITE = 0.1, CLEAREST_DIP = 4;
 
+/* A run that misses a phase with more of the weight is unreliable as a whole. */
+static const double SHARE_THAT_COUNTS = 0.01;
+/* Away from the transition the rarer phase's energy moves towards the parting, so its odds fall
+ * more slowly than the gap says. */
+static const double NARROWEST_GAP = 0.8;
+static const double ENOUGH_VISITS = 5;
+
 typedef struct {
   Bins bins;
   int low, valley, high; /* bins */
@@ -121,18 +128,59 @@ Phases phases_of(const Spectrum *spectrum, const Levels *levels, const Histogram
   return phases;
 }
 
-/* Each phase's weight moves with its own energy, and the two lie evenly about the parting. */
+typedef struct {
+  double beta, cut;
+  bool is_ordered; /* the phase that the run has seen less of */
+  double gap;      /* between the phases' energies, which lie evenly about the parting */
+} RarerPhase;
+
+static RarerPhase rarer_phase(const Levels *levels, double beta) {
+  const LanesModel *model = &levels->model;
+  const double cut = lanes_site_count(model) * model->type->parting_energy(model);
+  const Split own = split_at(levels, cut, model->beta);
+  const int seen = own.weight[1] > own.weight[0];
+  return (RarerPhase){beta, cut, seen, 2 * fabs(own.energy[seen] - cut)};
+}
+
+/* Each phase's weight moves with its own energy. */
+static double expected_share(const LanesModel *model, const RarerPhase *phase, double gap) {
+  const double log_odds = log(model->type->colour_count(model)) +
+                          (phase->beta - model->type->critical_beta(model)) * gap;
+  return 1 / (1 + exp(phase->is_ordered ? -log_odds : log_odds));
+}
+
+static void found_share(const Levels *levels, const void *context, double *share) {
+  const RarerPhase *phase = context;
+  const Split split = split_at(levels, phase->cut, phase->beta);
+  *share = split.weight[!phase->is_ordered] / (split.weight[0] + split.weight[1]);
+}
+
 bool phases_one_is_missing(const Levels *levels, double beta, double energy_error) {
   const LanesModel *model = &levels->model;
   if (!lanes_is_first_order(model))
     return false;
-  const double sites = lanes_site_count(model), cut = sites * model->type->parting_energy(model);
-  const Split own = split_at(levels, cut, model->beta), moved = split_at(levels, cut, beta);
-  const int seen = own.weight[1] > own.weight[0];
-  const double gap = 2 * fabs(own.energy[seen] - cut);
-  const double log_odds =
-      log(model->type->colour_count(model)) + (beta - model->type->critical_beta(model)) * gap;
-  const double expected = 1 / (1 + exp(seen ? -log_odds : log_odds));
-  const double found = moved.weight[!seen] / (moved.weight[0] + moved.weight[1]);
-  return found < expected / 4 && expected * gap / sites > energy_error;
+  const RarerPhase phase = rarer_phase(levels, beta);
+  const double expected = expected_share(model, &phase, phase.gap);
+  double found = 0;
+  found_share(levels, &phase, &found);
+  return expected > SHARE_THAT_COUNTS && found < expected / 4 &&
+         expected * phase.gap / lanes_site_count(model) > energy_error;
+}
+
+/* The relative error of the share found tells how often the run has been there. */
+void phases_add_doubt(const Spectrum *spectrum, Unseen *unseen) {
+  const LanesModel *model = &unseen->basis.model;
+  if (!lanes_is_first_order(model))
+    return;
+  const RarerPhase phase = rarer_phase(spectrum_levels(spectrum), model->beta);
+  Estimate found;
+  spectrum_jackknife(spectrum, found_share, &phase, 1, &found);
+  const double visits = found.value > 0 ? pow(found.value / found.error, 2) : 0;
+  const double expected = fmax(expected_share(model, &phase, phase.gap),
+                               expected_share(model, &phase, NARROWEST_GAP * phase.gap));
+  unseen->other_phase = (RareClass){
+      .share = expected / (1 + pow(visits / ENOUGH_VISITS, 2)),
+      .energy = phase.is_ordered ? -phase.gap : phase.gap,
+      .magnetization = phase.is_ordered - unseen->means.of[MOMENT_M],
+  };
 }

@@ -28,5 +28,7 @@ Phases phases_of(const Spectrum *spectrum, const Levels *levels, const Histogram
 /* Near a first-order transition: whether the samples, reweighted to `beta`, have far less of one
  * phase than it must have, and that moves the energy by more than its error. */
 bool phases_one_is_missing(const Levels *levels, double beta, double energy_error);
+/* Sets unseen->other_phase, if the samples have seldom been there. */
+void phases_add_doubt(const Spectrum *spectrum, Unseen *unseen);
 
 #endif

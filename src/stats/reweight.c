@@ -74,16 +74,26 @@ static double edge_share(const Levels *levels, const Target *target, double samp
 }
 
 static void estimate(const Spectrum *spectrum, const Target *target, const Moments *means,
-                     double samples, Reweighted *result, ReweightedBlocks *blocks) {
+                     Reweighted *result, ReweightedBlocks *blocks) {
   Resampled all[QUANTITY_COUNT];
   spectrum_resample(spectrum, quantities, target, QUANTITY_COUNT, all);
   memcpy(blocks->of, all, sizeof blocks->of);
+  Unseen unseen = unseen_of(&target->basis, means, spectrum_draws(spectrum));
+  phases_add_doubt(spectrum, &unseen);
   for (int k = 0; k < REWEIGHTED_COUNT; k++) {
-    blocks->resolution[k] = k == LOG_Z ? UNSEEN_SAMPLES / samples
-                                       : observable_resolution(k, &target->basis, means, samples);
-    *(k == LOG_Z ? &result->log_z : &result->observables[k]) =
-        (Estimate){all[k].value, hypot(resampled_estimate(&all[k]).error, blocks->resolution[k])};
+    const Doubt doubt = k == LOG_Z ? unseen_doubt_of_log_z(&unseen) : unseen_doubt(&unseen, k);
+    blocks->of[k].bias = doubt.bias;
+    blocks->doubt[k] = doubt.random;
+    *(k == LOG_Z ? &result->log_z : &result->observables[k]) = reweighted_estimate(blocks, k);
   }
+  result->supported = !phases_one_is_missing(spectrum_levels(spectrum), result->beta,
+                                             resampled_estimate(&all[OBSERVABLE_ENERGY]).error);
+}
+
+Estimate reweighted_estimate(const ReweightedBlocks *blocks, int which) {
+  const Resampled *own = &blocks->of[which];
+  const Estimate e = with_doubt(resampled_estimate(own), (Doubt){blocks->doubt[which], 0});
+  return which == LOG_Z ? e : unless_biased(which, e, own->bias);
 }
 
 Reweighted reweight(const Spectrum *spectrum, double beta, double tau_int,
@@ -106,11 +116,8 @@ Reweighted reweight(const Spectrum *spectrum, double beta, double tau_int,
       .beta = beta, .ess = moved[ESS], .supported = margin >= 0 && isfinite(effective)};
   ReweightedBlocks own_blocks;
   blocks = blocks ? blocks : &own_blocks;
-  if (result.supported) {
-    estimate(spectrum, &there, &means, moved[SAMPLES] / fmax(growth, 1), &result, blocks);
-    result.supported =
-        !phases_one_is_missing(levels, beta, result.observables[OBSERVABLE_ENERGY].error);
-  }
+  if (result.supported)
+    estimate(spectrum, &there, &means, &result, blocks);
   blocks->weight = result.supported ? effective * margin * margin : 0;
   free(there.factors);
   free(here.factors);

@@ -19,8 +19,10 @@ enum { REWEIGHTED_LOG_Z = OBSERVABLE_COUNT, REWEIGHTED_COUNT };
 typedef struct {
   double weight;
   Resampled of[REWEIGHTED_COUNT];
-  double resolution[REWEIGHTED_COUNT]; /* the error that no resampling shows */
+  double doubt[REWEIGHTED_COUNT]; /* the random part of it */
 } ReweightedBlocks;
+
+Estimate reweighted_estimate(const ReweightedBlocks *blocks, int which);
 
 /* `tau_int` is that of the energy in Markov chains, and 1/2 for a net. `blocks` may be NULL. */
 Reweighted reweight(const Spectrum *spectrum, double beta, double tau_int,

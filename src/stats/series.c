@@ -3,6 +3,7 @@
 #include "base/base.h"
 #include "stats/gamma.h"
 #include "stats/moments.h"
+#include "stats/rare_events.h"
 #include "stats/weights.h"
 
 enum { MAX_BINS = 1 << 16, FEWEST_BINS_EACH = 256, KEPT = 1 << 17 };
@@ -125,9 +126,14 @@ static Linearised linearise(const Series *series, Observable which) {
   return result;
 }
 
-/* The mean of the whole bins of the replicas `first`, `first + step`, ... and its variance. */
-static double mean_of_replicas(const Series *series, const Moments *gradient, int first, int step,
-                               double slowest_mode, double *variance) {
+Moments series_means(const Series *series) {
+  return linearise(series, OBSERVABLE_ENERGY).means;
+}
+
+/* The mean of the whole bins of the replicas `first`, `first + step`, ... `variance` is that of the
+ * mean, without the allowance for rare events. */
+static Estimate mean_of_replicas(const Series *series, const Moments *gradient, int first, int step,
+                                 double slowest_mode, double *variance) {
   const int replicas = CEIL_DIV(series->replicas - first, step);
   const int64_t length = series->bin_count;
   const double size = (double)series->bin_size;
@@ -140,31 +146,30 @@ static double mean_of_replicas(const Series *series, const Moments *gradient, in
   for (int64_t i = 0; i < length * replicas; i++)
     deviations[i] -= mean;
   *variance = gamma_variance_of_mean(deviations, length, replicas, slowest_mode / size);
+  const double error = correlated_error(deviations, length * replicas, *variance);
   free(deviations);
-  return mean;
+  return (Estimate){mean, error};
 }
 
-double series_gap(const Series *series, Observable which) {
+double series_gap(const Series *series, Observable which, double doubt) {
   const Linearised all = linearise(series, which);
-  double variances[2];
-  const double gap = mean_of_replicas(series, &all.gradient, 0, 2, 0, &variances[0]) -
-                     mean_of_replicas(series, &all.gradient, 1, 2, 0, &variances[1]);
-  const double resolution =
-      observable_resolution(which, &series->basis, &all.means, (double)series->count / 2);
-  return fabs(gap) / hypot(sqrt(variances[0] + variances[1]), resolution);
+  double unused = 0;
+  const Estimate even = mean_of_replicas(series, &all.gradient, 0, 2, 0, &unused),
+                 odd = mean_of_replicas(series, &all.gradient, 1, 2, 0, &unused);
+  return fabs(even.value - odd.value) / hypot(hypot(even.error, odd.error), 2 * doubt);
 }
 
 ChainEstimate series_estimate(const Series *series, Observable which, double slowest_mode) {
-  const double count = (double)series->count;
+  const double count = (double)series->count,
+               binned = (double)(series->bin_count * series->bin_size) * series->replicas;
   const Linearised all = linearise(series, which);
   double variance_of_mean = 0;
-  mean_of_replicas(series, &all.gradient, 0, 1, slowest_mode, &variance_of_mean);
-  variance_of_mean *= (double)(series->bin_count * series->bin_size) * series->replicas / count;
+  const double error =
+      mean_of_replicas(series, &all.gradient, 0, 1, slowest_mode, &variance_of_mean).error;
 
   double variance = -all.centre * all.centre;
   for (int k = 0; k < MOMENT_COUNT; k++)
     variance += all.gradient.of[k] * dot(&all.gradient, &series->products[k]) / count;
-  const double resolution = observable_resolution(which, &series->basis, &all.means, count);
-  return (ChainEstimate){{all.value, hypot(sqrt(variance_of_mean), resolution)},
-                         variance > 0 ? variance_of_mean * count / (2 * variance) : 0.5};
+  return (ChainEstimate){{all.value, error * sqrt(binned / count)},
+                         variance > 0 ? variance_of_mean * binned / (2 * variance) : 0.5};
 }

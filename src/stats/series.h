@@ -26,8 +26,10 @@ typedef struct {
 
 /* It reaches to a few times `tau_int`. */
 Autocorrelation series_autocorrelation(const Series *series, double tau_int);
-/* How far the means of the even and of the odd replicas are apart, in standard errors. */
-double series_gap(const Series *series, Observable which);
+/* How far the means of the even and of the odd replicas are apart, in standard errors. `doubt` is
+ * what the mean of all has beyond its scatter. */
+double series_gap(const Series *series, Observable which, double doubt);
+Moments series_means(const Series *series);
 /* `slowest_mode` is 0 where it is not known. */
 ChainEstimate series_estimate(const Series *series, Observable which, double slowest_mode);
 

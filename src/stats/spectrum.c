@@ -2,6 +2,7 @@
 
 #include "base/base.h"
 #include "kernel/arrays.h"
+#include "stats/rare_events.h"
 
 enum { BLOCKS = SPECTRUM_BLOCKS, FIELD_SLOTS = 1024 };
 
@@ -135,17 +136,23 @@ const Levels *spectrum_levels(const Spectrum *spectrum) {
   return &spectrum->levels;
 }
 
+Draws spectrum_draws(const Spectrum *spectrum) {
+  return (Draws){spectrum->levels.model.beta, (double)spectrum->count, spectrum->replicas > 1};
+}
+
 void resampled_add(Resampled *sum, double factor, const Resampled *term) {
   sum->value += factor * term->value;
+  sum->bias += factor * term->bias;
   for (int block = 0; block < BLOCKS; block++)
     sum->shifts[block] += factor * term->shifts[block];
 }
 
 Estimate resampled_estimate(const Resampled *x) {
-  double squares = 0;
+  Scatter scatter = {0};
   for (int block = 0; block < BLOCKS; block++)
-    squares += x->shifts[block] * x->shifts[block];
-  return (Estimate){x->value, sqrt(squares)};
+    if (x->shifts[block] != 0) /* or else the run has fewer blocks */
+      scatter_add(&scatter, x->shifts[block]);
+  return (Estimate){x->value, hypot(scatter_error(&scatter), x->bias)};
 }
 
 void spectrum_resample(const Spectrum *spectrum, Statistic *statistic, const void *context,

@@ -37,6 +37,7 @@ bool spectrum_add(Spectrum *spectrum, const SampleView *samples, const ScaledWei
 /* Call once, after the last sample. The result lives as long as the spectrum. */
 const Levels *spectrum_finish(Spectrum *spectrum);
 const Levels *spectrum_levels(const Spectrum *spectrum);
+Draws spectrum_draws(const Spectrum *spectrum);
 
 typedef void Statistic(const Levels *levels, const void *context, double *values);
 enum { SPECTRUM_BLOCKS = 64 };
@@ -45,6 +46,7 @@ enum { SPECTRUM_BLOCKS = 64 };
  * add up to its variance. Sums of such values keep their correlations. */
 typedef struct {
   double value, shifts[SPECTRUM_BLOCKS];
+  double bias; /* as in a Doubt */
 } Resampled;
 
 void resampled_add(Resampled *sum, double factor, const Resampled *term);

@@ -91,7 +91,7 @@ void verdict_on_chains(Verdict *verdict, const ChainEstimate estimates[OBSERVABL
     tau = fmax(tau, estimates[k].tau_int);
   if ((double)length < SHORTEST_CHAIN * tau)
     object(verdict,
-           "each chain has %.0f measurements, and errors need %.0f times tau_int = %.3g; raise "
-           "sample.count",
-           (double)length, SHORTEST_CHAIN, tau);
+           "each chain has %.0f measurements, but errors need %.0f, which is %.0f times tau_int; "
+           "raise sample.count",
+           (double)length, ceil(SHORTEST_CHAIN * tau), SHORTEST_CHAIN);
 }
