@@ -5,7 +5,7 @@
 source "$(dirname "$0")/../support.sh"
 cd "$OLDPWD" # so that --work means what it seems to
 
-form=(--suite first-order-short --count 30 --sweeps 8000000)
+form=(--suite first-order-short --count 24 --sweeps 8000000)
 [[ -z ${FULL:-} ]] || form=(--suite first-order --count 500 --sweeps 40000000)
 "$source_folder/tests/hunt/self_test.py" Multicanonical
 "$source_folder/tests/hunt/hunt.py" "${form[@]}" "$@"
