@@ -4,4 +4,4 @@
 model: {name: ising, L: 32, beta: 0.44}
 sampler: {name: han}
 train: {time: 1m}
-sample: {count: 1e6}
+sample: {count: 1_000_000}

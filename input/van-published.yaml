@@ -14,6 +14,6 @@ train:
   steps: 10_000
   batch: 1000
   optimizer: adam
-  learning_rate: 1e-3
+  learning_rate: 0.001
   schedule: constant
   anneal_steps: 1000

@@ -2,4 +2,4 @@
 model: {name: ising, L: 16, beta: 0.44}
 sampler: {name: van}
 train: {time: 1m}
-sample: {count: 1e6}
+sample: {count: 1_000_000}

@@ -12,10 +12,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (scan_load(&(JobSource){"fuzz.yaml", .text = (const char *)data, .length = size}, &scan,
                 &error)) {
     Job again;
-    char *text = job_to_yaml(&scan.points[scan.count - 1].job);
+    char *text = job_to_stored(&scan.points[scan.count - 1].job);
     if (!job_parse_resolved("printed", text, &again, &error))
       abort();
-    char *text_again = job_to_yaml(&again);
+    char *text_again = job_to_stored(&again);
     if (strcmp(text, text_again) != 0)
       abort();
     free(text_again);

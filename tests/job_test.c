@@ -2,6 +2,8 @@
 
 #include "job/keys.h"
 
+#include <regex.h>
+
 #define MODEL "model:\n  name: ising\n  L: 8\n  beta: 0.44\n"
 
 static bool parse(const char *text, size_t length, Job *job, LanesError *error) {
@@ -44,8 +46,27 @@ static void mistakes_are_named_with_their_line(void **state) {
       {MODEL "scan: {seed: [[[[[1]]]]]}", "job.yaml:5:", "not a list"},
       {MODEL "scan: [1, 2]", "job.yaml:5:", "needs keys"},
       {MODEL "scan: {output: [a, b]}", "job.yaml:5:", "cannot be scanned"},
-      {MODEL "a: &a [1]\nb: *a", "job.yaml:5:", "unknown key"},
-      {MODEL "seed: &a 1\nwall_time: *a", "job.yaml:6:", "aliases"},
+      {MODEL "a: &a [1]\nb: *a", "job.yaml:6:", "unknown key 'b'"},
+      {MODEL "a: &a [1]", "job.yaml:5:", "unknown key 'a'"},
+      {MODEL "trian: &a {time: 5}\nsample: *a", "job.yaml:5:", "'train'"},
+      {MODEL "seed: *a", "job.yaml:5:", "no anchor &a"},
+      {MODEL "train: &a\n  <<: *a", "job.yaml:6:", "contains itself"},
+      {MODEL "scan: &a [[*a]]", "job.yaml:5:", "contains itself"},
+      {MODEL "train: {<<: 5}", "job.yaml:5:", "<< merges keys"},
+      {MODEL "seed: [[[[[[[[[[[[[[[[[[[[", "job.yaml:5:", "more than 16 deep"},
+      {MODEL "  temperature: 2", "job.yaml:5:", "either model.temperature or model.beta"},
+      {"model: {name: ising, L: 8, temperature: 0}", "model.temperature", "out of range"},
+      {"model: {name: phi4, L: 8, temperature: 1}", "model.temperature", "only to ising"},
+      {"model:\n  name: ising\n  L: 8\n  beta: 0.3, 0.4", "job.yaml:4:", "under scan"},
+      {"model: {name: ising, L: 8, beta: '0.3:0.5:3'}", "job.yaml:1:", "under scan"},
+      {"model: {name: ising, L: 8, beta: [0.3, 0.4]}", "job.yaml:1:", "under scan"},
+      {MODEL "output: $LANES_UNSET/a", "job.yaml:5:", "LANES_UNSET is not set"},
+      {MODEL "train:\n  from: a${LANES_UNSET}", "job.yaml:6:", "LANES_UNSET is not set"},
+      {MODEL "measure: {mutual_information: $LANES_UNSET}", "job.yaml:5:", "LANES_UNSET is not"},
+      {MODEL "output: ${HOME:-a}", "job.yaml:5:", "needs a shell"},
+      {MODEL "train: {from: ${HOME}/a}", "job.yaml:5:", "needs quotes"},
+      {"```yaml\n" MODEL "```", "job.yaml:1:", "backticks"},
+      {MODEL "output: $(pwd)/a", "job.yaml:5:", "needs a shell"},
       {MODEL "measure: {mutual_information: [stripe]}", "job.yaml:5:", "is not strip"},
   };
   for (size_t k = 0; k < COUNT_OF(cases); k++) {
@@ -56,6 +77,148 @@ static void mistakes_are_named_with_their_line(void **state) {
     assert_contains(error.message, cases[k][1]);
     assert_contains(error.message, cases[k][2]);
   }
+}
+
+static void suggestions_are_alike_in_spelling_or_meaning(void **state) {
+  (void)state;
+  static const char *const cases[][2] = {
+      {"temperature", "model.temperature"},
+      {"train.temperature", "model.temperature"},
+      {"model.T", "model.temperature"},
+      {"T", "model.temperature"},
+      {"model.temprature", "model.temperature"},
+      {"model.Q", "model.states"},
+      {"Q", "model.states"},
+      {"lr", "train.learning_rate"},
+      {"train.lr", "train.learning_rate"},
+      {"model.lamda", "model.lambda"},
+      {"sample.thermalisation", "sample.thermalization"},
+      {"train.n_steps", "train.steps"},
+      {"sampler.count", "sample.count"},
+      {"modle.name", "model.name"},
+      {"walltime", "wall_time"},
+      {"sampling", NULL},
+      {"model.field", NULL},
+      {"model.J", NULL},
+      {"model.h", NULL},
+      {"model.couplings", NULL},
+      {"model.dimensions", NULL},
+      {"train.momentum", NULL},
+      {"title", NULL},
+  };
+  for (size_t k = 0; k < COUNT_OF(cases); k++) {
+    char text[256] = "", quoted[64] = "";
+    append(text, sizeof text, MODEL "%s: 1", cases[k][0]);
+    Job job;
+    LanesError error;
+    assert_false(parse(text, strlen(text), &job, &error));
+    const char *advice = strchr(error.message, ';');
+    if (cases[k][1])
+      append(quoted, sizeof quoted, "'%s'", cases[k][1]);
+    else
+      assert_null(strchr(advice, '\''));
+    assert_contains(advice, cases[k][1] ? quoted : "has the keys");
+  }
+}
+
+static void assert_same_job(const char *first, const char *second) {
+  const Job a = job_of("%s", first), b = job_of("%s", second);
+  char *text_a = job_to_yaml(&a), *text_b = job_to_yaml(&b);
+  assert_string_equal(text_a, text_b);
+  free(text_a);
+  free(text_b);
+}
+
+static void aliases_and_merges_are_the_job_written_out(void **state) {
+  (void)state;
+  static const char *const cases[][2] = {
+      {MODEL "seed: &a 7\nwall_time: *a", MODEL "seed: 7\nwall_time: 7"},
+      {MODEL "train: &a {time: 5}\nsample: {count: 9, <<: *a}",
+       MODEL "train: {time: 5}\nsample: {time: 5, count: 9}"},
+      {MODEL "train: {steps: 1, <<: [{Steps: 2, <<: {batch: 64}}, {batch: 96, time: 4}]}",
+       MODEL "train: {steps: 1, batch: 64, time: 4}"},
+      {"defaults: &d {seed: 3, train: {steps: 1, time: 2}}\n<<: *d\ntrain: {steps: 5}\n" MODEL,
+       MODEL "seed: 3\ntrain: {steps: 5}"},
+      {"common: {a: &a 4, b: &b {time: 1}}\nseed: *a\ntrain: *b\n" MODEL,
+       MODEL "seed: 4\ntrain: {time: 1}"},
+      {"model: {name: ising, L: 8, temperature: 2.5}", "model: {name: ising, L: 8, beta: 0.4}"},
+      {"model: {name: potts, states: 3, L: 8, temperature: critical}",
+       "model: {name: potts, states: 3, L: 8, beta: critical}"},
+  };
+  for (size_t k = 0; k < COUNT_OF(cases); k++)
+    assert_same_job(cases[k][0], cases[k][1]);
+}
+
+static void a_flow_takes_the_gradient_that_its_symmetry_needs(void **state) {
+  (void)state;
+#define FLOW "model: {name: phi4, L: 4, m2: 1, lambda: 1}\nsampler: {name: flow, symmetry: %s}"
+  assert_int_equal(job_of(FLOW, "z2").train.estimator, LANES_PATH);
+  assert_int_equal(job_of(FLOW, "rotations").train.estimator, LANES_REINFORCE);
+}
+
+/* Each line is twice the last, so line 18 is the first past 2^20 bytes in all. */
+static void an_alias_that_grows_too_large_is_refused_where_it_does(void **state) {
+  (void)state;
+  char text[4096] = "a0: &a0 {}\n";
+  for (int k = 1; k < 70; k++)
+    append(text, sizeof text, "a%d: &a%d {<<: [*a%d, *a%d]}\n", k, k, k - 1, k - 1);
+  Job job;
+  LanesError error;
+  assert_false(parse(text, strlen(text), &job, &error));
+  assert_contains(error.message, "job.yaml:18: with the alias *a16 written out");
+}
+
+static void paths_expand_once_and_stored_ones_never(void **state) {
+  (void)state;
+  static const char *const cases[][2] = {
+      {"$LANES_A/x", "/s p/x"},          {"${LANES_A}x/", "/s px"},  {"$LANES_B", "$LANES_A$$"},
+      {"$$LANES_A", "$LANES_A"},         {"$$$LANES_A", "$/s p"},    {"a$/$1$", "a$/$1$"},
+      {"~/$LANES_B", "/h$x/$LANES_A$$"}, {"a$LANES_EMPTY.b", "a.b"}, {"$LANES_EMPTY/a", NULL},
+  };
+  setenv("LANES_A", "/s p", 1);
+  setenv("LANES_B", "$LANES_A$$", 1);
+  setenv("LANES_EMPTY", "", 1);
+  setenv("HOME", "/h$x", 1);
+  for (size_t k = 0; k < COUNT_OF(cases); k++) {
+    char text[256] = "";
+    append(text, sizeof text, MODEL "output: %s\ntrain:\n  from: %s", cases[k][0], cases[k][0]);
+    Job job;
+    LanesError error;
+    assert_int_equal(parse(text, strlen(text), &job, &error), cases[k][1] != NULL);
+    if (!cases[k][1]) {
+      assert_contains(error.message, "LANES_EMPTY is empty");
+      continue;
+    }
+    assert_string_equal(job.output, cases[k][1]);
+    assert_string_equal(job.from, cases[k][1]);
+    char *stored = job_to_stored(&job);
+    assert_true(job_parse_resolved("stored", stored, &job, &error));
+    assert_string_equal(job.from, cases[k][1]);
+    free(stored);
+  }
+  Job job;
+  LanesError error;
+  assert_true(job_load(&(JobSource){"$LANES_A.yaml", .text = MODEL, .length = strlen(MODEL)}, &job,
+                       &error));
+  assert_string_equal(job.output, "runs/$LANES_A");
+}
+
+/* The pattern is that of yaml.org/type/float.html, which PyYAML follows. */
+static void printed_reals_are_numbers_in_yaml_1_1(void **state) {
+  (void)state;
+  regex_t number;
+  assert_int_equal(regcomp(&number, "learning_rate: ([0-9]+|[0-9]+\\.[0-9]*(e[-+][0-9]+)?)$",
+                           REG_EXTENDED | REG_NEWLINE),
+                   0);
+  for (int trial = 0; trial < 200; trial++) {
+    const Job job =
+        job_of(MODEL "train: {learning_rate: %de%d}", integer_in(1, 15), integer_in(-12, 10));
+    char *text = job_to_yaml(&job);
+    assert_int_equal(regexec(&number, text, 0, NULL, 0), 0);
+    assert_true(job_of("%s", text).train.learning_rate == job.train.learning_rate);
+    free(text);
+  }
+  regfree(&number);
 }
 
 static void the_library_is_offered_only_nets(void **state) {
@@ -89,18 +252,14 @@ static void counts_and_durations_have_many_spellings(void **state) {
 
 static void a_file_from_windows_is_the_same_job(void **state) {
   (void)state;
-  const Job clean = job_of(MODEL);
-  const Job typed =
-      job_of("\xef\xbb\xbfModel:\r\n  Name: Ising \r\n  l: 8\r\n  BETA: .44\r\ntrain:\r\n");
-  char *a = job_to_yaml(&clean), *b = job_to_yaml(&typed);
-  assert_string_equal(a, b);
-  free(a);
-  free(b);
+  assert_same_job(MODEL,
+                  "\xef\xbb\xbfModel:\r\n  Name: Ising \r\n  l: 8\r\n  BETA: .44\r\ntrain:\r\n");
 }
 
 static void printed_jobs_read_back_exactly(void **state) {
   (void)state;
-  static const char *const paths[] = {"a b/\xc3\xa9", "x: #y", "\"q\" \\ $(z)", "null", "1e5"};
+  static const char *const paths[] = {"a b/\xc3\xa9", "x: #y", "\"q\" \\ $(z)",
+                                      "null",         "1e5",   "$HOME/$$/${"};
   for (int trial = 0; trial < 300; trial++) {
     Job job = job_of(MODEL "sampler: {name: van}"), again;
     job.model.beta = uniform();
@@ -180,11 +339,11 @@ static void the_manual_lists_every_key(void **state) {
   assert_non_null(file);
   assert_true(fread(manual, 1, sizeof manual - 1, file) > 0);
   fclose(file);
-  for (int k = 0; k < job_key_count; k++) {
+  for (int k = 0; key_form(k); k++) {
     char row[128] = "";
-    append(row, sizeof row, "| `%s` |", job_keys[k].name);
+    append(row, sizeof row, "| `%s` |", key_form(k)->name);
     if (!strstr(manual, row))
-      fail_msg("docs/jobs.md has no row for %s", job_keys[k].name);
+      fail_msg("docs/jobs.md has no row for %s", key_form(k)->name);
   }
 }
 
@@ -192,6 +351,12 @@ int main(void) {
   start_tests();
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(mistakes_are_named_with_their_line),
+      cmocka_unit_test(suggestions_are_alike_in_spelling_or_meaning),
+      cmocka_unit_test(aliases_and_merges_are_the_job_written_out),
+      cmocka_unit_test(a_flow_takes_the_gradient_that_its_symmetry_needs),
+      cmocka_unit_test(an_alias_that_grows_too_large_is_refused_where_it_does),
+      cmocka_unit_test(paths_expand_once_and_stored_ones_never),
+      cmocka_unit_test(printed_reals_are_numbers_in_yaml_1_1),
       cmocka_unit_test(the_library_is_offered_only_nets),
       cmocka_unit_test(counts_and_durations_have_many_spellings),
       cmocka_unit_test(a_file_from_windows_is_the_same_job),

@@ -65,6 +65,7 @@ bool command_check(const Arguments *arguments, const Team *team, LanesError *err
       scan_load(&source, &scan, error) && scan_select(&scan, arguments->point, &first, &end, error);
   for (int k = end - 1; ok && k >= first; k--) { /* which leaves those of the first */
     ok = check_point(&scan.points[k], team, standing, &needs, error);
+    needs.memory += scan_bytes(&scan);
     largest.memory = fmax(largest.memory, needs.memory);
     needs_add_disk(&disk, &needs, &scan.points[k].job, standing->samples.count);
   }

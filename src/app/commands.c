@@ -10,7 +10,7 @@ JobSource job_source(const Arguments *arguments, const char *name, const Team *t
 
 /* As text, because a job holds pointers. */
 bool job_share(Job *job, const Team *team, LanesError *error) {
-  char *text = team->rank == 0 ? job_to_yaml(job) : NULL;
+  char *text = team->rank == 0 ? job_to_stored(job) : NULL;
   size_t bytes = text ? strlen(text) + 1 : 0;
   team_broadcast(team, &bytes, sizeof bytes);
   if (!text)

@@ -16,7 +16,6 @@ typedef struct {
   Scan scan;
   Span span;
   Team team;
-
 } Group;
 
 /* A point's failures other than bad input are its own, and so is one that is running. */
@@ -63,10 +62,12 @@ static bool check_points(const Scan *scan, int first, int end, Span span, const 
   DiskNeeds disk = {0};
   bool ok = check_witness(scan, standing, error);
   for (const ScanPoint *point = scan->points + first; ok && point < scan->points + end; point++) {
-    Needs needs;
+    Needs needs = {0};
     standing->samples.count = 0;
     ok = check_point(point->job, span, standing, error) &&
-         needs_estimate(&point->job, team, &needs, error) && needs_fit_node(&needs, team, error);
+         needs_estimate(&point->job, team, &needs, error);
+    needs.memory += scan_bytes(scan);
+    ok = ok && needs_fit_node(&needs, team, error);
     if (ok && standing->stage <= span.last)
       needs_add_disk(&disk, &needs, &point->job, standing->samples.count);
   }
@@ -137,12 +138,11 @@ static bool run_share(Group *group, const int *order, int count, int number, int
 }
 
 /* On rank 0 of all. Lists the points to run. */
-static bool prepare(JobSource *source, int point, Group *group, const Team *team, FolderLock *lock,
-                    int **order, int *count, LanesError *error) {
+static bool prepare(const JobSource *source, int point, Group *group, const Team *team,
+                    FolderLock *lock, int **order, int *count, LanesError *error) {
   Scan *scan = &group->scan;
   int first = 0, end = 0;
-  if ((!source->text && !job_read_file(source, error)) || !scan_load(source, scan, error) ||
-      !scan_select(scan, point, &first, &end, error))
+  if (!scan_load(source, scan, error) || !scan_select(scan, point, &first, &end, error))
     return false;
   if (scan->is_scan && !(check_points(scan, first, end, group->span, team, error) &&
                          open_scan(scan, point, lock, error)))
@@ -162,43 +162,57 @@ static void *share(const Team *team, const void *data, size_t bytes) {
   return copy;
 }
 
-static bool run_groups(JobSource source, Group *group, const int *listed, int count, int groups,
-                       const Team *team, LanesError *error) {
+/* From rank 0 of all to that of each group, whose node may have other variables and files. */
+static bool share_scan(Group *group, const Team *team, LanesError *error) {
+  Scan *scan = &group->scan;
+  const bool sends = team->rank == 0, receives = !sends && group->team.rank == 0;
+  int count = scan->count;
   team_broadcast(team, &count, sizeof count);
-  team_broadcast(team, &source.length, sizeof source.length);
+  if (receives)
+    *scan = (Scan){.count = count, .points = NEW(ScanPoint, count)};
+  for (int k = 0; k < count; k++) {
+    ScanPoint point = sends ? scan->points[k] : (ScanPoint){0};
+    team_broadcast(team, &point, sizeof point);
+    Job job = point.job;
+    if (!job_share(&job, team, error))
+      return false;
+    job.given = point.job.given; /* the text does not say these two */
+    job.ignores_train = point.job.ignores_train;
+    point.job = job;
+    if (receives)
+      scan->points[k] = point;
+  }
+  return true;
+}
+
+static bool run_groups(Group *group, const int *listed, int count, int groups, const Team *team,
+                       LanesError *error) {
+  team_broadcast(team, &count, sizeof count);
   int *order = share(team, listed, count * sizeof *order), number = 0;
-  source.text = share(team, source.text, source.length);
   groups = MIN(MIN(groups ? groups : team->ranks, team->ranks), count);
   group->team = team_split(team, groups, &number);
-  bool ok =
-      team_agree(team,
-                 team->rank == 0 || group->team.rank > 0 || scan_load(&source, &group->scan, error),
-                 error) &&
-      run_share(group, order, count, number, groups, error);
+  const bool ok = (groups == 1 || share_scan(group, team, error)) &&
+                  run_share(group, order, count, number, groups, error);
   if (groups > 1)
     team_wait_quietly(team);
   team_release(&group->team);
-  free((void *)source.text);
   free(order);
   /* Work that is only stopped goes on, whatever else has failed. */
   return team_agree(team, ok || error->status != LANES_STOPPED, error) &&
          team_agree(team, ok, error);
 }
 
-static bool run_points(const JobSource *given, int point, int groups, Span span, const Team *team,
+static bool run_points(const JobSource *source, int point, int groups, Span span, const Team *team,
                        LanesError *error) {
-  JobSource source = *given;
   Group group = {.span = span};
   FolderLock lock = {0};
   int *order = NULL, count = 0;
   const bool ok = team_agree(team,
-                             team->rank > 0 || prepare(&source, point, &group, team, &lock, &order,
-                                                       &count, error),
+                             team->rank > 0 ||
+                                 prepare(source, point, &group, team, &lock, &order, &count, error),
                              error) &&
-                  run_groups(source, &group, order, count, groups, team, error);
+                  run_groups(&group, order, count, groups, team, error);
   lock_release(&lock);
-  if (!given->text)
-    free((void *)source.text);
   free(group.scan.points);
   free(order);
   return ok;

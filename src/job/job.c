@@ -3,6 +3,7 @@
 
 #include "base/base.h"
 #include "chain/hmc.h"
+#include "job/paths.h"
 #include "job/settings.h"
 
 #include <errno.h>
@@ -22,6 +23,11 @@ static const char *default_sampler(const LanesModel *model) {
     if (!*++type)
       return lanes_sampler_types[0]->name;
   return (*type)->name;
+}
+
+/* No other gradient passes through an average over the lattice's symmetries. */
+static bool needs_reinforce(const Job *job) {
+  return job->sampler.symmetry & ~LANES_Z2;
 }
 
 /* The defaults that the table cannot state. False if the key has none. */
@@ -44,6 +50,8 @@ static bool work_out_default(const JobKey *key, const JobSource *source, const J
     const bool has_phases =
         lanes_is_first_order(&job->model) || (job->model.states && lanes_is_ordered(&job->model));
     snprintf(text, KEY_TEXT_BYTES, "%d", has_phases ? ANCHOR_EVERY : 0);
+  } else if (key->offset == offsetof(Job, train.estimator) && needs_reinforce(job)) {
+    snprintf(text, KEY_TEXT_BYTES, "reinforce");
   } else if (key->offset == offsetof(Job, chain_options.trajectory)) {
     snprintf(text, KEY_TEXT_BYTES, "%g", hmc_usual_trajectory(&job->model));
   } else if (key_default(key, job)) {
@@ -63,10 +71,35 @@ static bool is_listed_alone(const JobKey *key, const char *owner) {
   return false;
 }
 
+/* Each item of a list of partitions may be a path. */
+static bool expand_items(const char *typed, char list[KEY_TEXT_BYTES], LanesError *error) {
+  char items[KEY_TEXT_BYTES], path[KEY_TEXT_BYTES], *rest = items;
+  snprintf(items, sizeof items, "%s", typed);
+  *list = '\0';
+  for (const char *item = NULL; (item = key_next_item(&rest));) {
+    if (!path_expand(item, path, error))
+      return false;
+    if (strpbrk(path, ",[]"))
+      return LANES_FAIL(error, LANES_BAD_INPUT, "the path %s has a comma or a bracket", path);
+    append(list, KEY_TEXT_BYTES, "%s%s", *list ? ", " : "", path);
+  }
+  return true;
+}
+
+static bool parse_setting(const Setting *setting, const JobSource *source, Job *job,
+                          LanesError *error) {
+  const JobKey *key = setting->key;
+  if (source->is_stored || (key->kind != KEY_PATH && key->kind != KEY_PARTITIONS))
+    return key_parse(key, setting->text, job, error);
+  char expanded[KEY_TEXT_BYTES];
+  return (key->kind == KEY_PATH ? path_expand : expand_items)(setting->text, expanded, error) &&
+         key_parse(key, expanded, job, error);
+}
+
 static bool resolve_key(const Settings *settings, int k, const JobSource *source, Job *job,
                         LanesError *error) {
-  const JobKey *key = &job_keys[k];
   const Setting *setting = &settings->keys[k];
+  const JobKey *key = setting->line != NOT_GIVEN ? setting->key : &job_keys[k];
   char fallback[KEY_TEXT_BYTES];
   /* One file may serve a net and a chain, so a chain checks the train keys and then drops them. */
   Job dropped;
@@ -87,7 +120,8 @@ static bool resolve_key(const Settings *settings, int k, const JobSource *source
     job->given |= UINT64_C(1) << k;
   else if (!work_out_default(key, source, job, fallback))
     return REFUSE(settings, line_of(settings, "model.name"), error, "%s is missing", key->name);
-  return key_parse(key, setting->line != NOT_GIVEN ? setting->text : fallback, job, error) ||
+  return (setting->line != NOT_GIVEN ? parse_setting(setting, source, job, error)
+                                     : key_parse(key, fallback, job, error)) ||
          REFUSE(settings, setting->line, error, "%s: %s", key->name, error->message);
 }
 
@@ -149,7 +183,7 @@ static bool check_combinations(const Settings *settings, const Job *job, LanesEr
   if (objection)
     return REFUSE(settings, line_of(settings, "sampler.name"), error, "for %s, %s",
                   job->sampler.type->name, objection);
-  return job->train.estimator == LANES_REINFORCE || !(job->sampler.symmetry & ~LANES_Z2) ||
+  return job->train.estimator == LANES_REINFORCE || !needs_reinforce(job) ||
          REFUSE(settings, line_of(settings, "sampler.symmetry"), error,
                 "averages over the lattice's symmetries need train.gradient: reinforce");
 }
@@ -200,7 +234,7 @@ bool settings_resolve(const Settings *settings, const JobSource *source, Job *jo
   return (job->chain || check_combinations(settings, job, error)) && can_be_stored(job, error);
 }
 
-bool job_read_file(JobSource *source, LanesError *error) {
+static bool read_file(JobSource *source, LanesError *error) {
   source->text = read_file_start(source->name, JOB_MAX_BYTES + 1, &source->length);
   return source->text ||
          LANES_FAIL(error, LANES_BAD_INPUT, "cannot read %s: %s", source->name, strerror(errno));
@@ -220,7 +254,7 @@ static bool read_settings(const JobSource *source, Settings *settings, LanesErro
 
 Settings *settings_load(const JobSource *source, LanesError *error) {
   JobSource whole = *source;
-  if (!source->text && !job_read_file(&whole, error))
+  if (!source->text && !read_file(&whole, error))
     return NULL;
   Settings *settings = NEW(Settings, 1);
   settings->file = source->name;
@@ -246,7 +280,9 @@ bool job_load(const JobSource *source, Job *job, LanesError *error) {
 }
 
 bool job_parse_resolved(const char *name, const char *text, Job *job, LanesError *error) {
-  return job_load(&(JobSource){.name = name, .text = text, .length = strlen(text)}, job, error);
+  return job_load(
+      &(JobSource){.name = name, .text = text, .length = strlen(text), .is_stored = true}, job,
+      error);
 }
 
 /* The inner sums gain nothing from a higher ESS, as they take eight samples in any case. */

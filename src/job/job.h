@@ -63,18 +63,18 @@ typedef struct {
   size_t length;           /* of that */
   const LanesModel *model; /* if given, it stands for the model section */
   bool nets_only;          /* the caller cannot run a Markov chain */
+  bool is_stored;          /* its paths are expanded already */
 } JobSource;
 
 /* These fail with LANES_BAD_INPUT, naming the place and the cause. */
 bool job_load(const JobSource *source, Job *job, LanesError *error); /* one with no scan */
-/* Sets `length` and `text`, which is to be released with free(). */
-bool job_read_file(JobSource *source, LanesError *error);
 
-/* For the text that job_to_yaml made. */
-bool job_parse_resolved(const char *name, const char *text, Job *job, LanesError *error);
-
-/* Reads back as the same job. Release with free(). */
+/* A job file for users, which job_load reads as the same job. Release with free(). */
 char *job_to_yaml(const Job *job);
+
+/* The same for checkpoints and other ranks, where a $ in a path is never a variable. */
+char *job_to_stored(const Job *job);
+bool job_parse_resolved(const char *name, const char *text, Job *job, LanesError *error);
 
 /* Checks that `job` may go on with a run that `earlier` began, and takes from `earlier` the
  * defaults that were fixed at the first start. */

@@ -2,8 +2,6 @@
 
 #include "base/base.h"
 
-#include <ctype.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -128,11 +126,32 @@ const JobKey job_keys[] = {
 const int job_key_count = COUNT_OF(job_keys);
 _Static_assert(COUNT_OF(job_keys) <= KEY_MAX_COUNT, "Job.given has one bit for each key");
 
+/* Users may give these instead. A job is printed and stored with the keys above. */
+static const JobKey other_forms[] = {
+    {"model.temperature", KEY_TEMPERATURE, AT(model.beta), .min = 0.01, .max = 1e12,
+     .owners = {{"ising", NULL}, {"potts", NULL}}, .stands_for = "model.beta"},
+};
+
+const JobKey *key_form(int k) {
+  if (k < job_key_count)
+    return &job_keys[k];
+  return k - job_key_count < (int)COUNT_OF(other_forms) ? &other_forms[k - job_key_count] : NULL;
+}
+
+const JobKey *key_named(const char *name) {
+  int k = 0;
+  while (key_form(k) && strcasecmp(name, key_form(k)->name) != 0)
+    k++;
+  return key_form(k);
+}
+
+int key_slot(const JobKey *key) {
+  return (int)((key->stands_for ? key_named(key->stands_for) : key) - job_keys);
+}
+
 int key_find(const char *name) {
-  for (int k = 0; k < job_key_count; k++)
-    if (strcasecmp(name, job_keys[k].name) == 0)
-      return k;
-  return -1;
+  const JobKey *key = key_named(name);
+  return key ? key_slot(key) : -1;
 }
 
 int key_find_section(const char *name) {
@@ -141,52 +160,6 @@ int key_find_section(const char *name) {
     if (strncasecmp(name, job_keys[k].name, length) == 0 && job_keys[k].name[length] == '.')
       return k;
   return -1;
-}
-
-static int edit_distance(const char *typed, const char *valid) {
-  int cost[KEY_TEXT_BYTES];
-  const int length = (int)strlen(valid);
-  for (int j = 0; j <= length; j++)
-    cost[j] = j;
-  for (; *typed; typed++) {
-    int diagonal = cost[0]++;
-    for (int j = 1; j <= length; j++) {
-      const int replace = diagonal + (tolower((unsigned char)*typed) != tolower(valid[j - 1]));
-      diagonal = cost[j];
-      cost[j] = MIN(replace, 1 + MIN(cost[j], cost[j - 1]));
-    }
-  }
-  return cost[length];
-}
-
-static const char *last_part(const char *name) {
-  const char *dot = strrchr(name, '.');
-  return dot ? dot + 1 : name;
-}
-
-/* Low for a misspelling, for the right key in the wrong section, and for a longer or shorter form
- * of the right key (batch_size, symmetr). */
-static int unlikeness(const char *typed, const char *valid) {
-  const char *a = last_part(typed), *b = last_part(valid);
-  const bool same_section = a - typed == b - valid && strncasecmp(typed, valid, a - typed) == 0;
-  const bool contained = MIN(strlen(a), strlen(b)) >= 3 && (strcasestr(a, b) || strcasestr(b, a));
-  const int by_last_part = MIN(2 * edit_distance(a, b), contained ? 3 : 1000) + !same_section;
-  return MIN(2 * edit_distance(typed, valid), by_last_part);
-}
-
-void key_nearest(const char *name, bool section, char nearest[KEY_TEXT_BYTES]) {
-  int best = section ? unlikeness(name, "scan") : INT_MAX;
-  snprintf(nearest, KEY_TEXT_BYTES, "scan");
-  for (int k = 0; k < job_key_count; k++) {
-    char valid[KEY_TEXT_BYTES];
-    const char *full = job_keys[k].name;
-    snprintf(valid, sizeof valid, "%.*s", (int)strcspn(full, section ? "." : ""), full);
-    const int score = unlikeness(name, valid);
-    if (score < best) {
-      best = score;
-      memcpy(nearest, valid, sizeof valid);
-    }
-  }
 }
 
 static const KeyDefault *owner_in(const JobKey *key, const Job *job) {

@@ -6,18 +6,19 @@
 #include "job/job.h"
 
 typedef enum {
-  KEY_MODEL,      /* const LanesModelType * */
-  KEY_SAMPLER,    /* a sampler's type, or a chain's */
-  KEY_INT,        /* int */
-  KEY_COUNT,      /* int64_t */
-  KEY_REAL,       /* double */
-  KEY_BETA,       /* double, or `critical` */
-  KEY_DURATION,   /* double, in seconds */
-  KEY_BOOL,       /* bool */
-  KEY_CHOICE,     /* an enum, in the order of `choices` */
-  KEY_FLAGS,      /* unsigned; bit k is choices[k] */
-  KEY_PATH,       /* char[JOB_PATH_BYTES] */
-  KEY_PARTITIONS, /* Partitions */
+  KEY_MODEL,       /* const LanesModelType * */
+  KEY_SAMPLER,     /* a sampler's type, or a chain's */
+  KEY_INT,         /* int */
+  KEY_COUNT,       /* int64_t */
+  KEY_REAL,        /* double */
+  KEY_BETA,        /* double, or `critical` */
+  KEY_TEMPERATURE, /* the same, which holds 1 / T */
+  KEY_DURATION,    /* double, in seconds */
+  KEY_BOOL,        /* bool */
+  KEY_CHOICE,      /* an enum, in the order of `choices` */
+  KEY_FLAGS,       /* unsigned; bit k is choices[k] */
+  KEY_PATH,        /* char[JOB_PATH_BYTES] */
+  KEY_PARTITIONS,  /* Partitions */
 } KeyKind;
 
 /* What may happen to a key when a run is continued. */
@@ -46,19 +47,24 @@ typedef struct {
   const char *fallback;
   KeyDefault owners[KEY_MAX_OWNERS];
   KeyChange change;
-  bool for_chains; /* though it is under `sampler` */
-  bool shapes_net; /* must be the same in a run that lends its weights */
+  bool for_chains;        /* though it is under `sampler` */
+  bool shapes_net;        /* must be the same in a run that lends its weights */
+  const char *stands_for; /* the key of the table that this is another form of */
 } JobKey;
 
 extern const JobKey job_keys[];
 extern const int job_key_count;
 
-/* Ignores letter case. -1 if there is none. */
+/* The keys of the table, then their other forms, then NULL. */
+const JobKey *key_form(int k);
+/* Ignores letter case. NULL if there is none. */
+const JobKey *key_named(const char *name);
+/* The number in the table of the key, or of the one that it stands for. */
+int key_slot(const JobKey *key);
+/* The same by name; -1 if there is none. */
 int key_find(const char *name);
 /* The first key of the section, or -1 if there is no such section. */
 int key_find_section(const char *name);
-/* The key, or the section, whose name is most like `name`. */
-void key_nearest(const char *name, bool section, char nearest[KEY_TEXT_BYTES]);
 
 bool key_is_in(const JobKey *key, const char *section);
 bool key_is_for_nets(const JobKey *key);
@@ -67,7 +73,23 @@ const char *key_default(const JobKey *key, const Job *job);
 
 /* The message says what is wrong with the value; the caller adds where. */
 bool key_parse(const JobKey *key, const char *text, Job *job, LanesError *error);
-bool key_parse_path(const char *text, char path[JOB_PATH_BYTES], LanesError *error);
+/* Only a number in the key's range, and no word such as `none`. */
+bool key_parse_number(const JobKey *key, const char *text, long double *value, LanesError *error);
+
+#define SCAN_ADVICE "; several values go under scan, as in scan: {model.beta: [0.3, 0.4]}"
+
+static inline bool key_is_whole(const JobKey *key) {
+  return key->kind == KEY_INT || key->kind == KEY_COUNT;
+}
+
+static inline bool key_is_beta(const JobKey *key) {
+  return key->kind == KEY_BETA || key->kind == KEY_TEMPERATURE;
+}
+
+static inline bool key_is_number(const JobKey *key) {
+  return key_is_whole(key) || key_is_beta(key) || key->kind == KEY_REAL ||
+         key->kind == KEY_DURATION;
+}
 
 static inline bool key_takes_list(const JobKey *key) {
   return key->kind == KEY_FLAGS || key->kind == KEY_PARTITIONS;

@@ -1,229 +1,212 @@
-/* A job file to settings. It reads events rather than a document, so a file is refused at its first
- * wrong line, however deep it nests after that. */
+/* A job file to settings. */
 #include "base/base.h"
-#include "job/settings.h"
+#include "job/document.h"
+#include "job/grid.h"
+#include "job/suggest.h"
 
-#include <stdio.h>
 #include <string.h>
-#include <yaml.h>
 
 enum { NOT_IN_SCAN = IN_GRID - 1 };
 
 typedef struct {
   Settings *settings;
   LanesError *error;
-  const char *text;
-  yaml_parser_t parser;
-  yaml_event_t event;
-  int line; /* of the event */
+  yaml_document_t document;
   int section_lines[KEY_MAX_COUNT];
   int point;                     /* where in the scan, or NOT_IN_SCAN */
   int scan_lines[KEY_MAX_COUNT]; /* of the keys of the grid, or of this point */
 } Reader;
 
-static bool syntax_error(const Reader *reader) {
-  const yaml_parser_t *parser = &reader->parser;
-  int line = (int)parser->problem_mark.line + 1;
-  const char *hint = "";
-  if (parser->error == YAML_READER_ERROR) { /* which has an offset, but no line */
-    for (size_t i = 0; i < parser->problem_offset; i++)
-      line += reader->text[i] == '\n';
-    hint = "; save the file as UTF-8 text";
-  } else if (parser->buffer.pointer && *parser->buffer.pointer == '\t') {
-    hint = "; indent with spaces, not tabs";
-  }
-  return REFUSE(reader->settings, line, reader->error, "not valid YAML: %s%s",
-                parser->problem ? parser->problem : "out of memory", hint);
-}
-
-static bool next_event(Reader *reader) {
-  yaml_event_delete(&reader->event);
-  if (!yaml_parser_parse(&reader->parser, &reader->event))
-    return syntax_error(reader);
-  reader->line = (int)reader->event.start_mark.line + 1;
-  return reader->event.type != YAML_ALIAS_EVENT ||
-         REFUSE(reader->settings, reader->line, reader->error,
-                "aliases (*name) are not supported; write the value out");
-}
-
-/* YAML's spellings of null give the empty string. */
-static const char *scalar(const Reader *reader) {
-  const char *text = (const char *)reader->event.data.scalar.value;
-  const bool plain = reader->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
-  return plain && (strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0) ? "" : text;
-}
-
 #define COMPLAIN(reader, line, ...) REFUSE((reader)->settings, line, (reader)->error, __VA_ARGS__)
 
-static bool is(const Reader *reader, yaml_event_type_t type) {
-  return reader->event.type == type;
+static const yaml_node_t *node_at(Reader *reader, int number) {
+  return yaml_document_get_node(&reader->document, number);
 }
 
-static bool keep(Reader *reader, int line, const char *name, const char *text) {
-  if (reader->point == NOT_IN_SCAN)
-    return settings_store(reader->settings, line, name, text, reader->error);
-  return settings_add_to_scan(reader->settings, line, reader->point, name, text, reader->error);
+static int item_count(const yaml_node_t *list) {
+  return (int)(list->data.sequence.items.top - list->data.sequence.items.start);
 }
 
-/* A scalar, or the list that some keys take. */
-static bool read_value(Reader *reader, int line, const JobKey *key) {
-  if (is(reader, YAML_SCALAR_EVENT))
-    return keep(reader, line, key->name, scalar(reader));
-  if (!key_takes_list(key) || !is(reader, YAML_SEQUENCE_START_EVENT))
-    return COMPLAIN(reader, line, "%s takes one value, not a list", key->name);
-  char text[2 * KEY_TEXT_BYTES] = "[";
-  while (next_event(reader)) {
-    if (is(reader, YAML_SEQUENCE_END_EVENT) || strlen(text) > KEY_TEXT_BYTES) {
-      append(text, sizeof text, "]");
-      return keep(reader, line, key->name, text);
+static const yaml_node_t *item_at(Reader *reader, const yaml_node_t *list, int k) {
+  return node_at(reader, list->data.sequence.items.start[k]);
+}
+
+static bool pairs_of(Reader *reader, const yaml_node_t *mapping, Pairs *pairs) {
+  return document_pairs(reader->settings, &reader->document, mapping, pairs, reader->error);
+}
+
+/* A scalar, or the list that some keys take. Release with free(); NULL on failure. */
+static char *value_text(Reader *reader, int line, const JobKey *key, const yaml_node_t *value) {
+  if (node_text(value))
+    return text_of("%s", node_text(value));
+  if (!key_takes_list(key) || value->type != YAML_SEQUENCE_NODE) {
+    settings_complain(reader->settings, line, reader->error, "%s takes one value, not a list%s",
+                      key->name,
+                      reader->point == IN_GRID || key->change == CHANGE_FREELY ? "" : SCAN_ADVICE);
+    return NULL;
+  }
+  char text[2 * KEY_TEXT_BYTES] = "";
+  for (int k = 0; k < item_count(value) && strlen(text) <= KEY_TEXT_BYTES; k++) {
+    const char *item = node_text(item_at(reader, value, k));
+    if (!item || strpbrk(item, ",[]")) {
+      settings_complain(reader->settings, node_line(item_at(reader, value, k)), reader->error,
+                        "%s takes a plain list of names, with no commas or brackets in them",
+                        key->name);
+      return NULL;
     }
-    if (!is(reader, YAML_SCALAR_EVENT) || strpbrk(scalar(reader), ",[]"))
-      return COMPLAIN(reader, reader->line,
-                      "%s takes a plain list of names, with no commas or brackets in them",
-                      key->name);
-    append(text, sizeof text, "%s%s", text[1] ? ", " : "", scalar(reader));
+    append(text, sizeof text, "%s%s", *text ? ", " : "", item);
   }
-  return false;
+  return text_of("[%s]", text);
 }
 
-static bool read_grid_values(Reader *reader, int line, const JobKey *key) {
-  for (int count = 0; next_event(reader); count++) {
-    if (is(reader, YAML_SEQUENCE_END_EVENT))
-      return count > 0 || COMPLAIN(reader, line, "the scan over %s has no values", key->name);
-    if (!read_value(reader, reader->line, key))
-      return false;
-  }
-  return false;
+static bool read_value(Reader *reader, int line, const JobKey *key, const yaml_node_t *value) {
+  char *text = value_text(reader, line, key, value);
+  const bool ok = text && (reader->point == NOT_IN_SCAN
+                               ? settings_store(reader->settings, line, key, text, reader->error)
+                           : reader->point == IN_GRID
+                               ? grid_add_text(reader->settings, line, key, text, reader->error)
+                               : settings_add_to_scan(reader->settings, line, reader->point, key,
+                                                      text, reader->error));
+  free(text);
+  return ok;
 }
 
-static bool read_setting(Reader *reader, int line, const char *name) {
-  const int k = settings_find_key(reader->settings, line, name, false, reader->error);
-  if (k < 0)
+static Comma comma_between(const yaml_node_t *a, const yaml_node_t *b) {
+  const bool plain = node_text(a) && a->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+                     node_text(b) && b->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+  if (plain && a->end_mark.index + 1 == b->start_mark.index)
+    return COMMA_TIGHT;
+  return a->end_mark.line == b->start_mark.line ? COMMA_SPACED : COMMA_NONE;
+}
+
+static bool read_grid_list(Reader *reader, int line, const JobKey *key, const yaml_node_t *list) {
+  const int count = item_count(list);
+  GridItem *items = NEW(GridItem, count);
+  bool ok = true;
+  for (int k = 0; ok && k < count; k++) {
+    const yaml_node_t *item = item_at(reader, list, k);
+    items[k] = (GridItem){value_text(reader, node_line(item), key, item), node_line(item),
+                          k ? comma_between(item_at(reader, list, k - 1), item) : COMMA_NONE};
+    ok = items[k].text != NULL;
+  }
+  ok = ok && grid_add_items(reader->settings, line, key, items, count, reader->error);
+  for (int k = 0; k < count; k++)
+    free(items[k].text);
+  free(items);
+  return ok;
+}
+
+static bool read_setting(Reader *reader, int line, const char *name, const yaml_node_t *value) {
+  const bool has_keys = value->type == YAML_MAPPING_NODE;
+  const JobKey *key = settings_find_key(reader->settings, line, name,
+                                        has_keys && !strchr(name, '.'), reader->error);
+  if (!key)
     return false;
-  if (reader->point != NOT_IN_SCAN && reader->scan_lines[k])
-    return COMPLAIN(reader, line, "duplicate key %s; it is already in the scan on line %d",
-                    job_keys[k].name, reader->scan_lines[k]);
-  reader->scan_lines[k] = line;
-  return (reader->point == IN_GRID && is(reader, YAML_SEQUENCE_START_EVENT)
-              ? read_grid_values
-              : read_value)(reader, line, &job_keys[k]);
-}
-
-static bool open_section(Reader *reader, int line, const char *name) {
-  if (key_find(name) >= 0)
+  if (has_keys)
     return COMPLAIN(reader, line, "%s takes a value, not more keys", name);
-  const int first = key_find_section(name);
-  if (first < 0)
-    return settings_find_key(reader->settings, line, name, !strchr(name, '.'), reader->error) >= 0;
-  if (reader->point != NOT_IN_SCAN)
+  int *scan_line = &reader->scan_lines[key_slot(key)];
+  if (reader->point != NOT_IN_SCAN && *scan_line)
+    return COMPLAIN(reader, line, "duplicate key %s; the scan already sets %s on line %d",
+                    key->name, job_keys[key_slot(key)].name, *scan_line);
+  *scan_line = line;
+  return (reader->point == IN_GRID && value->type == YAML_SEQUENCE_NODE
+              ? read_grid_list
+              : read_value)(reader, line, key, value);
+}
+
+static bool read_section(Reader *reader, int line, const char *section, const yaml_node_t *value) {
+  int *first_line = &reader->section_lines[key_find_section(section)];
+  if (reader->point == NOT_IN_SCAN && *first_line)
+    return COMPLAIN(reader, line, "duplicate key %s; that section is already on line %d", section,
+                    *first_line);
+  if (reader->point == NOT_IN_SCAN)
+    *first_line = line;
+  if (node_text(value)) /* all its keys are commented out */
     return true;
-  if (reader->section_lines[first])
-    return COMPLAIN(reader, line, "duplicate key %s; that section is already on line %d", name,
-                    reader->section_lines[first]);
-  reader->section_lines[first] = line;
-  return true;
-}
-
-typedef enum { AT_ERROR, AT_END, AT_SCAN } Halt;
-
-/* Reads from inside a mapping to its end, or to the key `scan`. Only known sections are entered. */
-static Halt read_keys(Reader *reader) {
-  char section[KEY_NAME_BYTES] = "";
-  memset(reader->scan_lines, 0, sizeof reader->scan_lines);
-  while (next_event(reader)) {
-    if (is(reader, YAML_MAPPING_END_EVENT)) {
-      if (!*section)
-        return AT_END;
-      *section = '\0';
-      continue;
-    }
-    const int line = reader->line;
+  Pairs pairs;
+  bool ok = pairs_of(reader, value, &pairs);
+  for (int k = 0; ok && k < pairs.count; k++) {
+    const yaml_node_t *key = node_at(reader, pairs.of[k].key);
     char name[KEY_NAME_BYTES] = "";
-    bool ok = is(reader, YAML_SCALAR_EVENT) || COMPLAIN(reader, line, "a key must be a plain name");
-    append(name, sizeof name, "%s%s", section, ok ? scalar(reader) : "");
-    if (reader->point == NOT_IN_SCAN && strcasecmp(name, "scan") == 0)
-      return AT_SCAN;
-    ok = ok && next_event(reader);
-    if (ok && is(reader, YAML_MAPPING_START_EVENT)) {
-      ok = open_section(reader, line, name);
-      append(section, sizeof section, "%s.", name);
-    } else if (ok && is(reader, YAML_SCALAR_EVENT) && !*scalar(reader) &&
-               key_find_section(name) >= 0) {
-      ok = open_section(reader, line, name); /* all its keys are commented out */
-    } else if (ok) {
-      ok = read_setting(reader, line, name);
-    }
-    if (!ok)
-      break;
+    append(name, sizeof name, "%s.%s", section, node_text(key));
+    ok = read_setting(reader, node_line(key), name, node_at(reader, pairs.of[k].value));
   }
-  return AT_ERROR;
+  return ok;
 }
 
-static bool read_points(Reader *reader) {
-  for (reader->point = 0; next_event(reader); reader->point++) {
-    const int before = reader->settings->scan_count, line = reader->line;
-    if (is(reader, YAML_SEQUENCE_END_EVENT) && reader->point > 0)
-      return true;
-    if (is(reader, YAML_MAPPING_START_EVENT) && read_keys(reader) != AT_END)
-      return false;
-    if (reader->settings->scan_count == before)
-      return COMPLAIN(reader, line, "each point of a scan needs keys, as in {model.L: 8}");
-  }
-  return false;
+/* At the top of the job, of its grid, or of a point. */
+static bool read_pair(Reader *reader, yaml_node_pair_t pair) {
+  const yaml_node_t *key = node_at(reader, pair.key), *value = node_at(reader, pair.value);
+  const bool is_section =
+      key_find_section(node_text(key)) >= 0 &&
+      (value->type == YAML_MAPPING_NODE || (node_text(value) && !*node_text(value)));
+  return (is_section ? read_section : read_setting)(reader, node_line(key), node_text(key), value);
 }
 
-static bool read_scan(Reader *reader) {
-  Settings *settings = reader->settings;
-  if (settings->scan_line)
-    return COMPLAIN(reader, reader->line, "duplicate key scan; it is already on line %d",
-                    settings->scan_line);
-  settings->scan_line = reader->line;
-  reader->point = IN_GRID;
-  bool ok = next_event(reader);
-  if (ok && is(reader, YAML_SCALAR_EVENT))
-    ok =
-        !*scalar(reader) || strcasecmp(scalar(reader), "none") == 0 ||
-        COMPLAIN(reader, reader->line, "scan takes keys with lists of values, or a list of points");
-  else if (ok)
-    ok = is(reader, YAML_MAPPING_START_EVENT) ? read_keys(reader) == AT_END : read_points(reader);
+static bool read_scanned_keys(Reader *reader, const yaml_node_t *mapping, int point) {
+  Pairs pairs;
+  bool ok = pairs_of(reader, mapping, &pairs);
+  memset(reader->scan_lines, 0, sizeof reader->scan_lines);
+  reader->point = point;
+  for (int k = 0; ok && k < pairs.count; k++)
+    ok = read_pair(reader, pairs.of[k]);
   reader->point = NOT_IN_SCAN;
   return ok;
 }
 
-static bool read_job(Reader *reader) {
-  Halt halt = read_keys(reader);
-  while (halt == AT_SCAN)
-    halt = read_scan(reader) ? read_keys(reader) : AT_ERROR;
-  return halt == AT_END;
+static bool read_points(Reader *reader, const yaml_node_t *list) {
+  for (int point = 0; point < MAX(item_count(list), 1); point++) {
+    const yaml_node_t *keys = item_count(list) ? item_at(reader, list, point) : list;
+    const int before = reader->settings->scan_count;
+    if (keys->type == YAML_MAPPING_NODE && !read_scanned_keys(reader, keys, point))
+      return false;
+    if (reader->settings->scan_count == before)
+      return COMPLAIN(reader, node_line(keys),
+                      "each point of a scan needs keys, as in {model.L: 8}");
+  }
+  return true;
 }
 
-static bool read_stream(Reader *reader) {
-  bool has_job = false;
-  while (next_event(reader)) {
-    const yaml_event_type_t type = reader->event.type;
-    if (type == YAML_STREAM_END_EVENT)
-      return true;
-    if (type == YAML_SEQUENCE_START_EVENT || (type == YAML_SCALAR_EVENT && *scalar(reader)))
-      return REFUSE(reader->settings, reader->line, reader->error,
+static bool read_scan(Reader *reader, int line, const yaml_node_t *value) {
+  if (reader->settings->scan_line)
+    return COMPLAIN(reader, line, "duplicate key scan; it is already on line %d",
+                    reader->settings->scan_line);
+  reader->settings->scan_line = line;
+  if (node_text(value))
+    return !*node_text(value) || strcasecmp(node_text(value), "none") == 0 ||
+           COMPLAIN(reader, node_line(value),
+                    "scan takes keys with lists of values, or a list of points");
+  return value->type == YAML_MAPPING_NODE ? read_scanned_keys(reader, value, IN_GRID)
+                                          : read_points(reader, value);
+}
+
+/* As in `defaults: &common {...}`. A name that is like one of ours is more likely a slip. */
+static bool only_holds_anchors(Reader *reader, yaml_node_pair_t pair) {
+  const char *name = node_text(node_at(reader, pair.key));
+  return !suggest_resembles_a_name(name) && document_defines_anchors(&reader->document, pair);
+}
+
+static bool read_job(Reader *reader, const yaml_node_t *root) {
+  if (root->type != YAML_MAPPING_NODE)
+    return COMPLAIN(reader, node_line(root),
                     "a job is made of 'key: value' lines, and starts with 'model:'");
-    if (type != YAML_MAPPING_START_EVENT)
-      continue;
-    if (has_job)
-      return REFUSE(reader->settings, reader->line, reader->error,
-                    "a second YAML document starts here; a file holds one job");
-    has_job = true;
-    if (!read_job(reader))
-      return false;
+  Pairs pairs;
+  bool ok = pairs_of(reader, root, &pairs);
+  for (int k = 0; ok && k < pairs.count; k++) {
+    const yaml_node_t *key = node_at(reader, pairs.of[k].key);
+    ok = strcasecmp(node_text(key), "scan") == 0
+             ? read_scan(reader, node_line(key), node_at(reader, pairs.of[k].value))
+             : only_holds_anchors(reader, pairs.of[k]) || read_pair(reader, pairs.of[k]);
   }
-  return false;
+  return ok;
 }
 
 bool settings_read_yaml(Settings *settings, const char *text, size_t length, LanesError *error) {
-  Reader reader = {.settings = settings, .error = error, .text = text, .point = NOT_IN_SCAN};
-  yaml_parser_initialize(&reader.parser);
-  yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, length);
-  const bool ok = read_stream(&reader);
-  yaml_event_delete(&reader.event);
-  yaml_parser_delete(&reader.parser);
+  Reader reader = {.settings = settings, .error = error, .point = NOT_IN_SCAN};
+  if (!document_load(settings, text, length, &reader.document, error))
+    return false;
+  const yaml_node_t *root = yaml_document_get_root_node(&reader.document);
+  const bool ok = !root || read_job(&reader, root);
+  yaml_document_delete(&reader.document);
   return ok;
 }

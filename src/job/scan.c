@@ -35,11 +35,12 @@ static Choice choice_of(const Settings *settings, int point) {
   Choice choice = {0};
   for (int i = 0; i < settings->scan_count; i++)
     if (settings->scan[i].point == point)
-      choice.of[settings->scan[i].key] = &settings->scan[i];
+      choice.of[key_slot(settings->scan[i].key)] = &settings->scan[i];
   for (int end = settings->scan_count, length = 0; end > 0 && settings->scan[0].point == IN_GRID;
        end -= length, point /= length) {
     length = run_length(settings, end);
-    choice.of[settings->scan[end - 1].key] = &settings->scan[end - length + point % length];
+    choice.of[key_slot(settings->scan[end - 1].key)] =
+        &settings->scan[end - length + point % length];
   }
   return choice;
 }
@@ -58,7 +59,7 @@ static const uint64_t HASH_START = UINT64_C(0xcbf29ce484222325);
 static uint64_t append_value(const JobKey *key, const Job *job, char *name, size_t size) {
   char text[KEY_TEXT_BYTES];
   key_format(key, job, text);
-  if (key->kind == KEY_BETA && job->model.beta == job->model.type->critical_beta(&job->model))
+  if (key_is_beta(key) && job->model.beta == job->model.type->critical_beta(&job->model))
     snprintf(text, sizeof text, "critical");
   append(name, size, "%s%s=", *name ? "," : "",
          key->name + (key_is_in(key, "model") ? strlen("model.") : 0));
@@ -80,7 +81,7 @@ static bool place_point(const Choice *choice, const char *output, ScanPoint *poi
   point->given_seed = job->seed;
   for (int k = 0; k < job_key_count; k++) {
     if (choice->of[k] && key_applies(&job_keys[k], job)) {
-      const uint64_t own = append_value(&job_keys[k], job, point->name, sizeof point->name);
+      const uint64_t own = append_value(choice->of[k]->key, job, point->name, sizeof point->name);
       hash ^= job_keys[k].offset == offsetof(Job, seed) ? 0 : own;
     }
   }
@@ -106,6 +107,7 @@ static bool resolve_point(const Settings *settings, Settings *own, const JobSour
   ScanPoint *point = &scan->points[scan->count];
   *point = (ScanPoint){.parent = NO_PARENT};
   for (int k = 0; k < job_key_count; k++) {
+    own->keys[k].key = choice.of[k] ? choice.of[k]->key : settings->keys[k].key;
     own->keys[k].line = choice.of[k] ? choice.of[k]->line : settings->keys[k].line;
     snprintf(own->keys[k].text, KEY_TEXT_BYTES, "%s",
              choice.of[k] ? choice.of[k]->text : settings->keys[k].text);
@@ -114,7 +116,7 @@ static bool resolve_point(const Settings *settings, Settings *own, const JobSour
     for (int k = 0, listed = 0; k < job_key_count; k++)
       if (choice.of[k])
         append(error->message, sizeof error->message, "%s%s=%.80s",
-               listed++ ? ", " : "; in the scan at ", job_keys[k].name, choice.of[k]->text);
+               listed++ ? ", " : "; in the scan at ", choice.of[k]->key->name, choice.of[k]->text);
     return false;
   }
   memcpy(scan->output, point->job.output, sizeof scan->output);
@@ -135,7 +137,7 @@ static bool expand(const Settings *settings, JobSource source, Scan *scan, Lanes
   scan->is_scan = settings->scan_count > 0;
   scan->points = NEW(ScanPoint, count);
   for (int i = 0; i < settings->scan_count; i++)
-    scan->scanned |= UINT64_C(1) << settings->scan[i].key;
+    scan->scanned |= UINT64_C(1) << key_slot(settings->scan[i].key);
   if (scan->is_scan) /* so that a point does not depend on how many others share the cores */
     source.cores = 1;
   Settings *own = NEW(Settings, 1);

@@ -25,6 +25,11 @@ typedef struct {
 /* Fails with LANES_BAD_INPUT if any point does. */
 bool scan_load(const JobSource *source, Scan *scan, LanesError *error);
 
+/* What the points take of memory, beside the run of each. */
+static inline double scan_bytes(const Scan *scan) {
+  return (double)scan->count * sizeof(ScanPoint);
+}
+
 /* Chooses by the points' values alone, and sets their train.parent. */
 void scan_choose_parents(Scan *scan);
 

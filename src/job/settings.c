@@ -1,6 +1,8 @@
 #include "job/settings.h"
 
 #include "base/base.h"
+#include "job/grid.h"
+#include "job/suggest.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -23,74 +25,77 @@ void settings_complain(const Settings *settings, int line, LanesError *error, co
 
 static bool unknown(const Settings *settings, int line, const char *name, bool section,
                     LanesError *error) {
-  const char *dot = strrchr(name, '.');
-  if (dot && isdigit((unsigned char)dot[1]))
+  const char *dot = strchr(name, '.'),
+             *leaf = dot && isalpha((unsigned char)*name) ? dot + 1 : name;
+  if (isdigit((unsigned char)leaf[strspn(leaf, "+-.")])) /* in braces, a key follows each comma */
     return REFUSE(settings, line, error,
-                  "a comma splits a number before '%s'; write 0.44 or 100_000", dot + 1);
+                  "a comma stands before '%.80s'. Write one number without commas, as in 0.44 or "
+                  "100_000, and several in brackets, as in scan: {model.beta: [0.3, 0.4]}",
+                  leaf);
   const int first = key_find_section(name);
   if (first >= 0)
     return REFUSE(settings, line, error, "%s is a section; it takes keys such as %s", name,
                   job_keys[first].name);
-  char nearest[KEY_TEXT_BYTES];
-  key_nearest(name, section, nearest);
-  return REFUSE(settings, line, error, "unknown key '%.80s'; the nearest valid key is '%s'", name,
-                nearest);
+  char advice[sizeof error->message];
+  suggest_instead_of(name, section, advice, sizeof advice);
+  return REFUSE(settings, line, error, "unknown key '%.80s'; %s", name, advice);
 }
 
-int settings_find_key(const Settings *settings, int line, const char *name, bool section,
-                      LanesError *error) {
-  const int k = key_find(name);
-  if (k < 0)
+const JobKey *settings_find_key(const Settings *settings, int line, const char *name, bool section,
+                                LanesError *error) {
+  const JobKey *key = key_named(name);
+  if (!key)
     unknown(settings, line, name, section, error);
-  return k;
+  return key;
 }
 
-static bool check_text(const Settings *settings, int line, int k, const char *text,
+static bool check_text(const Settings *settings, int line, const JobKey *key, const char *text,
                        LanesError *error) {
   if (!*text)
-    return REFUSE(settings, line, error, "%s has no value", job_keys[k].name);
+    return REFUSE(settings, line, error, "%s has no value", key->name);
   return strlen(text) < KEY_TEXT_BYTES ||
-         REFUSE(settings, line, error, "the value of %s is longer than %d bytes", job_keys[k].name,
+         REFUSE(settings, line, error, "the value of %s is longer than %d bytes", key->name,
                 KEY_TEXT_BYTES - 1);
 }
 
-bool settings_store(Settings *settings, int line, const char *name, const char *text,
+bool settings_store(Settings *settings, int line, const JobKey *key, const char *text,
                     LanesError *error) {
-  const int k = settings_find_key(settings, line, name, false, error);
-  if (k < 0 || !check_text(settings, line, k, text, error))
+  if (!check_text(settings, line, key, text, error))
     return false;
-
-  Setting *setting = &settings->keys[k];
+  Setting *setting = &settings->keys[key_slot(key)];
   if (line > 0 && setting->line > 0)
-    return REFUSE(settings, line, error, "duplicate key %s; it is already set on line %d",
-                  job_keys[k].name, setting->line);
+    return setting->key == key
+               ? REFUSE(settings, line, error, "duplicate key %s; it is already set on line %d",
+                        key->name, setting->line)
+               : REFUSE(settings, line, error, "give either %s or %s, which is on line %d",
+                        key->name, setting->key->name, setting->line);
   snprintf(setting->text, sizeof setting->text, "%s", text);
+  setting->key = key;
   setting->line = line;
   return true;
 }
 
-bool settings_add_to_scan(Settings *settings, int line, int point, const char *name,
+bool settings_add_to_scan(Settings *settings, int line, int point, const JobKey *key,
                           const char *text, LanesError *error) {
-  const int k = settings_find_key(settings, line, name, false, error);
-  if (k < 0 || !check_text(settings, line, k, text, error))
+  if (!check_text(settings, line, key, text, error))
     return false;
-  if (job_keys[k].change == CHANGE_FREELY)
+  if (key->change == CHANGE_FREELY)
     return REFUSE(settings, line, error, "%s cannot be scanned, as it changes no result",
-                  job_keys[k].name);
+                  key->name);
   if (settings->scan_count == SCAN_MAX_VALUES || point >= SCAN_MAX_POINTS)
     return REFUSE(settings, line, error, "a scan may have at most %d points, and %d values in all",
                   SCAN_MAX_POINTS, SCAN_MAX_VALUES);
   if ((settings->scan_count & (settings->scan_count - 1)) == 0)
     settings->scan = resize(settings->scan, 2 * settings->scan_count + 1, sizeof *settings->scan);
-  settings->scan[settings->scan_count++] = (ScanValue){k, line, point, text_of("%s", text)};
+  settings->scan[settings->scan_count++] = (ScanValue){key, line, point, text_of("%s", text)};
   return true;
 }
 
-/* With a `key` of -1, all of them. */
-static void drop_from_scan(Settings *settings, int key) {
+/* With no `key`, all of them. */
+static void drop_from_scan(Settings *settings, const JobKey *key) {
   int kept = 0;
   for (int i = 0; i < settings->scan_count; i++) {
-    if (key < 0 || settings->scan[i].key == key)
+    if (!key || key_slot(settings->scan[i].key) == key_slot(key))
       free(settings->scan[i].text);
     else
       settings->scan[kept++] = settings->scan[i];
@@ -99,28 +104,21 @@ static void drop_from_scan(Settings *settings, int key) {
 }
 
 void settings_destroy(Settings *settings) {
-  drop_from_scan(settings, -1);
+  drop_from_scan(settings, NULL);
   free(settings->scan);
   free(settings);
 }
 
 static bool override_grid(Settings *settings, const char *name, const char *text,
                           LanesError *error) {
-  const int k = settings_find_key(settings, FROM_COMMAND_LINE, name, false, error);
-  if (k < 0)
+  const JobKey *key = settings_find_key(settings, FROM_COMMAND_LINE, name, false, error);
+  if (!key)
     return false;
   if (settings->scan_count > 0 && settings->scan[0].point != IN_GRID)
     return REFUSE(settings, FROM_COMMAND_LINE, error,
                   "scan.%s belongs to a grid, and the job's scan is a list", name);
-  drop_from_scan(settings, k);
-  char *items = text_of("%s", text), *rest = items;
-  const int before = settings->scan_count;
-  bool ok = true;
-  for (const char *item = NULL; ok && (item = key_next_item(&rest));)
-    ok = settings_add_to_scan(settings, FROM_COMMAND_LINE, IN_GRID, name, item, error);
-  free(items);
-  return ok &&
-         (settings->scan_count > before || check_text(settings, FROM_COMMAND_LINE, k, "", error));
+  drop_from_scan(settings, key);
+  return grid_add_text(settings, FROM_COMMAND_LINE, key, text, error);
 }
 
 bool settings_override(Settings *settings, const char *assignment, LanesError *error) {
@@ -130,17 +128,20 @@ bool settings_override(Settings *settings, const char *assignment, LanesError *e
   char name[KEY_NAME_BYTES];
   snprintf(name, sizeof name, "%.*s", (int)(equals - assignment), assignment);
   if (strcasecmp(assignment, "scan=none") == 0) {
-    drop_from_scan(settings, -1);
+    drop_from_scan(settings, NULL);
     return true;
   }
   if (strncasecmp(name, "scan.", strlen("scan.")) == 0)
     return override_grid(settings, name + strlen("scan."), text, error);
+  const JobKey *key = settings_find_key(settings, FROM_COMMAND_LINE, name, false, error);
+  if (!key)
+    return false;
   for (ScanValue *value = settings->scan; value && value < settings->scan + settings->scan_count;
        value++) {
-    if (value->key == key_find(name)) {
+    if (key_slot(value->key) == key_slot(key)) {
       free(value->text);
-      *value = (ScanValue){value->key, FROM_COMMAND_LINE, value->point, text_of("%s", text)};
+      *value = (ScanValue){key, FROM_COMMAND_LINE, value->point, text_of("%s", text)};
     }
   }
-  return settings_store(settings, FROM_COMMAND_LINE, name, text, error);
+  return settings_store(settings, FROM_COMMAND_LINE, key, text, error);
 }

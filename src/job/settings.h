@@ -8,6 +8,7 @@
 enum { NOT_GIVEN = 0, FROM_COMMAND_LINE = -1 };
 
 typedef struct {
+  const JobKey *key; /* in the form that was written */
   int line;
   char text[KEY_TEXT_BYTES]; /* a list is written [a, b] */
 } Setting;
@@ -15,7 +16,8 @@ typedef struct {
 enum { SCAN_MAX_POINTS = 4096, SCAN_MAX_VALUES = 8 * SCAN_MAX_POINTS, IN_GRID = -1 };
 
 typedef struct {
-  int key, line;
+  const JobKey *key;
+  int line;
   int point; /* in a list of points, or IN_GRID */
   char *text;
 } ScanValue;
@@ -30,12 +32,12 @@ typedef struct {
 
 void settings_destroy(Settings *settings);
 
-/* The number of a key in the table, or -1 after an error that names the nearest. */
-int settings_find_key(const Settings *settings, int line, const char *name, bool section,
-                      LanesError *error);
-bool settings_store(Settings *settings, int line, const char *name, const char *text,
+/* NULL after an error that says what may have been meant. */
+const JobKey *settings_find_key(const Settings *settings, int line, const char *name, bool section,
+                                LanesError *error);
+bool settings_store(Settings *settings, int line, const JobKey *key, const char *text,
                     LanesError *error);
-bool settings_add_to_scan(Settings *settings, int line, int point, const char *name,
+bool settings_add_to_scan(Settings *settings, int line, int point, const JobKey *key,
                           const char *text, LanesError *error);
 
 /* The file with its overrides. NULL on failure. */

@@ -26,8 +26,15 @@ static const char *scan_number(const char *text, long double *whole, double *rea
 }
 
 static bool not_a(const char *what, const char *text, LanesError *error) {
-  return BAD(error, "'%s' is not %s%s", text, what,
-             strchr(text, ',') ? "; write numbers without commas, as in 0.44 or 100_000" : "");
+  const char *comma = strchr(text, ','), *advice = "";
+  if ((comma && (comma[1] == ' ' || memchr(text, '.', comma - text))) || strstr(text, "..") ||
+      (strchr(text, ':') && !strchr(what, ':')))
+    advice = SCAN_ADVICE;
+  else if (comma)
+    advice = "; write numbers without commas, as in 0.44 or 100_000";
+  else if (strchr(text, ';'))
+    advice = "; a comma parts values, and decimals take a point, as in [0.40, 0.44]";
+  return BAD(error, "'%s' is not %s%s", text, what, advice);
 }
 
 static bool in_range(const JobKey *key, const char *text, double value, LanesError *error) {
@@ -55,7 +62,7 @@ static bool parse_real(const JobKey *key, const char *text, double *value, Lanes
   long double whole = 0;
   const char *rest = scan_number(text, &whole, value);
   if (!rest || *rest)
-    return not_a(key->kind == KEY_BETA ? "a number or 'critical'" : "a number", text, error);
+    return not_a("a number", text, error);
   return in_range(key, text, *value, error);
 }
 
@@ -98,7 +105,29 @@ static bool parse_duration(const JobKey *key, const char *text, double *value, L
   return in_range(key, text, *value, error);
 }
 
-/* NULL after the last. */
+bool key_parse_number(const JobKey *key, const char *text, long double *value, LanesError *error) {
+  int64_t count = 0;
+  double real = 0;
+  const bool ok = key_is_whole(key)           ? parse_count(key, text, &count, error)
+                  : key->kind == KEY_DURATION ? parse_duration(key, text, &real, error)
+                                              : parse_real(key, text, &real, error);
+  *value = key_is_whole(key) ? (long double)count : real;
+  return ok;
+}
+
+static bool parse_beta(const JobKey *key, const char *text, LanesModel *model, LanesError *error) {
+  if (strcasecmp(text, "critical") == 0) {
+    model->beta = model->type->critical_beta(model);
+    return true;
+  }
+  if (isalpha((unsigned char)*text))
+    return not_a("a number or 'critical'", text, error);
+  const bool ok = parse_real(key, text, &model->beta, error);
+  if (ok && key->kind == KEY_TEMPERATURE)
+    model->beta = 1 / model->beta;
+  return ok;
+}
+
 static int net_count(void) {
   int count = 0;
   while (lanes_sampler_types[count])
@@ -106,6 +135,7 @@ static int net_count(void) {
   return count;
 }
 
+/* NULL after the last. */
 static const char *choice_name(const JobKey *key, int k) {
   static const char *const booleans[] = {"false", "true", "no", "yes", "off", "on", NULL};
   if (key->kind == KEY_MODEL)
@@ -149,9 +179,8 @@ static bool parse_flags(const JobKey *key, const char *text, unsigned *flags, La
   return true;
 }
 
-bool key_parse_path(const char *text, char path[JOB_PATH_BYTES], LanesError *error) {
-  const char *home = strncmp(text, "~/", 2) == 0 ? getenv("HOME") : NULL;
-  int length = snprintf(path, JOB_PATH_BYTES, "%s%s", home ? home : "", text + (home != NULL));
+static bool parse_path(const char *text, char path[JOB_PATH_BYTES], LanesError *error) {
+  int length = snprintf(path, JOB_PATH_BYTES, "%s", text);
   if (length >= JOB_PATH_BYTES)
     return BAD(error, "the path is longer than %d bytes", JOB_PATH_BYTES - 1);
   while (length > 1 && path[length - 1] == '/')
@@ -187,8 +216,8 @@ bool key_parse(const JobKey *key, const char *text, Job *job, LanesError *error)
     *(int64_t *)field = NO_LIMIT;
     return unset || parse_count(key, text, field, error);
   case KEY_BETA:
-    job->model.beta = job->model.type->critical_beta(&job->model);
-    return strcasecmp(text, "critical") == 0 || parse_real(key, text, field, error);
+  case KEY_TEMPERATURE:
+    return parse_beta(key, text, &job->model, error);
   case KEY_REAL:
   case KEY_DURATION:
     *(double *)field = key->min < 0 ? NAN : NO_LIMIT;
@@ -202,7 +231,7 @@ bool key_parse(const JobKey *key, const char *text, Job *job, LanesError *error)
   case KEY_FLAGS:
     return parse_flags(key, text, field, error);
   case KEY_PATH:
-    return key_parse_path(unset ? "" : text, field, error);
+    return parse_path(unset ? "" : text, field, error);
   case KEY_PARTITIONS:
     return partitions_parse(text, job->model.L, field, error);
   }
@@ -214,6 +243,13 @@ static void format_real(double value, const char *unit, char *text) {
   snprintf(text, KEY_TEXT_BYTES, "%.15g%s", value, unit);
   if (strtod(text, NULL) != value)
     snprintf(text, KEY_TEXT_BYTES, "%.17g%s", value, unit);
+}
+
+/* As it was typed, although 1 / (1 / T) may differ from T in the last bit. */
+static void format_temperature(double beta, char *text) {
+  snprintf(text, KEY_TEXT_BYTES, "%.15g", 1 / beta);
+  if (1 / strtod(text, NULL) != beta)
+    format_real(1 / beta, "", text);
 }
 
 static void format_flags(const JobKey *key, unsigned flags, char *text) {
@@ -242,6 +278,9 @@ void key_format(const JobKey *key, const Job *job, char text[KEY_TEXT_BYTES]) {
     if (is_optional(key) && !(*(const double *)field >= key->min))
       break;
     format_real(*(const double *)field, key->kind == KEY_DURATION ? "s" : "", text);
+    return;
+  case KEY_TEMPERATURE:
+    format_temperature(job->model.beta, text);
     return;
   case KEY_FLAGS:
     format_flags(key, *(const unsigned *)field, text);

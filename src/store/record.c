@@ -99,7 +99,7 @@ static void write_curves(StoreFile *file, const Job *job, const TrainState *stat
 
 void record_write(StoreFile *file, const char *format, const RunRecord *record, const Team *team) {
   const Job *job = &record->job;
-  char *text = job_to_yaml(job);
+  char *text = job_to_stored(job);
   file_put_text(file, "format", format);
   file_number(file, "format_version", STORE_INT64, &(int64_t){FORMAT_VERSION});
   file_put_text(file, "job", text);

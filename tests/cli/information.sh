@@ -54,7 +54,7 @@ expect 2 lanes run mask.yaml
 said "measure.mutual_information was"
 printf '%s\n' 1100 011 >typed.txt
 expect 2 lanes check mask.yaml
-said "row 2 has 3 sites"
+said "line 2 has 3 sites"
 rm ./*.txt
 expect 0 analyze runs/mask
 

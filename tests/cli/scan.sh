@@ -34,6 +34,20 @@ same_scans "runs/listé one"
 expect 0 on 4 1 run grid.yaml --groups 2 --set output=groups
 same_scans groups
 
+# Ranges, aliases and variables. Only rank 0 has the variable, as on a cluster it may.
+# shellcheck disable=SC2016 # for lanes to expand
+write_job ranges.yaml '&L 4' 0.1 "${common[@]}" 'output: $PLACE/$$1' \
+  "scan: {model.L: [*L, 6], model.beta: ['0.2:0.3:2', critical]}"
+expect 2 lanes run ranges.yaml
+said "PLACE is not set"
+# shellcheck disable=SC2016 # a plain dollar
+place='$HOME'
+OMP_NUM_THREADS=1 expect 0 mpirun --oversubscribe --bind-to none \
+  -np 1 env PLACE="$place" lanes run ranges.yaml : -np 1 lanes run ranges.yaml
+same_scans "$place/\$1"
+expect 0 lanes check "$place/\$1/L=6,beta=0.2/job.yaml"
+said "holds this run, finished"
+
 # As array tasks: the last first, which trains its ancestors, and then the rest all at once.
 expect 0 lanes run grid.yaml --set output=tasks --point 5
 expect 0 lanes status tasks
@@ -73,6 +87,13 @@ expect 0 lanes check grid.yaml --set train.inherit=no --set output=fresh
 ! grep -q "from point" stdout || fail "train.inherit is ignored"
 expect 2 lanes check grid.yaml --set scan.seed="$(seq -s , 1000)"
 said "the limit is 4096"
+
+# The largest scan is checked in the memory that it states.
+OMP_NUM_THREADS=1 expect 0 /usr/bin/time -f %M lanes check grid.yaml --set output=large --set scan.model.L=4 \
+  --set scan.model.beta=0.1:0.4:4096
+stated=$(sed -n 's/.*at most \([0-9]*\).* MB of memory.*/\1/p' stdout)
+[[ $(ldd "$LANES_BIN/lanes") == *asan* ]] || (($(<stderr) < stated * 1000 && stated < 120)) ||
+  fail "it states $stated MB, and took $(<stderr) kB"
 
 # A point that fails does not hold up the others.
 write_job rates.yaml 8 0.4 "train: {steps: 100, warmup_steps: 0}" "sampler: {name: van}" "sample: {count: 1000}" \
