@@ -46,7 +46,7 @@ add_custom_target(version BYPRODUCTS version.c VERBATIM COMMAND ${CMAKE_COMMAND}
 
 add_library(lanes_core STATIC ${sources} ${PROJECT_BINARY_DIR}/version.c)
 add_dependencies(lanes_core version)
-target_link_libraries(lanes_core PUBLIC MPI::MPI_C ${HDF5_C_LIBRARIES} dep::fftw dep::fftwf dep::yaml
+target_link_libraries(lanes_core PUBLIC MPI::MPI_C Threads::Threads ${HDF5_C_LIBRARIES} dep::fftw dep::fftwf dep::yaml
                                         dep::jansson dep::zlib dep::deflate)
 target_include_directories(lanes_core SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS})
 

@@ -2,6 +2,7 @@
 # them are listed in tools/packages.txt.
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI 3 REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
 
 set(HDF5_PREFER_PARALLEL ON)

@@ -22,6 +22,9 @@ add_executable(multicanonical hunt/multicanonical.c)
 set_target_properties(multicanonical PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(multicanonical PRIVATE m)
 
+add_library(cluster_mock MODULE cluster_mock.c)
+target_link_libraries(cluster_mock PRIVATE ${CMAKE_DL_LIBS})
+
 # So that the linters see them; cli/install.sh builds the first as users do.
 add_library(example OBJECT ../examples/blume-capel/blume_capel.c)
 add_library(fuzz_target OBJECT job_fuzz.c)

@@ -28,6 +28,11 @@ said() {
   grep -qF -- "$1" stderr stdout || fail "no mention of '$1'"
 }
 
+# await_file FILE
+await_file() {
+  until [[ -e $1 ]]; do sleep 0.02; done
+}
+
 # on RANKS THREADS ARGUMENT...
 on() {
   OMP_NUM_THREADS=$2 OMP_WAIT_POLICY=passive \

@@ -4,6 +4,7 @@
 #include "app/run.h"
 
 #include "app/parent.h"
+#include "app/stop.h"
 #include "base/base.h"
 #include "store/checkpoint.h"
 #include "store/scan_folder.h"
@@ -21,7 +22,7 @@ typedef struct {
 /* A point's failures other than bad input are its own, and so is one that is running. */
 static bool check_point(Job job, Span span, Standing *standing, LanesError *error) {
   standing->stage = STAGE_FINISHED;
-  if (lock_is_held(job.output))
+  if (lock_may_be_held(job.output))
     return true;
   if (!standing_for_job(&job, false, standing, error))
     return error->status != LANES_BAD_INPUT;
@@ -76,10 +77,11 @@ static bool check_points(const Scan *scan, int first, int end, Span span, const 
 }
 
 /* Every point's folder is made at once, so that `lanes status` shows the whole scan. */
-static bool open_scan(const Scan *scan, int point, FolderLock *lock, LanesError *error) {
+static bool open_scan(const Scan *scan, int point, const Team *team, FolderLock *lock,
+                      LanesError *error) {
   bool ok = folder_create(scan->output, error);
   if (ok && point == ALL_POINTS)
-    ok = lock_take(lock, scan->output, LOCK_OWNER, error) != LOCK_FAILED;
+    ok = run_lock_scan(scan->output, team, lock, error);
   for (int k = 0; ok && k < scan->count; k++)
     ok = folder_create(scan->points[k].job.output, error);
   return ok;
@@ -123,10 +125,13 @@ static int by_turn(const void *first, const void *second, void *points) {
 static bool run_share(Group *group, const int *order, int count, int number, int groups,
                       LanesError *error) {
   int failures = 0;
+  for (int turn = number; group->team.rank == 0 && turn < count; turn += groups)
+    lock_may_be_held(
+        group->scan.points[order[turn]].job.output); /* killed writers' leases overlap */
   for (int turn = number; turn < count; turn += groups) {
     if (run_point(group, order[turn], error))
       continue;
-    if (error->status == LANES_STOPPED || count == 1)
+    if (error->status == LANES_STOPPED || count == 1 || stop_is_evicted(&group->team))
       return false;
     if (group->team.rank == 0)
       fprintf(stderr, "lanes: %s: %s\n", group->scan.points[order[turn]].name, error->message);
@@ -145,7 +150,7 @@ static bool prepare(const JobSource *source, int point, Group *group, const Team
   if (!scan_load(source, scan, error) || !scan_select(scan, point, &first, &end, error))
     return false;
   if (scan->is_scan && !(check_points(scan, first, end, group->span, team, error) &&
-                         open_scan(scan, point, lock, error)))
+                         open_scan(scan, point, team, lock, error)))
     return false;
   *order = NEW(int, end - first);
   for (*count = 0; *count < end - first; ++*count)

@@ -15,32 +15,53 @@
 #include "train/growth.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 static bool has_work(const Standing *standing, Span span) {
   return standing->stage <= span.last || standing->job_changed;
 }
 
-/* On rank 0. Locks a folder that exists, unless all is done there; `*waits` if that is not possible
- * yet. */
+/* What keeps a run from starting yet: LOCK_WAIT or LOCK_DOUBT, or else LOCK_TAKEN. */
+typedef struct {
+  LockResult cause;
+  LanesError reason;
+} Delay;
+
+static bool is_delayed(LockResult result) {
+  return result == LOCK_WAIT || result == LOCK_DOUBT;
+}
+
+/* Says why, unless `earlier` did. The pauses grow, for many tasks may be waiting. */
+static void sit_out(Progress *progress, const Delay *delay, Delay *earlier, int round) {
+  if (round == 0 || strcmp(delay->reason.message, earlier->reason.message) != 0)
+    progress_note(progress, "%s", delay->reason.message);
+  *earlier = *delay;
+  usleep(1000 * MIN(20 * (round + 1), 900));
+}
+
+/* On rank 0. Locks a folder that exists, unless all is done there. */
 static bool plan(Job *job, Span span, LockKind kind, FolderLock *lock, Standing *standing,
-                 bool *waits, LanesError *error) {
+                 Delay *delay, LanesError *error) {
   const bool verify = span.last >= STAGE_SAMPLING;
-  if (!folder_has_checkpoint(job->output) && !lock_is_held(job->output) &&
+  if (!folder_has_checkpoint(job->output) && !lock_may_be_held(job->output) &&
       !folder_is_unused(job->output, error))
-    return false; /* before a lock's file is left there */
-  LanesError locking;
+    return false; /* before anything is written there */
   const LockResult locked =
-      path_is_folder(job->output) ? lock_take(lock, job->output, kind, &locking) : LOCK_TAKEN;
-  if (!standing_for_job(job, verify && locked == LOCK_TAKEN, standing, error) &&
-      locked != LOCK_WAIT)
+      path_is_folder(job->output) ? lock_take(lock, job->output, kind, &delay->reason) : LOCK_TAKEN;
+  const bool stands = standing_for_job(job, verify && locked == LOCK_TAKEN, standing, error);
+  if (is_delayed(locked)) {
+    /* A guest needs only the weights, and a change of limits is for whoever is there. */
+    standing->job_changed = false;
+    if (!stands || verify || standing->stage <= span.last)
+      delay->cause = locked;
+    return true;
+  }
+  if (!stands)
     return false;
-  *waits = locked == LOCK_WAIT && (verify || standing->stage <= span.last);
-  if (locked == LOCK_WAIT)
-    standing->job_changed = false; /* that is for whoever is there */
   if (locked == LOCK_FAILED && has_work(standing, span))
-    return LANES_FAIL(error, locking.status, "%s", locking.message);
-  return *waits || standing->stage >= span.first ||
+    return LANES_FAIL(error, delay->reason.status, "%s", delay->reason.message);
+  return standing->stage >= span.first ||
          LANES_FAIL(error, LANES_BAD_INPUT,
                     "training in %s has not finished; use lanes train or lanes run", job->output);
 }
@@ -48,22 +69,35 @@ static bool plan(Job *job, Span span, LockKind kind, FolderLock *lock, Standing 
 static bool plan_patiently(Run *run, Span span, LockKind kind, FolderLock *lock, Standing *standing,
                            LanesError *error) {
   const Team *team = run->team;
+  Delay earlier = {0};
   for (int round = 0;; round++) {
-    bool waits = false;
+    Delay delay = {LOCK_TAKEN};
     if (!team_agree(team,
-                    team->rank > 0 || plan(run->job, span, kind, lock, standing, &waits, error),
+                    team->rank > 0 || plan(run->job, span, kind, lock, standing, &delay, error),
                     error))
       return false;
-    team_broadcast(team, &waits, sizeof waits);
-    if (!waits)
+    team_broadcast(team, &delay.cause, sizeof delay.cause);
+    if (!is_delayed(delay.cause))
       return true;
+    /* A doubt is always sat out, or a short wall_time would never get past a killed job. */
     const Pulse pulse = stop_pulse(run->job, team);
-    if (pulse.signal || pulse.overdue)
+    if (pulse.signal || (pulse.overdue && delay.cause == LOCK_WAIT))
       return stop_report(&pulse, path_of("while waiting for %s", run->job->output).text, error);
-    if (round == 0)
-      progress_note(&run->progress, "waiting while %s is trained elsewhere", run->job->output);
-    usleep(1000 * MIN(20 * (round + 1), 900));
+    sit_out(&run->progress, &delay, &earlier, round);
   }
+}
+
+bool run_lock_scan(const char *folder, const Team *team, FolderLock *lock, LanesError *error) {
+  Progress progress = progress_start(team);
+  Delay earlier = {0};
+  for (int round = 0; !stop_signal; round++) {
+    const LockResult locked = lock_take(lock, folder, LOCK_OWNER, error);
+    if (!is_delayed(locked))
+      return locked == LOCK_TAKEN;
+    sit_out(&progress, &(Delay){locked, *error}, &earlier, round);
+  }
+  return stop_report(&(Pulse){.signal = stop_signal}, path_of("while waiting for %s", folder).text,
+                     error);
 }
 
 static NetArrays arrays_of_net(const Trainer *trainer) {
@@ -155,7 +189,7 @@ static bool restore(Run *run, Standing *standing, LanesError *error) {
 static bool write_checkpoint(const Run *run, bool twice, LanesError *error) {
   const CheckpointArrays arrays = arrays_of(run);
   for (int copy = 0; copy <= twice; copy++)
-    if (!checkpoint_write(run->record, &arrays, run->team, error))
+    if (!checkpoint_write(&run->claim, run->record, &arrays, run->team, error))
       return false;
   return true;
 }
@@ -168,13 +202,14 @@ bool run_checkpoint(Run *run, bool twice, LanesError *error) {
          team_agree(run->team, run->team->rank > 0 || write_checkpoint(run, twice, error), error);
 }
 
-static bool claim_new_folder(const char *folder, FolderLock *lock, LanesError *error) {
+/* On rank 0, for a folder that was not there when the run was planned. */
+static bool lock_new_folder(const char *folder, FolderLock *lock, bool *overtaken,
+                            LanesError *error) {
   if (!folder_create(folder, error))
     return false;
   const LockResult locked = lock_take(lock, folder, LOCK_OWNER, error);
-  return locked != LOCK_FAILED &&
-         ((locked == LOCK_TAKEN && !folder_has_checkpoint(folder)) ||
-          LANES_FAIL(error, LANES_BAD_INPUT, "another lanes has just started in %s", folder));
+  *overtaken = locked == LOCK_TAKEN ? folder_has_checkpoint(folder) : locked != LOCK_FAILED;
+  return locked == LOCK_TAKEN && !*overtaken;
 }
 
 static bool set_damage_aside(Run *run, const Standing *standing, LanesError *error) {
@@ -188,36 +223,31 @@ static bool set_damage_aside(Run *run, const Standing *standing, LanesError *err
             standing->sample_damage.message);
   const bool ok =
       (!standing->checkpoint_damage.status ||
-       folder_set_damaged_aside(folder, path_of("%s/" CHECKPOINT_FILE, folder).text, error)) &&
+       claim_set_damaged_aside(&run->claim, path_of("%s/" CHECKPOINT_FILE, folder).text, error)) &&
       (!standing->sample_damage.status ||
-       folder_set_damaged_aside(folder, standing->damaged_samples.text, error));
+       claim_set_damaged_aside(&run->claim, standing->damaged_samples.text, error));
   if (ok && standing->stage != STAGE_NEW)
-    folder_remove_segments(folder, standing->samples.count);
+    claim_remove_segments(&run->claim, standing->samples.count);
   return ok;
 }
 
 /* On rank 0. The checkpoint's copy of the job is the one that counts, so it is written first. */
-static bool take_over_folder(Run *run, FolderLock *lock, const Standing *standing,
-                             LanesError *error) {
-  const char *folder = run->job->output;
-  if ((!lock->is_open && !claim_new_folder(folder, lock, error)) ||
-      !set_damage_aside(run, standing, error))
+static bool take_over_folder(Run *run, const Standing *standing, LanesError *error) {
+  if (!set_damage_aside(run, standing, error))
     return false;
-  if (lock->is_pretended)
-    fprintf(stderr,
-            "warning: the file system of %s has no locks, so nothing keeps a second lanes out\n",
-            folder);
   if (standing->stage == STAGE_TRAINING && run->samples.count > 0) {
     Path aside;
-    if (!folder_set_samples_aside(folder, run->record->training.step, &aside, error))
+    if (!claim_set_samples_aside(&run->claim, run->record->training.step, &aside, error))
       return false;
     progress_note(&run->progress, "training goes on; the earlier samples are now in %s",
                   aside.text);
     run->samples = (SampleTotals){0};
   }
+  const Path path = path_of("%s/" JOB_FILE, run->job->output);
   char *text = job_to_yaml(run->job);
-  const bool ok = (!standing->job_changed || write_checkpoint(run, true, error)) &&
-                  folder_write_text(path_of("%s/" JOB_FILE, folder).text, text, error);
+  const bool ok =
+      (!standing->job_changed || write_checkpoint(run, true, error)) &&
+      folder_commit_text(claim_draft(&run->claim, path.text).text, path.text, text, error);
   free(text);
   return ok;
 }
@@ -264,19 +294,38 @@ static bool resume_chains(Run *run, LanesError *error) {
   return true;
 }
 
-static bool work(Run *run, FolderLock *lock, Standing *standing, Span span, LanesError *error) {
+static bool go_on(Run *run, const Standing *standing, Span span, LanesError *error) {
   const Team *team = run->team;
-  if (!job_share(run->job, team, error) || !restore(run, standing, error))
-    return false;
   announce(run);
-  if (!team_agree(team, team->rank > 0 || take_over_folder(run, lock, standing, error), error))
+  if (!team_agree(team, team->rank > 0 || take_over_folder(run, standing, error), error))
     return false;
   team_broadcast(team, &run->samples, sizeof run->samples);
   return resume_chains(run, error) && run_train(run, error) &&
          (span.last < STAGE_SAMPLING || (run_sample(run, error) && judge(run, error)));
 }
 
-bool run_stages(const Job *job, Span span, LockKind kind, const Team *team, LanesError *error) {
+static bool work(Run *run, FolderLock *lock, Standing *standing, Span span, bool *overtaken,
+                 LanesError *error) {
+  const Team *team = run->team;
+  if (!job_share(run->job, team, error) || !restore(run, standing, error))
+    return false;
+  const bool locked = team->rank > 0 || lock->heartbeat ||
+                      lock_new_folder(run->job->output, lock, overtaken, error);
+  team_broadcast(team, overtaken, sizeof *overtaken);
+  if (!team_agree(team, locked, error))
+    return false;
+  run->claim = lock->claim;
+  team_broadcast(team, &run->claim, sizeof run->claim);
+  if (go_on(run, standing, span, error))
+    return true;
+  /* A lost claim is the true cause of whatever has failed. */
+  team_agree(team, team->rank > 0 || claim_check(&run->claim, error), error);
+  return false;
+}
+
+/* Fails with `overtaken` if another lanes made the new folder first, which calls for a new plan. */
+static bool attempt(const Job *job, Span span, LockKind kind, const Team *team, bool *overtaken,
+                    LanesError *error) {
   RunRecord *record = NEW(RunRecord, 1);
   Run run = {record, &record->job, team, .progress = progress_start(team)};
   Standing *standing = NEW(Standing, 1); /* only rank 0's is filled */
@@ -289,7 +338,7 @@ bool run_stages(const Job *job, Span span, LockKind kind, const Team *team, Lane
   bool needed = has_work(standing, span);
   team_broadcast(team, &needed, sizeof needed);
   if (ok && needed)
-    ok = work(&run, &lock, standing, span, error);
+    ok = work(&run, &lock, standing, span, overtaken, error);
   else if (ok && kind == LOCK_OWNER)
     progress_note(&run.progress, "%s: %s has already finished", run.job->output,
                   standing->stage == STAGE_FINISHED ? "this run" : "training");
@@ -302,4 +351,14 @@ bool run_stages(const Job *job, Span span, LockKind kind, const Team *team, Lane
   free(record);
   free(standing);
   return ok;
+}
+
+bool run_stages(const Job *job, Span span, LockKind kind, const Team *team, LanesError *error) {
+  team_bind_threads(team);
+  for (;;) {
+    bool overtaken = false;
+    const bool ok = attempt(job, span, kind, team, &overtaken, error);
+    if (!overtaken)
+      return ok;
+  }
 }

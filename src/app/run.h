@@ -1,4 +1,4 @@
-/* A run in progress. All functions are collective. */
+/* A run in progress. Functions are collective unless they say otherwise. */
 #ifndef LANES_APP_RUN_H
 #define LANES_APP_RUN_H
 
@@ -20,6 +20,7 @@ typedef struct {
   Probes probes;        /* of a net, once it samples; on rank 0 */
   float *examples;      /* the same */
   Progress progress;
+  Claim claim;      /* on the folder */
   bool has_trained; /* in this invocation */
 } Run;
 
@@ -30,6 +31,9 @@ typedef struct {
 
 /* Takes the job's folder over and goes on from where it stands. The job counts on rank 0 only. */
 bool run_stages(const Job *job, Span span, LockKind kind, const Team *team, LanesError *error);
+
+/* Not collective. Takes a scan's own folder, once it is clear that nobody else has it. */
+bool run_lock_scan(const char *folder, const Team *team, FolderLock *lock, LanesError *error);
 
 /* With `twice`, the one kept to fall back to is the same; samples must match either. */
 bool run_checkpoint(Run *run, bool twice, LanesError *error);

@@ -67,11 +67,9 @@ static bool draw_round(Sampling *sampling, int64_t tiles, LanesError *error) {
 }
 
 static SampleWriter writer_of(const Run *run, int64_t first, SampleTotals totals) {
-  return (SampleWriter){run->record,
-                        run->chains ? &run->chains->states : NULL,
-                        run->examples,
-                        {first, 0, totals, run->probes},
-                        .team = run->team};
+  return (SampleWriter){run->record,       run->chains ? &run->chains->states : NULL,
+                        run->examples,     {first, 0, totals, run->probes},
+                        .team = run->team, .claim = &run->claim};
 }
 
 static bool commit(Sampling *sampling, LanesError *error) {

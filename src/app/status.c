@@ -15,7 +15,7 @@ static void print(const char *folder, const Standing *standing) {
   const TrainState *training = &standing->record.training;
   const bool trained = standing->stage > STAGE_TRAINING;
   const char *state = trained ? "stopped, trained" : "stopped while training";
-  if (lock_is_held(folder))
+  if (standing->stage != STAGE_FINISHED && lock_is_held(folder))
     state = trained ? "running, sampling" : "running, training";
   printf("%s: %s; %s, by %s; %" PRId64, folder,
          standing->stage == STAGE_FINISHED ? "finished" : state, lanes_model_text(&job->model).text,
@@ -78,9 +78,20 @@ static void report_scan(const char *folder, Standing *standing, LanesError *erro
   printf("%s: %d of %d points finished\n", folder, finished, points.count);
 }
 
+/* So that writers on other nodes are all watched at the same time. */
+static void start_watching(const char *folder) {
+  PathList points = folder_list_points(folder);
+  lock_may_be_held(folder);
+  for (int k = 0; k < points.count; k++)
+    lock_may_be_held(points.of[k]);
+  path_list_release(&points);
+}
+
 bool command_status(const Arguments *arguments, const Team *team, LanesError *error) {
   Standing *standing = NEW(Standing, 1);
   error->status = LANES_OK;
+  for (int i = 0; team->rank == 0 && i < arguments->operand_count; i++)
+    start_watching(arguments->operands[i]);
   for (int i = 0; team->rank == 0 && i < arguments->operand_count; i++)
     (folder_holds_scan(arguments->operands[i]) ? report_scan : report_or_note)(
         arguments->operands[i], standing, error);

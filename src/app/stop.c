@@ -1,6 +1,7 @@
 #include "app/stop.h"
 
 #include "base/base.h"
+#include "store/heartbeat.h"
 
 #include <signal.h>
 
@@ -21,12 +22,23 @@ void stop_watch(void) {
 
 Pulse stop_pulse(const Job *job, const Team *team) {
   const double now = clock_seconds() - started;
-  double values[] = {now, stop_signal, job->wall_time != NO_LIMIT && now >= job->wall_time};
+  double values[] = {now, stop_signal, job->wall_time != NO_LIMIT && now >= job->wall_time,
+                     heartbeat_was_removed()};
   team_max(team, values, COUNT_OF(values));
-  return (Pulse){values[0], (int)values[1], values[2] > 0};
+  return (Pulse){values[0], (int)values[1], values[2] + values[3] > 0, values[3] > 0};
+}
+
+bool stop_is_evicted(const Team *team) {
+  double evicted = heartbeat_was_removed();
+  team_max(team, &evicted, 1);
+  return evicted > 0;
 }
 
 bool stop_report(const Pulse *pulse, const char *place, LanesError *error) {
+  if (pulse->evicted)
+    return LANES_FAIL(
+        error, LANES_FAILED,
+        "stopped %s, because the scan's folder was removed, or another lanes took it over", place);
   const char *cause = pulse->signal == SIGUSR1   ? "SIGUSR1"
                       : pulse->signal == SIGTERM ? "SIGTERM"
                       : pulse->signal == SIGINT  ? "SIGINT"

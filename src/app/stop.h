@@ -11,12 +11,15 @@ void stop_watch(void);
 typedef struct {
   double now;   /* seconds since stop_watch */
   int signal;   /* that some rank has received, or 0 */
-  bool overdue; /* wall_time has passed */
+  bool overdue; /* wall_time has passed, or `evicted` */
+  bool evicted; /* some rank has lost a folder that it had locked */
 } Pulse;
 
 /* Collective; the same on every rank. */
 Pulse stop_pulse(const Job *job, const Team *team);
-/* Sets a LANES_STOPPED error and is false. */
+/* Collective. */
+bool stop_is_evicted(const Team *team);
+/* Sets the error, LANES_STOPPED unless evicted, and is false. */
 bool stop_report(const Pulse *pulse, const char *place, LanesError *error);
 
 #endif

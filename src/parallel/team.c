@@ -14,18 +14,48 @@ static bool under_launcher(void) {
          getenv("PALS_RANKID");
 }
 
+static void add_place(int place, cpu_set_t *cores) {
+  int ids[CPU_SETSIZE];
+  omp_get_place_proc_ids(place, ids);
+  for (int k = 0; k < omp_get_place_num_procs(place); k++)
+    CPU_SET(ids[k], cores);
+}
+
 /* The cores that this process may use. OMP_PROC_BIND narrows the main thread's own mask. */
 static cpu_set_t usable_cores(void) {
   cpu_set_t cores;
   CPU_ZERO(&cores);
   sched_getaffinity(0, sizeof cores, &cores);
-  for (int place = 0; place < omp_get_num_places(); place++) {
-    int ids[CPU_SETSIZE];
-    omp_get_place_proc_ids(place, ids);
-    for (int k = 0; k < omp_get_place_num_procs(place); k++)
-      CPU_SET(ids[k], &cores);
-  }
+  for (int place = 0; place < omp_get_num_places(); place++)
+    add_place(place, &cores);
   return cores;
+}
+
+/* Ranks whose cores start at the same one have been given the same cores. */
+static void count_sharers(Team *team, MPI_Comm node, const cpu_set_t *own) {
+  int lowest = 0;
+  while (lowest < CPU_SETSIZE && !CPU_ISSET(lowest, own))
+    lowest++;
+  MPI_Comm sharing;
+  MPI_Comm_split(node, lowest, team->rank, &sharing);
+  MPI_Comm_rank(sharing, &team->sharers_before);
+  MPI_Comm_size(sharing, &team->sharers);
+  MPI_Comm_free(&sharing);
+}
+
+void team_bind_threads(const Team *team) {
+  const int places = omp_get_num_places();
+  if (team->sharers <= 1 || places == 0 || omp_get_proc_bind() == omp_proc_bind_false)
+    return;
+#pragma omp parallel num_threads(team->threads)
+  {
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    add_place((team->sharers_before * team->threads + omp_get_thread_num()) * places /
+                  (team->sharers * team->threads),
+              &cores);
+    sched_setaffinity(0, sizeof cores, &cores);
+  }
 }
 
 /* Ranks on a node divide its cores among them, unless OMP_NUM_THREADS says otherwise. */
@@ -37,6 +67,7 @@ static void size_threads(Team *team) {
     MPI_Comm_split_type(team->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     MPI_Comm_size(node, &team->ranks_on_node);
     MPI_Allreduce(MPI_IN_PLACE, &on_node, sizeof on_node, MPI_BYTE, MPI_BOR, node);
+    count_sharers(team, node, &own);
     MPI_Comm_free(&node);
   }
   const int cores = CPU_COUNT(&on_node), online = (int)sysconf(_SC_NPROCESSORS_ONLN);
@@ -77,6 +108,7 @@ Team team_start(void) {
     MPI_Comm_size(team.comm, &team.ranks);
   }
   size_threads(&team);
+  team_bind_threads(&team);
   count_workers(&team);
   return team;
 }

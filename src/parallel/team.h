@@ -15,12 +15,18 @@ typedef struct {
   int threads;       /* of this rank */
   int workers;       /* threads of all ranks */
   int ranks_on_node; /* that share this rank's memory */
-  char advice[256];  /* why cores are idle or shared; empty if they are not */
+  int sharers,
+      sharers_before; /* ranks that were given this rank's cores, and its place among them */
+  char advice[256];   /* why cores are idle or shared; empty if they are not */
 } Team;
 
 /* Collective. A process that no launcher started is a team by itself, and never starts MPI. */
 Team team_start(void);
 void team_finish(void);
+/* OMP_PROC_BIND puts the threads of every process on its first cores. This moves those of ranks
+ * that share cores apart. It lasts until OpenMP replaces threads, after a region with fewer of
+ * them. */
+void team_bind_threads(const Team *team);
 /* Collective. Cuts the team into `count` of consecutive ranks, and gives this rank's, with its
  * number. */
 Team team_split(const Team *team, int count, int *number);

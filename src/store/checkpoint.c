@@ -1,7 +1,6 @@
 #include "store/checkpoint.h"
 
 #include "store/folder.h"
-#include <stdio.h>
 
 static const char FORMAT[] = "LANES checkpoint";
 
@@ -21,18 +20,20 @@ static void transfer_arrays(StoreFile *file, const Job *job, const CheckpointArr
   chains_transfer(file, job, arrays->chains);
 }
 
-bool checkpoint_write(const RunRecord *record, const CheckpointArrays *arrays, const Team *team,
-                      LanesError *error) {
+bool checkpoint_write(const Claim *claim, const RunRecord *record, const CheckpointArrays *arrays,
+                      const Team *team, LanesError *error) {
   const Job *job = &record->job;
-  const Path path = path_of("%s/" CHECKPOINT_FILE, job->output);
+  const Path path = path_of("%s/" CHECKPOINT_FILE, job->output),
+             draft = claim_draft(claim, path.text);
   StoreFile file;
-  file_create(&file, path_while_written(path.text).text);
+  file_create(&file, draft.text);
   record_write(&file, FORMAT, record, team);
   transfer_arrays(&file, job, arrays);
   const bool written = file_close(&file, error);
   if (written) /* until the commit, readers fall back to it */
-    rename(path.text, path_of("%s/" PREVIOUS_CHECKPOINT_FILE, job->output).text);
-  return folder_commit(path.text, written, error);
+    claim_move(claim, path.text, path_of("%s/" PREVIOUS_CHECKPOINT_FILE, job->output).text,
+               &(LanesError){0});
+  return folder_commit(draft.text, path.text, written, error);
 }
 
 static bool read_file(StoreFile *file, const char *path, RunRecord *record,

@@ -4,6 +4,7 @@
 #define LANES_STORE_CHECKPOINT_H
 
 #include "store/chains.h"
+#include "store/claim.h"
 #include "store/record.h"
 
 /* When reading, an array that is NULL is skipped. */
@@ -18,8 +19,8 @@ typedef struct {
 } CheckpointArrays;
 
 /* The one before is kept. */
-bool checkpoint_write(const RunRecord *record, const CheckpointArrays *arrays, const Team *team,
-                      LanesError *error);
+bool checkpoint_write(const Claim *claim, const RunRecord *record, const CheckpointArrays *arrays,
+                      const Team *team, LanesError *error);
 /* Reads the newest that is sound. `arrays` may be NULL. So may `damage`, which otherwise says why
  * the newest was passed over, or has the status LANES_OK. */
 bool checkpoint_read(const char *folder, RunRecord *record, const CheckpointArrays *arrays,

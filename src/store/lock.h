@@ -1,28 +1,40 @@
-/* One writer in a folder. The system holds the lock, so it ends with its process, however that
- * ends. */
+/* One writer in a folder, without the file system's locks, which on clusters often fail or hold on
+ * one node only. The writer is whoever has renamed a folder to .writer; the server of any file
+ * system grants that to one. In it is the writer's claim, a folder with its heartbeat. */
 #ifndef LANES_STORE_LOCK_H
 #define LANES_STORE_LOCK_H
 
-#include "lanes/error.h"
+#include "store/claim.h"
+#include "store/heartbeat.h"
 
-#include <stdbool.h>
+/* A writer on another node that has been silent for so long loses its claim. */
+enum { LOCK_LEASE_SECONDS = 20 };
 
 /* A point of a scan may train its parent, which makes it a guest there. Others wait for a guest. */
 typedef enum { LOCK_OWNER, LOCK_GUEST } LockKind;
 
-typedef enum { LOCK_TAKEN, LOCK_WAIT, LOCK_FAILED } LockResult;
+typedef enum {
+  LOCK_TAKEN,
+  LOCK_WAIT,  /* for a writer that lives */
+  LOCK_DOUBT, /* whether the writer lives; the lease settles it */
+  LOCK_FAILED
+} LockResult;
 
 /* All zeros holds nothing. */
 typedef struct {
-  int file;
-  bool is_open;
-  bool is_pretended; /* the file system has no locks */
+  Claim claim;
+  Heartbeat *heartbeat;
 } FolderLock;
 
-/* An owner fails if another owner is there; a guest waits. Where the file system has no locks, an
- * owner goes on and a guest fails. */
+/* Does not wait: after LOCK_WAIT or LOCK_DOUBT, `error` says why, and the caller tries again within
+ * a second. An owner fails if another owner is there. */
 LockResult lock_take(FolderLock *lock, const char *folder, LockKind kind, LanesError *error);
 void lock_release(FolderLock *lock);
+
+/* Does not wait. Silence counts from the first look, so looking at many folders before asking about
+ * any makes their waits overlap. */
+bool lock_may_be_held(const char *folder);
+/* Watches a writer on another node for a few beats. */
 bool lock_is_held(const char *folder);
 
 #endif

@@ -24,26 +24,28 @@ static bool lay_out(SampleWriter *writer, const char *path, LanesError *error) {
     file_reserve(&file, column_names[column], column_shape(job, column),
                  header->totals.count - header->first);
   }
-  return file_close(&file, error) && folder_claim_space(path, error);
+  return file_close(&file, error) && folder_reserve_space(path, error);
 }
 
 static bool begin_at(SampleWriter *writer, Path path, LanesError *error) {
-  const Path partial = path_while_written(path.text);
   writer->path = path;
+  writer->draft = claim_draft(writer->claim, path.text);
   writer->header.block_rows = CEIL_DIV(BLOCK_BYTES, (int64_t)sample_bytes(&writer->record->job));
-  const bool ok = writer->team->rank > 0 || lay_out(writer, partial.text, error) ||
-                  folder_commit(path.text, false, error);
+  const bool ok = writer->team->rank > 0 || lay_out(writer, writer->draft.text, error) ||
+                  folder_commit(writer->draft.text, path.text, false, error);
   if (!team_agree(writer->team, ok, error))
     return false;
   writer->checksums = NEW(int64_t, COLUMN_COUNT * part_block_count(&writer->header));
-  file_open_shared(&writer->file, partial.text, writer->team);
+  file_open_shared(&writer->file, writer->draft.text, writer->team);
   return true;
 }
 
 bool sample_writer_begin(SampleWriter *writer, LanesError *error) {
   const char *folder = writer->record->job.output;
   const Path segments = path_of("%s/" SEGMENTS_FOLDER, folder);
-  return team_agree(writer->team, writer->team->rank > 0 || folder_create(segments.text, error),
+  return team_agree(writer->team,
+                    writer->team->rank > 0 ||
+                        claim_create_folder(writer->claim, segments.text, error),
                     error) &&
          begin_at(writer, part_segment_path(folder, writer->header.first), error);
 }
@@ -96,7 +98,7 @@ static bool read_back(const SampleWriter *writer, LanesError *error) {
     return true;
   SampleTable table = table_create(&writer->record->job, writer->header.block_rows);
   StoreFile file;
-  file_open(&file, path_while_written(writer->path.text).text);
+  file_open(&file, writer->draft.text);
   for (; block < end && file_ok(&file); block++)
     part_read_blocks(&file, &writer->header, block, 1, &table);
   table_destroy(&table);
@@ -110,8 +112,11 @@ bool sample_writer_commit(SampleWriter *writer, LanesError *error) {
   write_checksums(writer);
   const bool written = team_agree(team, file_close(&writer->file, error), error) &&
                        team_agree(team, read_back(writer, error), error);
-  return team_agree(
-      team, team->rank > 0 ? written : folder_commit(writer->path.text, written, error), error);
+  return team_agree(team,
+                    team->rank > 0
+                        ? written
+                        : folder_commit(writer->draft.text, writer->path.text, written, error),
+                    error);
 }
 
 /* Ranks take the chunks in turn. */
@@ -146,11 +151,12 @@ bool sample_writer_join(SampleWriter *writer, LanesError *error) {
   if (ok && set->part_count > 1)
     ok = copy_parts(writer, set, joined, error);
   else if (ok && !set->has_joined)
-    ok = team_agree(
-        team, team->rank > 0 || folder_move(part_segment_path(folder, 0).text, joined.text, error),
-        error);
+    ok = team_agree(team,
+                    team->rank > 0 || claim_move(writer->claim, part_segment_path(folder, 0).text,
+                                                 joined.text, error),
+                    error);
   if (ok && team->rank == 0)
-    folder_remove_segments(folder, 0);
+    claim_remove_segments(writer->claim, 0);
   samples_close(set);
   return ok;
 }

@@ -2,6 +2,7 @@
 #ifndef LANES_STORE_SAMPLE_WRITER_H
 #define LANES_STORE_SAMPLE_WRITER_H
 
+#include "store/claim.h"
 #include "store/samples.h"
 
 typedef struct {
@@ -10,12 +11,13 @@ typedef struct {
   const float *examples;     /* on rank 0 */
   PartHeader header;         /* its probes count on rank 0; the writer sets block_rows */
   const Team *team;
-  Path path;
+  const Claim *claim;
+  Path path, draft;
   StoreFile file;
   int64_t *checksums; /* this rank's share of each, as [column][block] */
 } SampleWriter;
 
-/* Starts a segment, given the writer's first five members. If this succeeds, sample_writer_commit
+/* Starts a segment, given the writer's first six members. If this succeeds, sample_writer_commit
  * must follow. */
 bool sample_writer_begin(SampleWriter *writer, LanesError *error);
 /* Rows of `table` from `row` on become the run's samples from `first` on. */

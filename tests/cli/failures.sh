@@ -41,12 +41,6 @@ expect 1 bash -c 'ulimit -f 2000; exec lanes run job.yaml --set train.steps=5 --
 said "cannot write"
 expect 0 lanes run job.yaml --set train.steps=5 --set sample.count=2e5
 
-
-# await_file FILE
-await_file() {
-  until [[ -e $1 ]]; do sleep 0.02; done
-}
-
 # stop_with SIGNAL PROCESS: of the job last started in the background
 stop_with() {
   local status=0

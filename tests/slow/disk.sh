@@ -30,7 +30,7 @@ for ranks in 1 3; do
   done
   fill_disk
   expect 1 "${run[@]}"
-  said "no space"
+  said "No space left"
   rm disk/filler
   expect 0 "${run[@]}" --set checkpoint.every=1h # a slow machine would fill the disk with the headers of segments
   same_bits sound disk/run
