@@ -19,8 +19,8 @@ run_lanes() {
   # One task of an array has the number of the whole, which would requeue them all.
   [[ -z ${SLURM_ARRAY_JOB_ID:-} ]] || id=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
   export OMP_NUM_THREADS=${SLURM_CPUS_PER_TASK:-1}
-  # srun does not take --cpus-per-task over from sbatch.
-  srun --mpi="$mpi" --cpus-per-task="$OMP_NUM_THREADS" --kill-on-bad-exit lanes "$@" ||
+  # srun does not take --cpus-per-task over from sbatch, but would take --export=NONE.
+  srun --mpi="$mpi" --export=ALL --cpus-per-task="$OMP_NUM_THREADS" --kill-on-bad-exit lanes "$@" ||
     status=$?
   if ((status == 75)) && [[ $(scontrol show job "$id") == *JobState=RUNNING* ]]; then
     echo "Requeueing job $id" >&2

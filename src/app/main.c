@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <getopt.h>
 #include <limits.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -138,6 +139,7 @@ int main(int argc, char **argv) {
   bool ok = parse(argc, argv, &arguments, &command, &error) && simd_choose(&error);
   if (command.stops_cleanly) /* before MPI starts, which can take a while */
     stop_watch();
+  mallopt(M_ARENA_MAX, 1); /* each further one would take 64 MB of what ulimit -v allows */
   file_library_start();
   const Team team = team_start();
   ok = team_agree(&team, ok, &error) && command.function(&arguments, &team, &error);

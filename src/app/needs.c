@@ -11,6 +11,7 @@
 #include "train/trainer.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -88,10 +89,22 @@ static double node_memory(void) {
                          limit_in(getenv("SLURM_CPUS_ON_NODE"), 1));
 }
 
+/* What ulimit -v leaves to one rank. It also counts the threads' stacks, which stay nearly empty.
+ */
+static double address_space(const Team *team) {
+  struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+  pthread_attr_t defaults;
+  size_t stack = 0;
+  getrlimit(RLIMIT_AS, &limit);
+  if (!getenv("OMP_STACKSIZE") && pthread_getattr_default_np(&defaults) == 0) {
+    pthread_attr_getstacksize(&defaults, &stack);
+    pthread_attr_destroy(&defaults);
+  }
+  return fmax((double)limit.rlim_cur - (double)stack * team->threads, 0);
+}
+
 bool needs_fit_node(const Needs *needs, const Team *team, LanesError *error) {
-  struct rlimit own = {RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &own);
-  const double allowed = fmin(node_memory(), (double)own.rlim_cur * team->ranks_on_node);
+  const double allowed = fmin(node_memory(), address_space(team) * team->ranks_on_node);
   const double needed = needs->memory * team->ranks_on_node;
   return needed <= allowed || LANES_FAIL(error, LANES_BAD_INPUT,
                                          "the job needs %s of memory on this node, and may use %s. "

@@ -1,8 +1,10 @@
 #include "store/file.h"
 
 #include "base/base.h"
+#include "store/folder.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <hdf5.h>
 #include <libdeflate.h>
 #include <stdarg.h>
@@ -40,6 +42,9 @@ static hid_t checked(StoreFile *file, hid_t result) {
 void file_library_start(void) {
   /* Files never change once others can see them, and many cluster file systems have no locks. */
   setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
+  /* HDF5 never uses Open MPI's shared file pointers. These two kinds need file locks, or semaphores
+   * whose names clash between users. */
+  setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", 1);
   H5dont_atexit(); /* HDF5's exit handler crashes on a file whose close failed */
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
 }
@@ -69,13 +74,34 @@ void file_open(StoreFile *file, const char *path) {
   file->id = file_ok(file) ? checked(file, H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT)) : 0;
 }
 
+/* MPI-IO is given the bare name, from within its folder: ROMIO takes all before a colon for a kind
+ * of file system, and Open MPI overruns its buffers on a long path. */
+static void open_on_all_ranks(StoreFile *file, const Team *team) {
+  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  const char *path = file->path, *name = strrchr(path, '/') + 1;
+  const int home = (int)checked(file, open(".", O_PATH | O_CLOEXEC));
+  if (file_ok(file))
+    checked(file, chdir(path_of("%.*s", (int)(name - path), path).text));
+  checked(file, H5Pset_fapl_mpio(access, team->comm, MPI_INFO_NULL));
+  LanesError cause = {0};
+  append(cause.message, sizeof cause.message, "%s", file->cause);
+  if (team_agree(team, file_ok(file), &cause))
+    file->id = checked(file, H5Fopen(name, H5F_ACC_RDWR, access));
+  else
+    file_fail(file, "%s", cause.message);
+  if (home >= 0) {
+    checked(file, fchdir(home));
+    close(home);
+  }
+  H5Pclose(access);
+}
+
 void file_open_shared(StoreFile *file, const char *path, const Team *team) {
   start(file, path, true);
-  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
   if (team->ranks > 1)
-    checked(file, H5Pset_fapl_mpio(access, team->comm, MPI_INFO_NULL));
-  file->id = checked(file, H5Fopen(path, H5F_ACC_RDWR, access));
-  H5Pclose(access);
+    open_on_all_ranks(file, team);
+  else
+    file->id = checked(file, H5Fopen(path, H5F_ACC_RDWR, H5P_DEFAULT));
 }
 
 static void close_array(StoreFile *file, OpenArray *array) {

@@ -39,7 +39,8 @@ void file_library_start(void);
 
 void file_create(StoreFile *file, const char *path);
 void file_open(StoreFile *file, const char *path);
-/* Collective, as is the file_close that follows. Only file_write_rows may come between. */
+/* Collective, as is the file_close that follows. Only file_write_rows may come between. The path
+ * has a slash. Meanwhile no other thread may use a relative path. */
 void file_open_shared(StoreFile *file, const char *path, const Team *team);
 bool file_close(StoreFile *file, LanesError *error);
 

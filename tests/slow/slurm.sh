@@ -29,6 +29,7 @@ SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 MailProg=/bin/true
 KillWait=5
+MaxArraySize=3
 ReturnToService=2
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=4
 PartitionName=all Nodes=localhost Default=YES
@@ -98,3 +99,24 @@ expect 0 lanes run scan.yaml --set output=local --point 2
 same_bits {local,runs/scan}/beta=0.4
 state_is "$cancelled" CANCELLED || fail "a cancelled job came back"
 state_is "$failed" FAILED || fail "a failed job came back"
+
+# More points than an array may have, options in two words, and none of the caller's environment.
+write_job wide.yaml 4 0.3 "train: {steps: 20}" "sample: {count: 1000}" "scan: {model.beta: [0.1, 0.2, 0.3, 0.4]}"
+mkdir -p site/build
+cp -r "$jobs" site
+ln -s "$LANES_BIN" site/build/bin
+expect 0 site/jobs/submit-scan -p all --export NONE -c 1 wide.yaml --set output=wide
+read -r _ _ _ analysis < <(grep -o '[0-9]\+' stdout | xargs)
+await "state_is $analysis COMPLETED || state_is $analysis FAILED"
+expect 0 lanes status wide
+said "4 of 4 points finished"
+grep -q "beta=0.4" "lanes-$analysis.out" || fail "the last array was not analysed"
+
+# Without an MPI plug-in, tasks of one run leave it to one, and tasks with runs of their own do those.
+expect 0 srun -n 2 --mpi=none --kill-on-bad-exit env OMP_NUM_THREADS=1 lanes run job.yaml --set output=lone
+said "--mpi=pmix"
+same_bits whole lone
+# shellcheck disable=SC2016 # each task's own number
+expect 0 srun -n 2 --mpi=none bash -c 'exec lanes run wide.yaml --set output=own --point $SLURM_PROCID'
+expect 0 lanes status own
+said "2 of 4 points finished"
