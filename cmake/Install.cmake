@@ -13,13 +13,13 @@ install(FILES ${PROJECT_BINARY_DIR}/lanesConfigVersion.cmake DESTINATION ${packa
 
 # Relative to the file itself, because the prefix may be chosen at install time.
 file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-file(CONFIGURE OUTPUT lanes.pc @ONLY CONTENT [[
+file(CONFIGURE OUTPUT lanes.pc CONTENT [[
 Name: lanes
 Description: @PROJECT_DESCRIPTION@
 Version: @PROJECT_VERSION@
 Cflags: -I${pcfiledir}/@to_headers@
 Libs: -L${pcfiledir}/.. -llanes
-]])
+]] @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/lanes.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 install(DIRECTORY man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
@@ -49,10 +49,10 @@ set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_SOURCE_IGNORE_FILES "/[.]git(/|$)" "^${PROJECT_SOURCE_DIR}/(build[^/]*|runs|_CPack_Packages)/"
     "/lanes[-_][^/]*[.](out|deb|tar[.]gz)$")
 # A source archive names its commit; see Version.cmake.
-file(CONFIGURE OUTPUT StampArchive.cmake @ONLY CONTENT [[
+file(CONFIGURE OUTPUT StampArchive.cmake CONTENT [[
 if(CPACK_INSTALLED_DIRECTORIES)
   file(COPY "@PROJECT_BINARY_DIR@/COMMIT" DESTINATION "${CMAKE_CURRENT_BINARY_DIR}")
 endif()
-]])
+]] @ONLY)
 set(CPACK_INSTALL_SCRIPTS ${PROJECT_BINARY_DIR}/StampArchive.cmake)
 include(CPack)

@@ -60,7 +60,7 @@ ALWAYS_INLINE Integers pick(int colours, const Odds *odds, const Integers *words
   Vector reached = one, colour = one;
   for (int c = 0; c < colours; c++) {
     const Vector scaled = odds->weights[c] * scale;
-    sum += counts[c] = __builtin_convertvector(larger(scaled, one), Integers);
+    sum += counts[c] = truncated(larger(scaled, one));
     reached += where(bits >= sum, one);
   }
   if (words)

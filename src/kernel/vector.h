@@ -87,6 +87,27 @@ ALWAYS_INLINE Vector either(Integers mask, Vector yes, Vector no) {
   return (Vector)((mask & (Integers)yes) | (~mask & (Integers)no));
 }
 
+/* Conversions lane by lane, as a cast makes them. GCC has no built-in for that before version 9. */
+ALWAYS_INLINE Integers truncated(Vector x) {
+#if defined(__AVX512F__)
+  return (Integers)_mm512_cvttps_epi32(x);
+#elif defined(__AVX2__)
+  return (Integers)_mm256_cvttps_epi32(x);
+#else
+  return (Integers){(int32_t)x[0], (int32_t)x[1], (int32_t)x[2], (int32_t)x[3]};
+#endif
+}
+
+ALWAYS_INLINE Vector floats_of(Integers n) {
+#if defined(__AVX512F__)
+  return _mm512_cvtepi32_ps((__m512i)n);
+#elif defined(__AVX2__)
+  return _mm256_cvtepi32_ps((__m256i)n);
+#else
+  return (Vector){(float)n[0], (float)n[1], (float)n[2], (float)n[3]};
+#endif
+}
+
 /* `b` if either is NaN. */
 ALWAYS_INLINE Vector larger(Vector a, Vector b) {
 #if defined(__AVX512F__)

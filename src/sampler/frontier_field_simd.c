@@ -130,20 +130,19 @@ static void set_counts(State *restrict state, int first, const LanesRow *scales)
   for (int b = 0, count = state->grid->count; b < count; b++) {
     const FieldNode node = nodes[b];
     BOTH (j) {
-      const Integers whole = __builtin_convertvector(
-          VECTORS_OF(state->counts + b)[first + j] * VECTORS_OF(scales)[first + j], Integers);
+      const Integers whole =
+          truncated(VECTORS_OF(state->counts + b)[first + j] * VECTORS_OF(scales)[first + j]);
       ((Integers *)state->counts[b].whole)[first + j] = whole;
       total[j] += whole;
       UNROLL for (int k = 0; k < FIELD_SHAPES; k++) {
-        sums[j][k] += __builtin_convertvector(whole, Vector) * node.shapes[k];
+        sums[j][k] += floats_of(whole) * node.shapes[k];
       }
     }
   }
   BOTH (j) {
     ((Integers *)state->total)[first + j] = total[j];
     UNROLL for (int k = 0; k < FIELD_SHAPES; k++) {
-      VECTORS_OF(state->means + k)[first + j] =
-          sums[j][k] / __builtin_convertvector(total[j], Vector);
+      VECTORS_OF(state->means + k)[first + j] = sums[j][k] / floats_of(total[j]);
     }
   }
 }
@@ -194,7 +193,7 @@ static void draw(State *state, LanesRow *restrict value) {
   const int half = grid->count / 2;
   const float first = grid->nodes[half].position;
   EACH_VECTOR (v) {
-    const Vector beyond = __builtin_convertvector(passed[v] - half, Vector);
+    const Vector beyond = floats_of(passed[v] - half);
     VECTORS_OF(value)[v] = beyond + either(beyond >= 0, everywhere(first), everywhere(1 - first));
   }
   int in_tail = 0;

@@ -16,7 +16,7 @@ ALWAYS_INLINE void add_row(Components part, bool of_floats, ptrdiff_t at, int wi
 #ifdef __AVX2__ /* GCC would convert them one or two at a time */
   *total += factor * (of_floats ? _mm256_cvtps_pd(floats) : doubles);
 #else
-  *total += factor * (of_floats ? __builtin_convertvector(floats, Quad) : doubles);
+  *total += factor * (of_floats ? (Quad){floats[0], floats[1], floats[2], floats[3]} : doubles);
 #endif
 }
 

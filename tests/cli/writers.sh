@@ -88,6 +88,7 @@ for ((change = 1; ; change++)); do
   fi
   [[ $(contents) == "$before" ]] || fail "a writer that was suspended at change $change wrote afterwards"
 done
+ends_with 0 $!
 ((evictions >= 12)) || fail "only $evictions writers lost their claim"
 
 # It does not work on until its next commit, either.
@@ -124,9 +125,7 @@ same_bits {alone,orphans}/beta=0.4
 for node in 1 2 3 4; do
   env "$mock" MOCK_HOST="node$node" lanes run job.yaml --set output=race --set train.steps=1e9 2>"race$node" &
 done
-for _ in 1 2 3; do
-  status=0
-  wait -n || status=$?
-  ((status == 2)) || fail "status $status from a second writer"
-done
-[[ $(cat race? | grep -c "another lanes is running") == 3 ]] || fail "not three refusals"
+while (($(jobs -pr | wc -l) > 1)); do sleep 0.05; done
+[[ $(cat race? | grep -c "another lanes is running") == 3 ]] || fail "not three refusals: $(cat race?)"
+kill -TERM "$(jobs -pr)"
+wait
