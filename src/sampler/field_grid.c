@@ -17,24 +17,34 @@ static void place_nodes(const Phi4Scales *scales, FieldGrid *grid) {
   const double first = floor(scales->inner / step) + 0.5;
   const int half = (int)ceil(scales->outer / step - first) + 1;
   grid->steps_in_one = (float)(1 / step);
+  grid->innermost = (float)(first / grid->steps_in_one);
+  grid->gap = (float)(2 * first);
   grid->count = 2 * half;
-  for (int k = 0; k < half; k++) {
-    grid->nodes[half + k].position = (float)(first + k);
-    grid->nodes[half - 1 - k].position = -(float)(first + k);
-  }
+}
+
+static double phi_at(const FieldGrid *grid, int node) {
+  const int beyond = node - grid->count / 2;
+  return beyond < 0 ? -phi_at(grid, grid->count - 1 - node)
+                    : grid->innermost + beyond / (double)grid->steps_in_one;
 }
 
 /* The splines blur the weights, by a variance of step^2 / 4. So for the density exp(f), a node
  * needs f - step^2 (f'^2 + f'') / 8. The net supplies the part of that which is quadratic in its
- * outputs. */
+ * outputs. Only differences between nodes matter. In a deep well they are tiny beside the action
+ * itself, so what all nodes share is taken out before rounding to floats. */
 static void set_action(Phi4Action s, FieldGrid *grid) {
-  const double step = 1 / (double)grid->steps_in_one, blur = step * step / 8;
-  for (FieldNode *node = grid->nodes; node < grid->nodes + grid->count; node++) {
-    const double phi = node->position * step, slope = -phi4_site_force(s, (float)phi, 0);
-    node->base = (float)(M_LOG2E * (-phi4_site_potential(s, phi) -
-                                    blur * (slope * slope - 12 * s.lambda * phi * phi)));
-    node->coupling = (float)(2 * s.kappa * (phi + 2 * blur * slope));
+  const double step = 1 / (double)grid->steps_in_one, blur = step * step / 8, centre = grid->centre;
+  double bases[FIELD_MAX_NODES], top = -INFINITY;
+  for (int b = 0; b < grid->count; b++) {
+    const double phi = phi_at(grid, b), slope = -phi4_site_force(s, (float)phi, 0);
+    const double coupling = 2 * s.kappa * (phi - centre + 2 * blur * slope);
+    grid->nodes[b].coupling = (float)coupling;
+    bases[b] = 4 * centre * coupling - phi4_site_potential(s, phi) -
+               blur * (slope * slope - 12 * s.lambda * phi * phi);
+    top = fmax(top, bases[b]);
   }
+  for (int b = 0; b < grid->count; b++)
+    grid->nodes[b].base = (float)(M_LOG2E * (bases[b] - top));
 }
 
 /* Polynomials that are orthonormal under a site's mean-field distribution. In a deep double well
@@ -43,8 +53,7 @@ static void set_shapes(Phi4Action s, double mean, FieldGrid *grid) {
   double p[FIELD_MAX_NODES], before[FIELD_MAX_NODES] = {0}, now[FIELD_MAX_NODES];
   double top = -INFINITY, total = 0, norm = 0;
   for (int b = 0; b < grid->count; b++) {
-    const double phi = fabs((double)grid->nodes[b].position) / grid->steps_in_one,
-                 pull = 8 * s.kappa * mean * phi;
+    const double phi = fabs(phi_at(grid, b)), pull = 8 * s.kappa * mean * phi;
     p[b] = pull + log1p(exp(-2 * pull)) - phi4_site_potential(s, phi);
     top = fmax(top, p[b]);
     now[b] = 1;
@@ -54,7 +63,7 @@ static void set_shapes(Phi4Action s, double mean, FieldGrid *grid) {
   for (int k = 0; k < FIELD_SHAPES; k++) { /* the three-term recurrence of a symmetric weight */
     double squares = 0;
     for (int b = 0; b < grid->count; b++) {
-      const double next = grid->nodes[b].position * now[b] - norm * before[b];
+      const double next = phi_at(grid, b) * now[b] - norm * before[b];
       before[b] = now[b];
       now[b] = next;
       squares += p[b] * next * next / total;

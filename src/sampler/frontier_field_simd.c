@@ -43,11 +43,11 @@ static void start(void *memory, const Frontier *frontier, const LanesStream *str
     state->sign.lane[l] = state->symmetric ? 0 : 1; /* 0 makes the first site's density even */
 }
 
-static LanesRow sum_of_drawn(const FrontierSite *site) {
+static LanesRow sum_of_drawn(const FrontierSite *site, float origin) {
   LanesRow sum = {0};
   for (int k = 0; k < site->drawn_count; k++) {
     EACH_LANE (l)
-      sum.lane[l] += site->drawn[k]->lane[l];
+      sum.lane[l] += site->drawn[k]->lane[l] - origin;
   }
   return sum;
 }
@@ -55,7 +55,7 @@ static LanesRow sum_of_drawn(const FrontierSite *site) {
 static void read_inputs(void *memory, const FrontierSite *site, LanesRow *restrict inputs) {
   State *state = memory;
   if (state->symmetric && site->drawn_count > 0) {
-    const LanesRow sum = sum_of_drawn(site);
+    const LanesRow sum = sum_of_drawn(site, 0);
     EACH_LANE (l)
       state->sign.lane[l] = (float)((sum.lane[l] > 0) - (sum.lane[l] < 0));
   }
@@ -191,16 +191,18 @@ static void draw(State *state, LanesRow *restrict value) {
     }
   }
   const int half = grid->count / 2;
-  const float first = grid->nodes[half].position;
+  LanesRow origin; /* steps count from the innermost node on the same side, to keep their digits */
   EACH_VECTOR (v) {
     const Vector beyond = floats_of(passed[v] - half);
-    VECTORS_OF(value)[v] = beyond + either(beyond >= 0, everywhere(first), everywhere(1 - first));
+    VECTORS_OF(value)[v] = either(beyond >= 0, beyond, beyond + 1);
+    VECTORS_OF(&origin)[v] =
+        either(beyond >= 0, everywhere(grid->innermost), everywhere(-grid->innermost));
   }
   int in_tail = 0;
   for (int l = 0; l < LANES_TILE; l++) {
     const int32_t sum =
         (int32_t)((offsets[l] >> 21) + (offsets[l] >> 10 & 2047) + 2 * (offsets[l] & 1023));
-    value->lane[l] = (value->lane[l] + (float)(sum - 3070) * 0x1p-11F) / grid->steps_in_one;
+    value->lane[l] = origin.lane[l] + (value->lane[l] + (float)(sum - 3070) * 0x1p-11F) / grid->steps_in_one;
     in_tail |= bits[l] >= state->total[l];
   }
   for (int l = 0; in_tail && l < LANES_TILE; l++)
@@ -222,13 +224,13 @@ typedef struct {
 
 static void find_reach(const FieldGrid *grid, const LanesRow *value, Reach *restrict reach) {
   const int half = grid->count / 2;
-  const float first = grid->nodes[half].position, last = (float)(half - 2),
+  const float innermost = grid->innermost, gap = grid->gap, last = (float)(half - 2),
               steps_in_one = grid->steps_in_one;
   EACH_LANE (l) {
-    const float at = fabsf(value->lane[l]) * steps_in_one, out = at - first + 0.5F;
+    const float at = (fabsf(value->lane[l]) - innermost) * steps_in_one, out = at + 0.5F;
     const int steps = (int)(out > 0 ? out < last ? out : last : 0);
-    const float position = first + (float)steps;
-    const float inwards = spline_at(at - (steps ? position - 1 : -first)),
+    const float position = (float)steps;
+    const float inwards = spline_at(at - (steps ? position - 1 : -gap)),
                 outwards = spline_at(at - (position + 1));
     const bool negative = value->lane[l] < 0;
     reach->middle[l] = negative ? half - 1 - steps : half + steps;
@@ -276,9 +278,7 @@ static void score(State *state, const LanesRow *value, LanesRow *restrict output
 
 static void decide(void *memory, const FrontierSite *site, LanesRow *outputs) {
   State *state = memory;
-  LanesRow field = sum_of_drawn(site);
-  EACH_LANE (l)
-    field.lane[l] += (float)(4 - site->drawn_count) * state->grid->centre;
+  const LanesRow field = sum_of_drawn(site, state->grid->centre);
   sign_odd_outputs(state, outputs);
   count_nodes(state, &field, outputs);
   if (state->stream)
