@@ -60,6 +60,7 @@ static void set_shapes(Phi4Action s, double mean, FieldGrid *grid) {
   }
   for (int b = 0; b < grid->count; b++)
     total += p[b] = exp(p[b] - top) + 1e-9;
+  grid->shape_count = FIELD_SHAPES;
   for (int k = 0; k < FIELD_SHAPES; k++) { /* the three-term recurrence of a symmetric weight */
     double squares = 0;
     for (int b = 0; b < grid->count; b++) {
@@ -77,6 +78,23 @@ static void set_shapes(Phi4Action s, double mean, FieldGrid *grid) {
   }
 }
 
+/* In a soft well the whole field drifts by several widths of a site, and the first sites must be
+ * spread that widely, with the well's own skew. The polynomials above would need outputs in the
+ * hundreds for that. These shapes are the pull and the stiffness of the undrawn neighbours, and
+ * those of U. */
+static void add_soft_well_shapes(Phi4Action s, double width, FieldGrid *grid) {
+  for (int b = 0; b < grid->count; b++) {
+    const double phi = phi_at(grid, b), shift = (phi - grid->centre) / width;
+    const double slope = 2 * phi * (s.mass + 2 * s.lambda * phi * phi),
+                 rise = phi4_potential(s, phi) - phi4_potential(s, grid->centre);
+    const double shapes[FIELD_SHAPES] = {GAINS[0] * shift, GAINS[1] * shift * shift, width * slope,
+                                         rise / 2};
+    for (int k = 0; k < FIELD_SHAPES; k++)
+      grid->nodes[b].shapes[grid->shape_count + k] = (float)shapes[k];
+  }
+  grid->shape_count += FIELD_SHAPES;
+}
+
 FieldGrid *field_grid_create(const LanesModel *model, bool ordered) {
   const Phi4Action s = phi4_action(model);
   const Phi4Scales scales = phi4_scales(model);
@@ -87,5 +105,7 @@ FieldGrid *field_grid_create(const LanesModel *model, bool ordered) {
   place_nodes(&scales, grid);
   set_action(s, grid);
   set_shapes(s, scales.mean, grid);
+  if (ordered && scales.mean > scales.width && -s.mass < 2 * s.kappa)
+    add_soft_well_shapes(s, scales.width, grid);
   return grid;
 }

@@ -1,21 +1,21 @@
 /* The family of densities from which frontier draws one site of a field.
  *
  * It is a mixture of quadratic B-splines on evenly spaced nodes. A node has the weight
- * exp(base + coupling x sum_drawn (neighbour - centre) + sum_k output_k shape_k), which with outputs of
- * 0 is the site's own part of the action. The grid covers wherever the couplings let the field go.
- * A logistic density with a share of 1e-9 covers the rest of the line, with tails heavier than the
- * free field's. */
+ * exp(base + coupling x sum_drawn (neighbour - centre) + sum_k output_k shape_k), which with
+ * outputs of 0 is the site's own part of the action. The grid covers wherever the couplings let the
+ * field go. A logistic density with a share of 1e-9 covers the rest of the line, with tails heavier
+ * than the free field's. */
 #ifndef LANES_SAMPLER_FIELD_GRID_H
 #define LANES_SAMPLER_FIELD_GRID_H
 
 #include "lanes/model.h"
 
-enum { FIELD_SHAPES = 4, FIELD_MAX_NODES = 512 };
+enum { FIELD_SHAPES = 4, FIELD_MAX_SHAPES = 2 * FIELD_SHAPES, FIELD_MAX_NODES = 512 };
 
 typedef struct {
   float base; /* over ln 2, with all four neighbours at the grid's centre */
   float coupling;
-  float shapes[FIELD_SHAPES]; /* polynomials of degree 1 to 4 */
+  float shapes[FIELD_MAX_SHAPES]; /* polynomials of degree 1 to 4, then those of a soft well */
 } FieldNode;
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
   float centre,
       unit; /* the net sees (phi - centre) / unit, and undrawn neighbours count as `centre` */
   float tail_scale;
-  int count;
+  int count, shape_count;
   FieldNode nodes[FIELD_MAX_NODES];
 } FieldGrid;
 

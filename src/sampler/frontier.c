@@ -120,7 +120,7 @@ static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *
                    : model->states ? SIMD(frontier_potts_head)(model)
                                    : SIMD(frontier_ising_head)(model);
   frontier->net = shared_net_create(options, FRONTIER_POSITION_INPUTS + frontier->head.inputs,
-                                    2 * frontier->head.outputs);
+                                    2 * frontier->head.outputs + frontier->head.more_outputs);
   int knots = 2;
   while (frontier_knot(knots - 1) < model->L - 1)
     knots++;

@@ -59,9 +59,10 @@ typedef struct Frontier Frontier;
 typedef struct {
   const Window *windows;
   int window_count;
-  int inputs;      /* that read() gives */
-  int near_inputs; /* the first ones, which even the smallest lattice fills */
-  int outputs;     /* that decide() takes */
+  int inputs;       /* that read() gives */
+  int near_inputs;  /* the first ones, which even the smallest lattice fills */
+  int outputs;      /* that decide() takes */
+  int more_outputs; /* that it also takes; they follow the control variate's, and have none */
   int channels;
   size_t state_bytes;
 

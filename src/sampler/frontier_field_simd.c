@@ -29,8 +29,8 @@ typedef struct {
   const LanesStream *stream;
   uint32_t sites;
   bool symmetric;
-  LanesRow means[FIELD_SHAPES]; /* of the shapes, over the nodes */
-  Counts counts[];              /* of each node */
+  LanesRow means[FIELD_MAX_SHAPES]; /* of the shapes, over the nodes */
+  Counts counts[];                  /* of each node */
 } State;
 
 static void start(void *memory, const Frontier *frontier, const LanesStream *stream) {
@@ -62,6 +62,11 @@ static void read_inputs(void *memory, const FrontierSite *site, LanesRow *restri
   read_signed_windows(site, state->sign, inputs);
 }
 
+/* A soft well's outputs follow those of the control variate. */
+ALWAYS_INLINE int output_of(int shape) {
+  return shape < FIELD_SHAPES ? shape : shape + FIELD_SHAPES;
+}
+
 static void sign_odd_outputs(const State *state, LanesRow *outputs) {
   for (int k = 0; k < FIELD_SHAPES; k += 2) {
     EACH_LANE (l)
@@ -83,24 +88,23 @@ ALWAYS_INLINE Vector rough_power_of_two(Vector x) {
 #define BOTH(j) UNROLL for (int j = 0; j < 2; j++)
 
 /* Also gives the largest. */
-static void set_logits(State *restrict state, int first, const LanesRow *field,
-                       const LanesRow *outputs, LanesRow *tops) {
+ALWAYS_INLINE void set_logits(State *restrict state, int shapes, int first, const LanesRow *field,
+                              const LanesRow *outputs, LanesRow *tops) {
   const FieldNode *nodes = state->grid->nodes;
-  Vector top[2], factors[2][1 + FIELD_SHAPES];
+  Vector top[2], factors[2][1 + FIELD_MAX_SHAPES];
   BOTH (j) {
     top[j] = everywhere(-INFINITY);
     factors[j][0] = VECTORS_OF(field)[first + j] * (float)M_LOG2E;
-    UNROLL for (int k = 0; k < FIELD_SHAPES; k++) {
-      factors[j][1 + k] = VECTORS_OF(outputs + k)[first + j] * (float)M_LOG2E;
+    UNROLL for (int k = 0; k < shapes; k++) {
+      factors[j][1 + k] = VECTORS_OF(outputs + output_of(k))[first + j] * (float)M_LOG2E;
+      VECTORS_OF(&state->q.poison)[first + j] += 0 * factors[j][1 + k];
     }
-    VECTORS_OF(&state->q.poison)[first + j] +=
-        0 * (factors[j][1] + factors[j][2] + factors[j][3] + factors[j][4]);
   }
   for (int b = 0, count = state->grid->count; b < count; b++) {
     const FieldNode node = nodes[b];
     BOTH (j) {
       Vector logit = node.base + node.coupling * factors[j][0];
-      UNROLL for (int k = 0; k < FIELD_SHAPES; k++) {
+      UNROLL for (int k = 0; k < shapes; k++) {
         logit += node.shapes[k] * factors[j][1 + k];
       }
       top[j] = larger(top[j], VECTORS_OF(state->counts + b)[first + j] = logit);
@@ -123,9 +127,10 @@ static void set_weights(State *restrict state, const LanesRow *tops, LanesRow *r
     VECTORS_OF(scales)[v] = ALL_COUNTS / sums[v];
 }
 
-static void set_counts(State *restrict state, int first, const LanesRow *scales) {
+ALWAYS_INLINE void set_counts(State *restrict state, int shapes, int first,
+                              const LanesRow *scales) {
   const FieldNode *nodes = state->grid->nodes;
-  Vector sums[2][FIELD_SHAPES] = {0};
+  Vector sums[2][FIELD_MAX_SHAPES] = {0};
   Integers total[2] = {0};
   for (int b = 0, count = state->grid->count; b < count; b++) {
     const FieldNode node = nodes[b];
@@ -134,26 +139,27 @@ static void set_counts(State *restrict state, int first, const LanesRow *scales)
           truncated(VECTORS_OF(state->counts + b)[first + j] * VECTORS_OF(scales)[first + j]);
       ((Integers *)state->counts[b].whole)[first + j] = whole;
       total[j] += whole;
-      UNROLL for (int k = 0; k < FIELD_SHAPES; k++) {
+      UNROLL for (int k = 0; k < shapes; k++) {
         sums[j][k] += floats_of(whole) * node.shapes[k];
       }
     }
   }
   BOTH (j) {
     ((Integers *)state->total)[first + j] = total[j];
-    UNROLL for (int k = 0; k < FIELD_SHAPES; k++) {
+    UNROLL for (int k = 0; k < shapes; k++) {
       VECTORS_OF(state->means + k)[first + j] = sums[j][k] / floats_of(total[j]);
     }
   }
 }
 
-static void count_nodes(State *state, const LanesRow *field, const LanesRow *outputs) {
+ALWAYS_INLINE void count_nodes(State *state, int shapes, const LanesRow *field,
+                               const LanesRow *outputs) {
   LanesRow tops, scales;
   for (int v = 0; v < ROW_VECTORS; v += 2)
-    set_logits(state, v, field, outputs, &tops);
+    set_logits(state, shapes, v, field, outputs, &tops);
   set_weights(state, &tops, &scales);
   for (int v = 0; v < ROW_VECTORS; v += 2)
-    set_counts(state, v, &scales);
+    set_counts(state, shapes, v, &scales);
 }
 
 /* Makes each lane's bits uniform below its counts, the tail's included. */
@@ -202,7 +208,8 @@ static void draw(State *state, LanesRow *restrict value) {
   for (int l = 0; l < LANES_TILE; l++) {
     const int32_t sum =
         (int32_t)((offsets[l] >> 21) + (offsets[l] >> 10 & 2047) + 2 * (offsets[l] & 1023));
-    value->lane[l] = origin.lane[l] + (value->lane[l] + (float)(sum - 3070) * 0x1p-11F) / grid->steps_in_one;
+    value->lane[l] =
+        origin.lane[l] + (value->lane[l] + (float)(sum - 3070) * 0x1p-11F) / grid->steps_in_one;
     in_tail |= bits[l] >= state->total[l];
   }
   for (int l = 0; in_tail && l < LANES_TILE; l++)
@@ -241,24 +248,27 @@ static void find_reach(const FieldGrid *grid, const LanesRow *value, Reach *rest
 }
 
 /* Multiplies q by the density at `value`, and replaces each output by d log q / d output. */
-static void score(State *state, const LanesRow *value, LanesRow *restrict outputs) {
+ALWAYS_INLINE void score(State *state, int shapes, const LanesRow *value,
+                         LanesRow *restrict outputs) {
   typedef float Shapes __attribute__((vector_size(4 * FIELD_SHAPES), aligned(4), may_alias));
   const FieldGrid *grid = state->grid;
   Reach reach;
   find_reach(grid, value, &reach);
   LanesRow near, density; /* in counts a step */
   for (int l = 0; l < LANES_TILE; l++) {
-    Shapes shapes = {0};
+    Shapes sums[FIELD_MAX_SHAPES / FIELD_SHAPES] = {0};
     float total = 0;
     UNROLL for (int i = 0; i < 3; i++) {
       const int b = reach.middle[l] + i - 1;
       const float share = reach.splines[i].lane[l] * (float)state->counts[b].whole[l];
       total += share;
-      shapes += share * *(const Shapes *)grid->nodes[b].shapes;
+      UNROLL for (int set = 0; set < shapes / FIELD_SHAPES; set++) {
+        sums[set] += share * ((const Shapes *)grid->nodes[b].shapes)[set];
+      }
     }
     near.lane[l] = total;
-    UNROLL for (int k = 0; k < FIELD_SHAPES; k++) {
-      outputs[k].lane[l] = shapes[k];
+    UNROLL for (int k = 0; k < shapes; k++) {
+      outputs[output_of(k)].lane[l] = sums[k / FIELD_SHAPES][k % FIELD_SHAPES];
     }
   }
   const float tail_rate = 1 / grid->tail_scale,
@@ -267,8 +277,9 @@ static void score(State *state, const LanesRow *value, LanesRow *restrict output
     const float fall = exp_of_minus(fabsf(value->lane[l]) * tail_rate);
     density.lane[l] = near.lane[l] + tail_height * fall / ((1 + fall) * (1 + fall));
     const float inverse = 1 / density.lane[l];
-    UNROLL for (int k = 0; k < FIELD_SHAPES; k++) {
-      outputs[k].lane[l] = (outputs[k].lane[l] - near.lane[l] * state->means[k].lane[l]) * inverse;
+    UNROLL for (int k = 0; k < shapes; k++) {
+      float *output = &outputs[output_of(k)].lane[l];
+      *output = (*output - near.lane[l] * state->means[k].lane[l]) * inverse;
     }
   }
   EACH_LANE (l)
@@ -276,16 +287,25 @@ static void score(State *state, const LanesRow *value, LanesRow *restrict output
   log_product_multiply(&state->q, &density);
 }
 
-static void decide(void *memory, const FrontierSite *site, LanesRow *outputs) {
-  State *state = memory;
+ALWAYS_INLINE void decide_with(State *state, int shapes, const FrontierSite *site,
+                               LanesRow *outputs) {
   const LanesRow field = sum_of_drawn(site, state->grid->centre);
   sign_odd_outputs(state, outputs);
-  count_nodes(state, &field, outputs);
+  count_nodes(state, shapes, &field, outputs);
   if (state->stream)
     draw(state, site->value);
-  score(state, site->value, outputs);
+  score(state, shapes, site->value, outputs);
   sign_odd_outputs(state, outputs);
   state->sites++;
+}
+
+/* Each number of shapes gets its own unrolled loops. */
+static void decide(void *memory, const FrontierSite *site, LanesRow *outputs) {
+  State *state = memory;
+  if (state->grid->shape_count == FIELD_SHAPES)
+    decide_with(state, FIELD_SHAPES, site, outputs);
+  else
+    decide_with(state, FIELD_MAX_SHAPES, site, outputs);
 }
 
 static void accumulate(const void *state, const LanesRow *value, const LanesRow *sums,
@@ -303,6 +323,7 @@ static void finish(const void *state, double *log_q) {
 
 FrontierHead SIMD(frontier_field_head)(const FieldGrid *grid) {
   FrontierHead head = scalar_head(FIELD_SHAPES, sizeof(State) + grid->count * sizeof(LanesRow));
+  head.more_outputs = grid->shape_count - FIELD_SHAPES;
   head.start = start;
   head.read = read_inputs;
   head.decide = decide;

@@ -134,6 +134,10 @@ static void differentiate(const Walk *walk, const LanesRow *weights, int seam) {
       outputs[k].lane[l] *= task->c->log_q.lane[l];
     }
   }
+  for (int k = 0; k < walk->frontier->head.more_outputs; k++) {
+    EACH_LANE (l)
+      outputs[2 * count + k].lane[l] *= task->c->log_q.lane[l];
+  }
   LanesRow *gradient = seam < 0 ? work->row_gradient : work->seam_gradient;
   SIMD(shared_net_backward)(net, weights, work->record, work->slopes, gradient);
   if (seam >= 0) {
