@@ -185,7 +185,7 @@ static void a_frozen_run_still_has_errors(void **state) {
   assert_near(result.observables[OBSERVABLE_ENERGY].error / scatter, 1.3, 0.3);
   assert_near(result.log_z.error, 3.5e-3, 1e-6);
   Verdict verdict = {0};
-  verdict_on_weights(&verdict, &result.weights, NAN, false);
+  verdict_on_weights(&verdict, &result.weights, NAN, &BASIS.model, &(TrainOptions){0});
   assert_int_equal(verdict.count, 0);
 }
 
@@ -195,7 +195,7 @@ static void one_dominant_weight_is_unreliable(void **state) {
   for (size_t k = 0; k < COUNT_OF(log_weights); k++) {
     const NisResult result = nis_of_constant_samples(log_weights[k]);
     Verdict verdict = {0};
-    verdict_on_weights(&verdict, &result.weights, NAN, false);
+    verdict_on_weights(&verdict, &result.weights, NAN, &BASIS.model, &(TrainOptions){0});
     assert_int_equal(verdict.count, 1);
     assert_true(isfinite(result.log_z.error) && result.log_z.error > 0.05);
   }

@@ -19,8 +19,8 @@ static void judge_net(const Accumulated *all, const Probes *probes, Results *res
   results->tail_index = tail_index(all->tail);
   results->out_of_reach = probes_out_of_reach(probes, results->job.model.beta, weights->largest);
   results->weight_histogram = all->weight_histogram;
-  verdict_on_weights(&results->verdict, weights, results->tail_index,
-                     lanes_is_field(&results->job.model));
+  verdict_on_weights(&results->verdict, weights, results->tail_index, &results->job.model,
+                     &results->job.train);
   verdict_on_probes(&results->verdict, &results->out_of_reach);
 }
 

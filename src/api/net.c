@@ -136,8 +136,8 @@ bool lanes_net_estimate(LanesNet *net, int64_t count, LanesEstimates *estimates,
                                   public_form(of[OBSERVABLE_SUSCEPTIBILITY]),
                                   public_form(of[OBSERVABLE_BINDER]),
                                   weights_ess(&result.weights)};
-    verdict_on_weights(&verdict, &result.weights, tail_index(tail),
-                       lanes_is_field(&net->job.model));
+    verdict_on_weights(&verdict, &result.weights, tail_index(tail), &net->job.model,
+                       &net->job.train);
   }
   free(tail);
   free(nis);

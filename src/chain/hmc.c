@@ -2,9 +2,23 @@
 #include "chain/hmc.h"
 #include "base/base.h"
 
-double hmc_usual_trajectory(const LanesModel *model) {
-  const double length = 5 * phi4_scales(model).width, digits = pow(10, 1 - floor(log10(length)));
+static double to_two_digits(double length) {
+  const double digits = pow(10, 1 - floor(log10(length)));
   return round(length * digits) / digits;
+}
+
+double hmc_short_trajectory(const LanesModel *model) {
+  return to_two_digits(5 * phi4_scales(model).width);
+}
+
+/* The field's mean swings with the frequency sqrt(2 mass), and a trajectory should turn it by a
+ * fair angle. In a well, the mass is U's curvature there. */
+double hmc_usual_trajectory(const LanesModel *model) {
+  const Phi4Action s = phi4_action(model);
+  const Phi4Scales scales = phi4_scales(model);
+  const double mass = fmax(scales.gaussian_mass, s.mass + 6 * s.lambda * scales.mean * scales.mean),
+               shortest = hmc_short_trajectory(model);
+  return to_two_digits(fmin(fmax(0.5 / sqrt(2 * mass), shortest), 30 * shortest));
 }
 
 /* Rows for an array of floats. Random numbers come four rows at a time. */

@@ -7,7 +7,9 @@
 
 extern const LanesChainType hmc_type;
 
-/* A length that suits the couplings, to two digits. */
+/* Lengths, to two digits. The short one moves each site. The usual one is longer where the field
+ * is nearly massless, and moves its mean too. */
+double hmc_short_trajectory(const LanesModel *model);
 double hmc_usual_trajectory(const LanesModel *model);
 
 typedef struct {

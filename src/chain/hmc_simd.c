@@ -49,7 +49,8 @@ static void kick(Phi4Action s, int L, float step, float *restrict field, float *
 #pragma omp simd
   for (int i = 0; i < L * L; i++)
     momenta[i] += step * phi4_site_force(s, field[i],
-                                         field[i - 1] + field[i + 1] + field[i - L] + field[i + L]);
+                                         field[i - 1] + field[i + 1] + field[i - L] + field[i + L] -
+                                             4 * field[i]);
   for (int first = 0, last = L - 1; first < L * L; first += L, last += L) {
     momenta[first] += step * (float)(2 * s.kappa) * (field[last] - field[first - 1]);
     momenta[last] += step * (float)(2 * s.kappa) * (field[first] - field[last + 1]);

@@ -9,7 +9,7 @@ void scout_advance(const LanesModel *model, LanesStream stream, int sweeps, void
   const LanesChainType *chain = lanes_is_field(model) ? &hmc_type : &swendsen_wang_type;
   void *work = allocate(1, chain->work_bytes(model));
   chain->start_work(model, work);
-  const LanesChainOptions options = {lanes_is_field(model) ? hmc_usual_trajectory(model) : 0,
+  const LanesChainOptions options = {lanes_is_field(model) ? hmc_short_trajectory(model) : 0,
                                      .clusters = true};
   LanesSweep sweep = {&options, NULL, &(LanesTally){0}, stream};
   for (int done = 0; done < sweeps && !stop_signal; done++) {

@@ -15,20 +15,15 @@ static bool differs(const JobKey *key, const Job *before, const Job *after, Diff
          strcmp(found->before, found->after) != 0;
 }
 
-static bool has_training_limit(const Job *job) {
-  const TrainOptions *train = &job->train;
-  return train->steps != NO_LIMIT || train->time != NO_LIMIT || train->target_ess != NO_LIMIT;
-}
-
 /* A missing limit counts as infinite. But training with no limit at all ends by itself: any limit
  * may follow that, and it follows none. */
 static bool is_raised(const JobKey *key, const Job *before, const Job *after,
                       const Difference *found) {
   const bool of_training = key_is_in(key, "train");
   if (strcmp(found->before, "none") == 0)
-    return of_training && !has_training_limit(before);
+    return of_training && !train_has_limit(&before->train);
   if (strcmp(found->after, "none") == 0)
-    return !of_training || has_training_limit(after);
+    return !of_training || train_has_limit(&after->train);
   return strtod(found->after, NULL) > strtod(found->before, NULL);
 }
 

@@ -132,7 +132,12 @@ static bool check_couplings(const Settings *settings, const LanesModel *model, L
                   "%s takes either model.m2 or, in the hopping form, model.kappa",
                   model->type->name);
   const char *cause = model->type->divergence ? model->type->divergence(model) : NULL;
-  return !cause || REFUSE(settings, line, error, "Z diverges: %s", cause);
+  if (cause)
+    return REFUSE(settings, line, error, "Z diverges: %s", cause);
+  return model->type != &phi4_type || phi4_fits_floats(model) ||
+         REFUSE(settings, line, error,
+                "at these couplings the field is over a million times as large as a site's "
+                "fluctuations, which single precision cannot hold; raise model.lambda");
 }
 
 /* Adds to the message the samplers that would do. Always false. */

@@ -25,6 +25,11 @@ ALWAYS_INLINE double phi4_potential(Phi4Action s, double phi) {
   return phi * phi * (s.mass + s.lambda * phi * phi);
 }
 
+/* dU/dphi */
+ALWAYS_INLINE double phi4_slope(Phi4Action s, double phi) {
+  return 2 * phi * (s.mass + 2 * s.lambda * phi * phi);
+}
+
 /* S as it depends on one site is V(phi) - 2 kappa phi (the sum of its neighbours). */
 ALWAYS_INLINE double phi4_site_potential(Phi4Action s, double phi) {
   return phi4_potential(s, phi) + 4 * s.kappa * phi * phi;
@@ -35,10 +40,11 @@ ALWAYS_INLINE double phi4_site_action(Phi4Action s, double phi, double left, dou
   return s.kappa * ((phi - left) * (phi - left) + (phi - up) * (phi - up)) + phi4_potential(s, phi);
 }
 
-/* -dS/dphi */
-ALWAYS_INLINE float phi4_site_force(Phi4Action s, float phi, float neighbours) {
-  return (float)(2 * s.kappa) * neighbours -
-         phi * ((float)(2 * s.mass + 8 * s.kappa) + (float)(4 * s.lambda) * phi * phi);
+/* -dS/dphi. `laplacian` sums each neighbour less phi; a small mass would be lost if it were added
+ * to the bonds' 4 kappa. */
+ALWAYS_INLINE float phi4_site_force(Phi4Action s, float phi, float laplacian) {
+  return (float)(2 * s.kappa) * laplacian -
+         phi * ((float)(2 * s.mass) + (float)(4 * s.lambda) * phi * phi);
 }
 
 /* 4 sin^2(k / 2), summed over both directions, for the momentum 2 pi (x, y) / L. */
@@ -60,6 +66,10 @@ Phi4Scales phi4_scales(const LanesModel *model);
 /* Whether the whole field drifts far more than a site differs from its neighbours: m^2 L^2 < 1/2.
  */
 bool phi4_is_light(const LanesModel *model);
+/* Whether U's barrier is so high that the whole field hardly ever sits on it. */
+bool phi4_keeps_to_a_well(const LanesModel *model);
+/* Whether floats, at the field's size, are much finer than a site's width. */
+bool phi4_fits_floats(const LanesModel *model);
 /* Whether single sites jump between two wells that a high barrier parts. */
 bool phi4_has_spins(const LanesModel *model);
 

@@ -58,6 +58,15 @@ static void respond(Phi4Action s, double mean, Phi4Scales *scales) {
   scales->rms = sqrt(second / total);
 }
 
+static double well_bottom(Phi4Action s) {
+  return s.mass < 0 ? sqrt(-s.mass / (2 * s.lambda)) : 0;
+}
+
+bool phi4_keeps_to_a_well(const LanesModel *model) {
+  const Phi4Action s = phi4_action(model);
+  return -lanes_site_count(model) * phi4_potential(s, well_bottom(s)) > 8;
+}
+
 Phi4Scales phi4_scales(const LanesModel *model) {
   const Phi4Action s = phi4_action(model);
   Phi4Scales scales = {.gaussian_mass = gaussian_mass(model->L, s)};
@@ -69,6 +78,10 @@ Phi4Scales phi4_scales(const LanesModel *model) {
     *(scales.mean > middle ? &low : &high) = middle;
   }
   respond(s, low, &scales);
+  /* A very wide range hides a site between the points. Its well is then harmonic. */
+  if (phi4_keeps_to_a_well(model) &&
+      (scales.outer - scales.inner) * sqrt(8 * s.kappa) > 1.5 * POINTS)
+    scales.mean = scales.rms = well_bottom(s);
   /* <V''> is <V'^2>, the inverse square of the length on which p varies. */
   scales.width = 1 / sqrt(2 * s.mass + 8 * s.kappa + 12 * s.lambda * scales.rms * scales.rms);
   return scales;
@@ -77,6 +90,17 @@ Phi4Scales phi4_scales(const LanesModel *model) {
 bool phi4_is_light(const LanesModel *model) {
   const Phi4Scales scales = phi4_scales(model);
   return 1 / (2 * scales.gaussian_mass * lanes_site_count(model)) > 8 * scales.rms * scales.rms;
+}
+
+/* The field's size is the bottom of U's well, and the drift of its mean about that. At the limit,
+ * floats are at most an eighth of a width apart. */
+bool phi4_fits_floats(const LanesModel *model) {
+  const Phi4Action s = phi4_action(model);
+  const double sites = lanes_site_count(model);
+  const double bottom = well_bottom(s), drift = fmin(sqrt(DEPTH / (sites * fabs(s.mass))),
+                                                     pow(DEPTH / (sites * s.lambda), 0.25));
+  const double stiffness = 2 * s.mass + 8 * s.kappa + 12 * s.lambda * bottom * bottom;
+  return (bottom + drift) * sqrt(stiffness) <= 1e6;
 }
 
 /* A jump against four neighbours costs 16 kappa v^2. */

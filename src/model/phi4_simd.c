@@ -31,10 +31,13 @@ void SIMD(phi4_force)(const LanesModel *model, const LanesRow *sites, LanesRow *
     const LanesRow *line = sites + y * L, *above = sites + (y + L - 1) % L * L,
                    *below = sites + (y + 1) % L * L;
     for (int left = L - 2, x = L - 1, right = 0; right < L; left = x, x = right++) {
-      EACH_LANE (l)
-        force[y * L + x].lane[l] = phi4_site_force(s, line[x].lane[l],
-                                                   line[left].lane[l] + line[right].lane[l] +
-                                                       above[x].lane[l] + below[x].lane[l]);
+      EACH_LANE (l) {
+        const float phi = line[x].lane[l];
+        force[y * L + x].lane[l] =
+            phi4_site_force(s, phi,
+                            (line[left].lane[l] - phi) + (line[right].lane[l] - phi) +
+                                (above[x].lane[l] - phi) + (below[x].lane[l] - phi));
+      }
     }
   }
 }

@@ -10,10 +10,18 @@ static const double GAINS[FIELD_SHAPES] = {0.3, 0.1, 0.03, 0.015};
 /* The higher shapes must not outgrow the action far out. */
 static const double LARGEST_HIGH_SHAPE = 10;
 
+static double step_of(const Phi4Scales *scales) {
+  return fmax(STEP * scales->width, (scales->outer - scales->inner) / (FIELD_MAX_NODES / 2.0 - 2));
+}
+
+bool field_grid_suits(const LanesModel *model) {
+  const Phi4Scales scales = phi4_scales(model);
+  return !phi4_is_light(model) && step_of(&scales) <= scales.width;
+}
+
 /* Nodes lie at odd multiples of half a step, and leave out the barrier between two deep wells. */
 static void place_nodes(const Phi4Scales *scales, FieldGrid *grid) {
-  const double step =
-      fmax(STEP * scales->width, (scales->outer - scales->inner) / (FIELD_MAX_NODES / 2.0 - 2));
+  const double step = step_of(scales);
   const double first = floor(scales->inner / step) + 0.5;
   const int half = (int)ceil(scales->outer / step - first) + 1;
   grid->steps_in_one = (float)(1 / step);
@@ -36,7 +44,7 @@ static void set_action(Phi4Action s, FieldGrid *grid) {
   const double step = 1 / (double)grid->steps_in_one, blur = step * step / 8, centre = grid->centre;
   double bases[FIELD_MAX_NODES], top = -INFINITY;
   for (int b = 0; b < grid->count; b++) {
-    const double phi = phi_at(grid, b), slope = -phi4_site_force(s, (float)phi, 0);
+    const double phi = phi_at(grid, b), slope = phi4_slope(s, phi) + 8 * s.kappa * phi;
     const double coupling = 2 * s.kappa * (phi - centre + 2 * blur * slope);
     grid->nodes[b].coupling = (float)coupling;
     bases[b] = 4 * centre * coupling - phi4_site_potential(s, phi) -
@@ -85,10 +93,9 @@ static void set_shapes(Phi4Action s, double mean, FieldGrid *grid) {
 static void add_soft_well_shapes(Phi4Action s, double width, FieldGrid *grid) {
   for (int b = 0; b < grid->count; b++) {
     const double phi = phi_at(grid, b), shift = (phi - grid->centre) / width;
-    const double slope = 2 * phi * (s.mass + 2 * s.lambda * phi * phi),
-                 rise = phi4_potential(s, phi) - phi4_potential(s, grid->centre);
-    const double shapes[FIELD_SHAPES] = {GAINS[0] * shift, GAINS[1] * shift * shift, width * slope,
-                                         rise / 2};
+    const double rise = phi4_potential(s, phi) - phi4_potential(s, grid->centre);
+    const double shapes[FIELD_SHAPES] = {GAINS[0] * shift, GAINS[1] * shift * shift,
+                                         width * phi4_slope(s, phi), rise / 2};
     for (int k = 0; k < FIELD_SHAPES; k++)
       grid->nodes[b].shapes[grid->shape_count + k] = (float)shapes[k];
   }

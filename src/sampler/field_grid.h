@@ -28,6 +28,8 @@ typedef struct {
   FieldNode nodes[FIELD_MAX_NODES];
 } FieldGrid;
 
+/* False for a nearly massless field, which ranges too far for the nodes to cover or resolve. */
+bool field_grid_suits(const LanesModel *model);
 /* With `ordered`, it is centred on the positive phase. Release with free(). */
 FieldGrid *field_grid_create(const LanesModel *model, bool ordered);
 

@@ -73,7 +73,7 @@ static void set_scales(size_t rows, int lanes, double scale, LanesRow *scales) {
 
 /* Random hidden layers, and parameters of zero. A weight learns in proportion to its natural size.
  */
-static void initialize_layer(const Coupling *layer, uint64_t seed, LanesRow *weights,
+static void initialize_layer(const Coupling *layer, double pace, uint64_t seed, LanesRow *weights,
                              LanesRow *scales) {
   const int width = layer->first.wide;
   const size_t inner = layer->weights + coupling_layer_start(layer, 1);
@@ -82,9 +82,9 @@ static void initialize_layer(const Coupling *layer, uint64_t seed, LanesRow *wei
   const double size = 1 / sqrt(TAPS * width);
   set_scales(inner - layer->weights, width, 1 / sqrt(TAPS), scales + layer->weights);
   set_scales(outputs - inner, width, size, scales + inner);
-  set_scales(biases - outputs, width, size * 0.7, scales + outputs);
-  set_scales(1, layer->transform.even, 0.5, scales + biases);
-  set_scales(layer->has_odd_biases, layer->transform.odd, 0.2, scales + biases + 1);
+  set_scales(biases - outputs, width, pace * size * 0.7, scales + outputs);
+  set_scales(1, layer->transform.even, pace * 0.5, scales + biases);
+  set_scales(layer->has_odd_biases, layer->transform.odd, pace * 0.2, scales + biases + 1);
   for (size_t row = layer->weights; row < outputs; row++) {
     SIMD(random_weights)(seed, row, &weights[row]);
     for (int l = 0; l < LANES_TILE; l++)
@@ -96,8 +96,10 @@ static void initialize(const LanesSampler *sampler, uint64_t seed, LanesRow *wei
                        LanesRow *scales) {
   const Flow *flow = (const Flow *)sampler;
   set_scales(flow->layers[0].weights, LANES_TILE, 1, scales);
+  /* The couplings' jitter moves a site by a share of the unit, and must stay below its width. */
+  const double pace = fmin(1, 4 * phi4_scales(&sampler->model).width / flow->unit);
   for (int k = 0; k < flow->layer_count; k++)
-    initialize_layer(&flow->layers[k], seed, weights, scales);
+    initialize_layer(&flow->layers[k], pace, seed, weights, scales);
 }
 
 static bool inherit(const LanesSampler *sampler, LanesRow *weights, const LanesSampler *parent,
@@ -204,11 +206,11 @@ static bool takes(const LanesModel *model) {
   return model->type == &phi4_type && model->L <= 1024 && !phi4_has_spins(model);
 }
 
-/* A flow about one well is slow to learn the tail towards the other, so it is for deep wells only.
- */
+/* A flow about one well is slow to learn the tail towards the other, so it is for deep wells only:
+ * deep for a single site, and with a high barrier for the whole field. */
 static bool wants_bias(const LanesModel *model) {
   const Phi4Scales scales = phi4_scales(model);
-  return scales.mean > 8 * scales.width;
+  return scales.mean > 8 * scales.width && phi4_keeps_to_a_well(model);
 }
 
 static const char *objection(const LanesSamplerOptions *options) {

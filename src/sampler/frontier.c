@@ -108,7 +108,8 @@ static const LanesSamplerOps frontier_ops = {
 };
 
 static bool takes(const LanesModel *model) {
-  return (lanes_has_colour_bonds(model) || (model->type == &phi4_type && !phi4_is_light(model))) &&
+  return (lanes_has_colour_bonds(model) ||
+          (model->type == &phi4_type && field_grid_suits(model))) &&
          model->L <= 1024;
 }
 
@@ -143,9 +144,10 @@ static LanesSampler *create(const LanesModel *model, const LanesSamplerOptions *
   return &frontier->sampler;
 }
 
-const LanesSamplerType frontier_type = {"frontier",
-                                        "L up to 1024, and for phi4 a mass of at least 0.7 / L",
-                                        takes,
-                                        create,
-                                        .lends_from_side = 3,
-                                        .has_control = true};
+const LanesSamplerType frontier_type = {
+    "frontier",
+    "L up to 1024, and for phi4 a field that is not nearly massless",
+    takes,
+    create,
+    .lends_from_side = 3,
+    .has_control = true};

@@ -7,7 +7,6 @@
 
 static const double FEWEST_EFFECTIVE = 100, LARGEST_SHARE = 0.05, HEAVIEST_TAIL = 0.7;
 static const double LOW_ESS = 0.25, FAR_ABOVE_MEAN = 10, FINITE_VARIANCE = 0.5;
-static const char TRAIN_MORE[] = "train longer (raise the limit under train) or use a larger net";
 enum { FEWEST_LOST = 4 };
 static const double WIDEST_BRACKET = 0.5; /* nats */
 /* In units of tau_int. A shorter chain underestimates it, and so its errors. */
@@ -23,14 +22,19 @@ __attribute__((format(printf, 2, 3))) static void object(Verdict *verdict, const
 }
 
 void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail_index,
-                        bool of_field) {
+                        const LanesModel *model, const TrainOptions *training) {
+  const char *train_more =
+      train_has_limit(training)
+          ? "train longer (raise the limit under train) or use a larger net"
+          : "training stopped as it gained little, so use a larger net (sampler.width) or another "
+            "sampler, or train longer by setting train.steps";
   const double ess = weights_ess(weights), effective = ess * weights->count;
   const char *remedy =
-      ess < 0.1 && weights->count >= FEWEST_EFFECTIVE ? TRAIN_MORE : "raise sample.count";
+      ess < 0.1 && weights->count >= FEWEST_EFFECTIVE ? train_more : "raise sample.count";
   /* Nearly equal weights can fit any index. A field's weights have no bound, and a flow at a high
    * ESS may still starve rare excitations. */
   const bool tail_shows =
-      ess < LOW_ESS || (of_field && weights->count / weights->sum > FAR_ABOVE_MEAN);
+      ess < LOW_ESS || (lanes_is_field(model) && weights->count / weights->sum > FAR_ABOVE_MEAN);
   if (!(effective >= FEWEST_EFFECTIVE))
     object(verdict, "the weights amount to %.3g effective samples, and errors need %.0f; %s",
            effective, FEWEST_EFFECTIVE, remedy);
@@ -41,7 +45,7 @@ void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail
                       : tail_index > HEAVIEST_TAIL && 1 / weights->sum2 > LARGEST_SHARE)
     object(verdict,
            "the weights' tail has the Pareto index %.2f, and errors need it under %.1f; %s",
-           tail_index, tail_shows ? FINITE_VARIANCE : HEAVIEST_TAIL, TRAIN_MORE);
+           tail_index, tail_shows ? FINITE_VARIANCE : HEAVIEST_TAIL, train_more);
 }
 
 /* Cold or hot starts also stick in phases that hardly count, which the net rightly omits. A mixed

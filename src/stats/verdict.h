@@ -7,6 +7,7 @@
 #include "stats/phases.h"
 #include "stats/series.h"
 #include "stats/weights.h"
+#include "train/options.h"
 
 enum { VERDICT_MAX_REASONS = 12 };
 
@@ -17,7 +18,7 @@ typedef struct {
 } Verdict;
 
 void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail_index,
-                        bool of_field);
+                        const LanesModel *model, const TrainOptions *training);
 void verdict_on_probes(Verdict *verdict, const OutOfReach *out);
 /* `length` is the number of measurements in each chain. */
 void verdict_on_chains(Verdict *verdict, const ChainEstimate estimates[OBSERVABLE_COUNT],

@@ -27,4 +27,8 @@ typedef struct {
   bool grow;        /* through smaller lattices first */
 } TrainOptions;
 
+static inline bool train_has_limit(const TrainOptions *train) {
+  return train->steps != NO_LIMIT || train->time != NO_LIMIT || train->target_ess != NO_LIMIT;
+}
+
 #endif
