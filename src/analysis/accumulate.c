@@ -1,6 +1,7 @@
 #include "analysis/accumulate.h"
 
 #include "kernel/arrays.h"
+#include "model/correlator.h"
 #include "parallel/pipeline.h"
 
 #include <inttypes.h>
@@ -34,7 +35,8 @@ static Chunk chunk_create(const SampleSet *set) {
       .view = {table_at(&table, COLUMN_LOG_Q, 0), table_at(&table, COLUMN_ENERGY, 0),
                table_at(&table, COLUMN_MAGNETIZATION, 0), table_at(&table, COLUMN_CONTROL, 0), 0},
       .correlators = {table_at(&table, COLUMN_MAGNETIZATION, 0), table_at(&table, COLUMN_SQUARE, 0),
-                      table_at(&table, COLUMN_CORRELATOR, 0)},
+                      table_at(&table, COLUMN_CORRELATOR, 0),
+                      correlator_rounding(&set->record.job.model, set->record.version)},
   };
   if (!set->record.job.chain) {
     chunk.weights.of = NEW(double, table.capacity);

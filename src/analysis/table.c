@@ -42,7 +42,7 @@ static void print_correlation_rows(FILE *out, const Results *results) {
   if (best->count == 0)
     return;
   const int t = best->mass_distance;
-  if (best->is_connected)
+  if (best->is_ordered)
     print_row(out, results, "connected length", best->connected_length,
               &(ChainEstimate){chain->connected_length, NAN}, NAN);
   else
@@ -51,7 +51,7 @@ static void print_correlation_rows(FILE *out, const Results *results) {
               exact ? results->exact.correlation_length : NAN);
   print_row(out, results, path_of("mass, at t = %d", t).text, best->effective_mass[t],
             &(ChainEstimate){chain->effective_mass[t], NAN}, exact ? results->exact.mass : NAN);
-  if (best->is_connected)
+  if (best->is_ordered)
     fputs("  The phase is ordered, so the length and the mass are those within it.\n", out);
 }
 
@@ -67,8 +67,7 @@ static void print_correlator(FILE *out, const Results *results) {
 
 /* One line for each row of the table that has a gap. */
 static void print_withheld(FILE *out, const Results *results) {
-  const char *no_row =
-      results->correlations.is_connected ? "correlation length" : "connected length";
+  const char *no_row = results->correlations.is_ordered ? "correlation length" : "connected length";
   Withheld list[MAX_WITHHELD];
   for (int k = 0, count = results_withheld(results, list); k < count; k++) {
     int first = 0;

@@ -10,10 +10,19 @@
 #include "kernel/simd.h"
 #include "lanes/model.h"
 
+#include <float.h>
 #include <stddef.h>
 
 static inline int correlator_length(const LanesModel *model) {
   return model->L / 2 + 1;
+}
+
+/* How far rounding may move each G(t), relative to G(0). Where the sums are not exact, it grows
+ * with their terms. Those of Potts were not in format version 1. */
+static inline double correlator_rounding(const LanesModel *model, int64_t format_version) {
+  if (model->states && format_version < 2)
+    return FLT_EPSILON * (1 + model->L * model->states / 8.0);
+  return FLT_EPSILON * (model->L <= 200 ? 1 : model->L / 32.0);
 }
 
 /* Scratch memory for a tile: the sums over each line, for each colour. */

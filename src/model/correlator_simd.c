@@ -76,13 +76,17 @@ ALWAYS_INLINE void add_products(int count, const LanesRow *a, const LanesRow *b,
   }
 }
 
+/* Colour counts lose the whole part of their mean first, and the rest at the end. So the sums are
+ * of small whole numbers, and are exact up to an L of 200. */
 void SIMD(correlator_finish)(const LanesModel *model, LanesRow *rows, int count,
                              float *const *results) {
   const int L = model->L, Q = model->states, channels = MAX(Q, 1), span = L * channels;
-  const float scale = (Q ? (float)Q / (float)(Q - 1) : 1) / (2 * (float)L * (float)L);
-  for (int i = 0; Q && i < 2 * span; i++) {
+  const int whole = Q ? L / Q : 0;
+  const double scale = (Q ? Q / (Q - 1.0) : 1) / (2.0 * L * L);
+  const double rest = Q ? 2.0 * L * (L % Q) * (L % Q) / Q : 0;
+  for (int i = 0; whole && i < 2 * span; i++) {
     EACH_LANE (l)
-      rows[i].lane[l] -= (float)L / (float)Q;
+      rows[i].lane[l] -= (float)whole;
   }
   for (int t = 0; t < correlator_length(model); t++) {
     const int shift = t * channels;
@@ -92,6 +96,6 @@ void SIMD(correlator_finish)(const LanesModel *model, LanesRow *rows, int count,
       add_products(shift, lines + span - shift, lines, &sum);
     }
     for (int l = 0; l < count; l++)
-      results[l][t] = scale * sum.lane[l];
+      results[l][t] = (float)(scale * (sum.lane[l] - rest));
   }
 }

@@ -123,7 +123,7 @@ static void paint_autocorrelation(Plot *plot, const Results *run, const char *la
 static void paint_correlator(Plot *plot, const Results *run, const char *label, int colour) {
   plot_series(plot, label, STYLE_JOINED_POINTS, colour);
   for (int t = 0; t < run->correlations.count; t++)
-    plot_point(plot, t, run->correlations.function[t]);
+    plot_point(plot, t, run->correlations.connected_function[t]);
 }
 
 /* It ends where the noise takes over. */
@@ -164,7 +164,7 @@ void add_run_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes)
   plot_note(plot, "Solid: energy or action. Dashed: size of the order parameter.");
   gallery->section = "Correlator";
   overlay(&c, "correlator", "distance t, in lattice spacings", "G(t)", LOG_Y | WHOLE_X,
-          paint_correlator, "The zero-momentum correlator.");
+          paint_correlator, "The zero-momentum correlator, less its plateau in an ordered phase.");
   plot =
       overlay(&c, "effective-mass", "distance t, in lattice spacings",
               "effective mass, in lattice units", WHOLE_X, paint_mass,

@@ -2,16 +2,15 @@
 #include "base/base.h"
 #include "model/correlator.h"
 
-#include <float.h>
 #include <string.h>
 
 /* A sample's vector is G, then |m|, and for a field phi^2 and its square. What is derived from it
  * starts with these, and goes on with G, the connected G, and 1 / cosh of the effective masses. */
 enum { SQUARE, SQUARE_VARIANCE, MOMENTUM_RATIO, CONNECTED_RATIO, DERIVED_FUNCTION };
 
-/* A ratio must be five errors above 0. A function of it gets its error from a chord
- * over four, which stays safe where the function bends. */
-static const double RESOLVED = 5, CHORD = 4;
+/* A ratio must be 4.5 errors above 0. A function of it gets its error from a chord
+ * over 4, which stays safe where the function bends. */
+static const double RESOLVED = 4.5, CHORD = 4;
 /* Var |m| / <|m|>^2 is 0.07 at the Ising model's critical point, and falls to 0 beyond. */
 static const double ORDERED_VARIANCE = 0.02;
 
@@ -20,6 +19,7 @@ struct CorrelatorSums {
   int L, count;
   bool has_square;
   int64_t samples;
+  double rounding;
   double *cosines; /* what each G(t) counts for at the lowest momentum */
 };
 
@@ -32,6 +32,7 @@ CorrelatorSums *correlator_sums_create(const LanesModel *model, const Correlator
                            length,
                            first->square != NULL,
                            count,
+                           first->rounding,
                            .cosines = NEW(double, length)};
   for (int t = 0; t < length; t++)
     sums->cosines[t] = cos(2 * M_PI * t / model->L);
@@ -65,7 +66,7 @@ void correlator_sums_add(CorrelatorSums *sums, const CorrelatorView *samples, in
 
 typedef struct {
   const CorrelatorSums *sums;
-  bool is_connected;
+  bool is_ordered;
 } Context;
 
 static double momentum_ratio(const CorrelatorSums *sums, const double *g) {
@@ -82,14 +83,16 @@ static void derive(const void *context, const double *means, double *values) {
   const CorrelatorSums *sums = ((const Context *)context)->sums;
   const int count = sums->count;
   const double m = means[count], *square = means + count + 1;
+  const double plateau = ((const Context *)context)->is_ordered ? sums->L * m * m : 0;
   double *whole = values + DERIVED_FUNCTION, *connected = whole + count, *decay = connected + count;
   for (int t = 0; t < count; t++) {
     whole[t] = means[t];
-    connected[t] = means[t] - sums->L * m * m;
+    connected[t] = means[t] - plateau;
   }
-  const double *g = ((const Context *)context)->is_connected ? connected : whole;
-  for (int t = 0; t < count; t++)
-    decay[t] = t > 0 ? 2 * g[t] / (g[t - 1] + g[MIN(t + 1, sums->L - t - 1)]) : NAN;
+  for (int t = 1; t < count; t++)
+    decay[t] = 2 * connected[t] / (connected[t - 1] + connected[MIN(t + 1, sums->L - t - 1)]);
+  if (count > 0)
+    decay[0] = NAN;
   values[SQUARE] = sums->has_square ? square[0] : NAN;
   values[SQUARE_VARIANCE] = sums->has_square ? square[1] - square[0] * square[0] : NAN;
   values[MOMENTUM_RATIO] = momentum_ratio(sums, whole);
@@ -126,7 +129,7 @@ static void displace_by_phase(const CorrelatorSums *sums, const RareClass *phase
 static void displace_by_rounding(const CorrelatorSums *sums, int momentum, const double *means,
                                  double *change) {
   for (int t = 0; t < sums->count; t++)
-    change[t] = FLT_EPSILON * means[0] * cos(2 * M_PI * momentum * t / sums->L);
+    change[t] = sums->rounding * means[0] * cos(2 * M_PI * momentum * t / sums->L);
   change[sums->count] = 0;
 }
 
@@ -205,16 +208,16 @@ Correlations correlations_of(const CorrelatorSums *sums, double slowest_mode,
       .length = correlation_length_of(all[MOMENTUM_RATIO], sums->L),
       .connected_length = correlation_length_of(all[CONNECTED_RATIO], sums->L),
       .momentum_ratio = all[MOMENTUM_RATIO],
-      .is_connected = context.is_connected,
+      .is_ordered = context.is_ordered,
   };
   memmove(all, all + DERIVED_FUNCTION, sizeof *all * 3 * count);
-  const Estimate none = {NAN, NAN}, *g = result.is_connected ? result.connected_function : all;
+  const Estimate none = {NAN, NAN}, *g = result.connected_function;
   for (int t = 0; t < count; t++)
     result.effective_mass[t] =
         is_resolved(g[t]) ? function_of_ratio(mass_of, result.effective_mass[t]) : none;
   if (count == 0 || !is_resolved(result.connected_function[0]))
     result.connected_length = none;
-  const double length = (result.is_connected ? result.connected_length : result.length).value;
+  const double length = result.connected_length.value;
   result.mass_distance = (int)fmax(fmin(round(fmax(length, 0) / 2), sums->L / 4.0), 1);
   return result;
 }

@@ -8,14 +8,14 @@
 
 /* A length or a mass is NaN where the correlator's noise hides it. */
 typedef struct {
-  ChainEstimate square;              /* of a field; NaN otherwise */
-  int count;                         /* of distances t; 0 if G was not measured */
-  Estimate *function;                /* G(t); release it with free(), which covers the next two */
-  Estimate *connected_function;      /* G(t) - L <|m|>^2 */
-  Estimate *effective_mass;          /* arcosh of [G(t - 1) + G(t + 1)] / 2G(t) */
+  ChainEstimate square;         /* of a field; NaN otherwise */
+  int count;                    /* of distances t; 0 if G was not measured */
+  Estimate *function;           /* G(t); release it with free(), which covers the next two */
+  Estimate *connected_function; /* less its plateau L <|m|>^2, in an ordered phase */
+  Estimate *effective_mass;     /* arcosh of [G(t - 1) + G(t + 1)] / 2G(t), from the connected G */
   Estimate length, connected_length; /* from the second moment of each */
   Estimate momentum_ratio;           /* of G at the lowest momentum to G at rest */
-  bool is_connected; /* the phase is ordered, and the masses are from the connected function */
+  bool is_ordered;
   int mass_distance; /* the t that stands for the plateau: about half the length */
 } Correlations;
 
@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
   const double *magnetization, *square;
   const float *correlator;
+  double rounding; /* see correlator_rounding */
 } CorrelatorView;
 
 typedef struct CorrelatorSums CorrelatorSums;

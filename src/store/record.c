@@ -126,7 +126,7 @@ static int64_t check_format(StoreFile *file, const char *format) {
 }
 
 void record_read(StoreFile *file, const char *format, RunRecord *record) {
-  const int64_t version = check_format(file, format);
+  record->version = check_format(file, format);
   file_verify_arrays(file);
   LanesError error;
   char *text = file_get_text(file, "job");
@@ -138,5 +138,5 @@ void record_read(StoreFile *file, const char *format, RunRecord *record) {
   train_state_start(&record->training);
   train_state_start(&record->conditional);
   if (file_ok(file))
-    transfer_states(file, version, record);
+    transfer_states(file, record->version, record);
 }

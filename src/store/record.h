@@ -9,6 +9,7 @@
 enum { FORMAT_VERSION = 2 };
 
 typedef struct {
+  int64_t version; /* of the file that it was read from */
   Job job;
   TrainState training;
   TrainState conditional; /* of the nets for mutual information */

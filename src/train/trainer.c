@@ -11,7 +11,8 @@
 #include <omp.h>
 #include <string.h>
 
-/* A batch whose loss is this far above the best one, in nats per site, has blown up. */
+/* A batch whose loss is this far above the best one, in nats per site, has blown up. Where beta
+ * is large a few stray sites cost as much, so it grows with beta. */
 static const double BLOW_UP = 0.1;
 /* Sound weights are of order 1. Bounded logits can hide huge ones from the loss. */
 static const float LARGEST_WEIGHT = 1e3F;
@@ -231,7 +232,8 @@ bool trainer_evaluate(Trainer *trainer, LanesError *error) {
   }
 
   const double loss = -trainer->annealed.mean;
-  const double allowed = 1 + BLOW_UP * lanes_site_count(&trainer->sampler->model);
+  const LanesModel *model = &trainer->sampler->model;
+  const double allowed = (1 + BLOW_UP * lanes_site_count(model)) * fmax(model->beta, 1);
   if (!isfinite(loss))
     return diverged(trainer, "log q is not finite", error);
   if (loss - loss_margin(&trainer->annealed) > trainer->state->best_loss + allowed)

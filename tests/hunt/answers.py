@@ -67,12 +67,13 @@ def correlator(exact: Ensemble, shown: dict) -> Answers:
         return Answer(kind, value, min(effect, MOST_FOR_A_LENGTH * value))
 
     yield ("correlation_length",), derived("length", second_moment_length, exact.plateau)
-    yield ("connected_length",), derived("connected_length", second_moment_length, 0)
+    kept = 0 if shown["ordered"] else exact.plateau
+    yield ("connected_length",), derived("connected_length", second_moment_length, kept)
     for t, value in enumerate(exact.connected):
         yield ("function", t), Answer("function", value + exact.plateau, rounding)
-        yield ("connected_function", t), Answer("connected_function", value, rounding)
+        yield ("connected_function", t), Answer("connected_function", value + kept, rounding)
         if t > 0:
-            mass = derived("mass", effective_mass, 0 if shown["connected"] else exact.plateau, t)
+            mass = derived("mass", effective_mass, kept, t)
             yield ("effective_mass", t), mass
             if t == (shown.get("mass_distance") or 1):
                 yield ("mass",), mass
@@ -118,7 +119,7 @@ def answers_by(solution: Solution, run: dict) -> dict[Place, Answer]:
     add((), weighted(exact), exact)
     add(("observables",), observables(exact), exact)
     add(("nmcmc",), observables(exact), exact, kind="nmcmc")
-    shown = {"connected": False} | (run.get("correlator") or {})
+    shown = {"ordered": False} | (run.get("correlator") or {})
     add(("correlator",), correlator(exact, shown), exact)
     add(("correlator", "nmcmc"), correlator(exact, shown | (shown.get("nmcmc") or {})), exact)
     add(("histogram",), histogram(exact, run["histogram"]), exact)
