@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.20)
 project(lanes VERSION 1.0.0 DESCRIPTION "Lattice neural sampler" LANGUAGES C)
 
 option(LANES_WERROR "Treat compiler warnings as errors" OFF)

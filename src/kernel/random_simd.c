@@ -24,8 +24,9 @@ void SIMD(random_block)(const LanesStream *stream, uint32_t block, RandomBlock *
     samples[l] = stream->first + 2 * (uint64_t)l;
   for (int v = 0; v < ROW_VECTORS; v++, samples += VECTOR_LANES) {
     const Longs blocks = block + (Longs){0}, purposes = (uint64_t)stream->purpose + (Longs){0};
+    const Longs next = samples + 1; /* GCC 8 rejects this sum inside the braces */
     Longs even[4] = {samples, samples >> 32, blocks, purposes};
-    Longs odd[4] = {samples + 1, (samples + 1) >> 32, blocks, purposes};
+    Longs odd[4] = {next, next >> 32, blocks, purposes};
     uint32_t key0 = (uint32_t)stream->seed, key1 = (uint32_t)(stream->seed >> 32);
     UNROLL for (int round = 0; round < PHILOX4x32_DEFAULT_ROUNDS;
                 round++, key0 += PHILOX_W32_0, key1 += PHILOX_W32_1) {

@@ -200,21 +200,21 @@ static void add_costs(Gallery *gallery, const Sweeps *all) {
 /* Quantities go against a coupling if one differs, and otherwise against the first number that
  * does. */
 void add_scan_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes) {
-  const JobKey *main = NULL;
+  const JobKey *leading = NULL;
   for (int k = 0; k < axes->count; k++) {
     const JobKey *key = axes->keys[k];
     bool is_number = false;
     for (int i = 0; i < analysis->count; i++)
       is_number |= isfinite(axis_value(key, &analysis->runs[i].job)) != 0;
-    if (is_number && (!main || (key_is_in(key, "model") && key->kind != KEY_INT)))
-      main = key;
+    if (is_number && (!leading || (key_is_in(key, "model") && key->kind != KEY_INT)))
+      leading = key;
   }
   gallery->section = "Scan";
-  for (int k = -1; main && k < axes->count; k++) {
+  for (int k = -1; leading && k < axes->count; k++) {
     if (k >= 0 &&
-        (axes->keys[k] == main || !(is_side(axes->keys[k]) || axes->keys[k]->kind == KEY_BETA)))
+        (axes->keys[k] == leading || !(is_side(axes->keys[k]) || axes->keys[k]->kind == KEY_BETA)))
       continue;
-    Sweeps *all = sweeps_create(analysis, axes, k < 0 ? main : axes->keys[k]);
+    Sweeps *all = sweeps_create(analysis, axes, k < 0 ? leading : axes->keys[k]);
     if (k < 0)
       add_quantities(gallery, all);
     add_costs(gallery, all);

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Two network namespaces, as two hosts that talk over TCP, give the same bits as one.
+# Two network namespaces, as two hosts that talk over TCP, give the same bits as one, and never
+# share a folder.
 # shellcheck source=tests/support.sh
 source "$(dirname "$0")/../support.sh"
 in_namespaces --net --uts
@@ -31,3 +32,22 @@ for case in ising:frontier ising:wolff phi4:flow; do
   expect 0 across "$LANES_BIN/lanes" run job.yaml --set output="two-${case#*:}"
   same_bits "one-${case#*:}" "two-${case#*:}"
 done
+
+# A run of three ranks is suspended, and the other host takes it over after the real lease.
+elsewhere=(nsenter --target "$other" --net --uts lanes)
+write_job job.yaml 4 0.4 "train: {steps: 10}" "sample: {time: 1h}" "checkpoint: {every: 0}" "output: taken"
+across "$LANES_BIN/lanes" run job.yaml 2>evicted </dev/null &
+await_file taken/segments/0000000000000000.h5
+expect 2 "${elsewhere[@]}" run job.yaml
+said "another lanes is running in taken, on host-1"
+first_rank=$(pgrep --ns $$ --nslist uts -x lanes)
+kill -STOP "$first_rank"
+started=$SECONDS
+expect 75 "${elsewhere[@]}" run job.yaml --set wall_time=1
+((SECONDS - started >= 20)) || fail "the lease was cut short"
+before=$(fingerprint taken)
+kill -CONT "$first_rank"
+! wait $! || fail "status 0 from a run that lost its folder"
+grep -q "took it over" evicted || fail "the cause is not named: $(<evicted)"
+[[ $(fingerprint taken) == "$before" ]] || fail "it wrote after it had lost its folder"
+holds taken '.samples > 0'
