@@ -99,6 +99,11 @@ holds() {
     fail "$1 does not have: $2" "$(analyze --force "$1")"
 }
 
+# near RUN ESTIMATE RIGHT_VALUE ITS_ERROR WIDEST_ERROR: within 3.5 errors, in a run that is ok.
+near() {
+  holds "$1" ".verdict == \"ok\" and ($2 | .error < $5 and pull(.error = hypot(.error; $4); $3) < 3.5)"
+}
+
 matches_exact() {
   holds "$1" '.verdict == "ok"'
   # shellcheck disable=SC2016 # jq's variables

@@ -85,7 +85,8 @@ static void evaluate(const Derived *derived, int width, const double *total, con
 }
 
 /* From the values without each bin, as [group][bin], which it uses up. */
-static double error_of(const Binned *binned, double *without, double slowest_mode) {
+static double error_of(const Binned *binned, double *without, double slowest_mode,
+                       double *variance) {
   const int64_t count = binned->bin_count * binned->groups;
   double mean = 0;
   Scatter scatter = {0};
@@ -95,11 +96,12 @@ static double error_of(const Binned *binned, double *without, double slowest_mod
     without[i] = (without[i] - mean) * (double)(count - 1);
     scatter_add(&scatter, without[i] / sqrt((double)count * (double)(count - 1)));
   }
+  *variance = scatter.squares;
   if (slowest_mode == INDEPENDENT || !isfinite(scatter.squares))
     return scatter_error(&scatter);
-  return correlated_error(without, count,
-                          gamma_variance_of_mean(without, binned->bin_count, binned->groups,
-                                                 slowest_mode / (double)binned->bin_size));
+  *variance = gamma_variance_of_mean(without, binned->bin_count, binned->groups,
+                                     slowest_mode / (double)binned->bin_size);
+  return correlated_error(without, count, *variance);
 }
 
 static void add_up(const Binned *binned, double *total) {
@@ -129,8 +131,8 @@ void derived_widen(const Derived *derived, int width, const double *means, const
   free(moved);
 }
 
-void binned_estimate(const Binned *binned, const Derived *derived, double slowest_mode,
-                     Estimate *estimates) {
+double binned_estimate(const Binned *binned, const Derived *derived, double slowest_mode,
+                       Estimate *estimates) {
   const int size = 1 + binned->width;
   const int64_t count = binned->bin_count * binned->groups;
   double *total = NEW(double, 2 * size + derived->count), *means = total + size,
@@ -144,10 +146,12 @@ void binned_estimate(const Binned *binned, const Derived *derived, double slowes
           values[k];
   }
   evaluate(derived, binned->width, total, NULL, means, values);
-  for (int k = 0; k < derived->count; k++) {
-    const double error = error_of(binned, without + k * count, slowest_mode);
+  double variance = NAN;
+  for (int k = derived->count - 1; k >= 0; k--) {
+    const double error = error_of(binned, without + k * count, slowest_mode, &variance);
     estimates[k] = (Estimate){isfinite(error) ? values[k] : NAN, error};
   }
   free(without);
   free(total);
+  return variance;
 }

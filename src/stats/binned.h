@@ -50,9 +50,9 @@ typedef struct {
 #define INDEPENDENT (-1.0)
 
 /* By the jackknife. Unless `slowest_mode` is INDEPENDENT, its shifts go through the Gamma method.
- */
-void binned_estimate(const Binned *binned, const Derived *derived, double slowest_mode,
-                     Estimate *estimates);
+ * Returns the first estimate's variance, without the allowance for rare events. */
+double binned_estimate(const Binned *binned, const Derived *derived, double slowest_mode,
+                       Estimate *estimates);
 
 /* Of all samples. Release with free(). */
 double *binned_means(const Binned *binned);

@@ -195,10 +195,10 @@ Correlations correlations_of(const CorrelatorSums *sums, double slowest_mode,
   const int count = sums->count;
   const Derived derived = {derive, &context, DERIVED_FUNCTION + 3 * count};
   Estimate *all = NEW(Estimate, derived.count);
-  binned_estimate(&sums->binned, &derived, slowest_mode, all);
+  const double variance_of_square = binned_estimate(&sums->binned, &derived, slowest_mode, all);
   add_doubts(sums, &derived, unseen, all);
   const double tau_int =
-      pow(all[SQUARE].error, 2) * (double)sums->samples / (2 * all[SQUARE_VARIANCE].value);
+      variance_of_square * (double)sums->samples / (2 * all[SQUARE_VARIANCE].value);
   Correlations result = {
       .square = {all[SQUARE], tau_int},
       .count = count,

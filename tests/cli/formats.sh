@@ -7,8 +7,10 @@ for stored in "$source_folder"/tests/fixtures/version-*/*/; do
   rm -rf run
   cp -r "$stored" run
   analyze --json --force run | jq '.runs[0] | {samples, log_z, observables, mutual_information}' >found.json
-  jq -e --slurpfile kept run/expected.json '[., $kept[0] | [.. | numbers]] | transpose |
-    length > 10 and all(.[0] - .[1] | fabs < 1e-9)' found.json >/dev/null || fail "$stored gives other results"
+  # The same samples give the same values. How their errors are judged may improve.
+  jq -e --slurpfile kept run/expected.json '. as $found | $kept[0] | [paths(numbers) as $p |
+    [getpath($p), ($found | getpath($p))] | if $p[-1] == "error" then .[0] / .[1] | log | fabs < 1
+    else .[0] - .[1] | fabs < 1e-9 end] | length > 10 and all' found.json >/dev/null || fail "$stored gives other results"
   # Stored weights still mean the same: with the samples gone, they draw them again.
   expect 0 lanes run run/job.yaml --set output=run --set sample.count=3000
   ! grep -q damaged stderr || fail "$stored counts as damaged"

@@ -59,20 +59,21 @@ def mean_and_variance(shares: np.ndarray, values: np.ndarray) -> tuple[float, fl
 
 
 def excitations_are_common(shares: np.ndarray, abs_m: np.ndarray) -> bool:
-    """Whether rare states make little of the variance of |m|.
+    """Whether rare states make little of the variance of |m|, and of the mean of m^4.
 
-    The 1% at each end must make under half of it, and the 2e-5 there, which a run may not see at
-    all, under 1%. For a normal distribution they make 15% and 0.08%.
+    The 1% at each end must make under half of each, and the 2e-5 there, which a run may not see at
+    all, under 1%. For a normal distribution they make 15% and 0.08% of the variance.
     """
     order = abs_m.argsort()
     shares, abs_m = shares[order], abs_m[order]
-    mean, variance = mean_and_variance(shares, abs_m)
+    mean, _ = mean_and_variance(shares, abs_m)
+    terms = np.array([(abs_m - mean) ** 2, abs_m**4])
 
-    def variance_without(end: float) -> float:
+    def keep_more_than(part: float, end: float) -> bool:
         inner = np.diff(np.clip(np.cumsum(shares), end, 1 - end), prepend=end)
-        return inner @ (abs_m - mean) ** 2
+        return bool(np.all(terms @ inner > part * (terms @ shares)))
 
-    return variance_without(0.01) > variance / 2 and variance_without(2e-5) > 0.99 * variance
+    return keep_more_than(0.5, 0.01) and keep_more_than(0.99, 2e-5)
 
 
 def around_the_torus(function: np.ndarray, side: int) -> np.ndarray:
