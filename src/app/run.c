@@ -71,7 +71,7 @@ static bool plan_patiently(Run *run, Span span, LockKind kind, FolderLock *lock,
   const Team *team = run->team;
   Delay earlier = {0};
   for (int round = 0;; round++) {
-    Delay delay = {LOCK_TAKEN};
+    Delay delay = {.cause = LOCK_TAKEN};
     if (!team_agree(team,
                     team->rank > 0 || plan(run->job, span, kind, lock, standing, &delay, error),
                     error))

@@ -34,11 +34,11 @@ for MOCK_LOCKS in local none; do
   find "$MOCK_LOCKS" -exec touch -d 2001-01-01 {} +
   expect 2 "${here[@]}" "${run[@]}" --set train.steps=1e9
   said "another lanes is running in $MOCK_LOCKS, on first"
-  "${there[@]}" lanes status "$MOCK_LOCKS" >status &
+  "${there[@]}" lanes status "$MOCK_LOCKS" >seen &
   expect 2 "${there[@]}" "${run[@]}" --set train.steps=1e9
   said "another lanes is running in $MOCK_LOCKS, on first"
   wait $!
-  grep -q "running, training" status || fail "another node does not see that it runs"
+  grep -q "running, training" seen || fail "another node does not see that it runs"
 
   # A copy is nobody's, and a killed job's folder is free at once on its node.
   cp -r "$MOCK_LOCKS" copy
