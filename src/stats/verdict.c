@@ -6,7 +6,8 @@
 #include <stdio.h>
 
 static const double FEWEST_EFFECTIVE = 100, LARGEST_SHARE = 0.05, HEAVIEST_TAIL = 0.7;
-static const double LOW_ESS = 0.25, FAR_ABOVE_MEAN = 10, FINITE_VARIANCE = 0.5;
+static const double LOW_ESS = 0.25, FAR_ABOVE_MEAN = 10, NOTABLE_SHARE = 1e-3,
+                    FINITE_VARIANCE = 0.5;
 enum { FEWEST_LOST = 4 };
 static const double WIDEST_BRACKET = 0.5; /* nats */
 /* In units of tau_int. A shorter chain underestimates it, and so its errors. */
@@ -32,9 +33,10 @@ void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail
   const char *remedy =
       ess < 0.1 && weights->count >= FEWEST_EFFECTIVE ? train_more : "raise sample.count";
   /* Nearly equal weights can fit any index. A field's weights have no bound, and a flow at a high
-   * ESS may still starve rare excitations. */
-  const bool tail_shows =
-      ess < LOW_ESS || (lanes_is_field(model) && weights->count / weights->sum > FAR_ABOVE_MEAN);
+   * ESS may still starve rare excitations. Then one weight stands out, however long the run. */
+  const bool stands_out =
+      weights->count / weights->sum > FAR_ABOVE_MEAN && 1 / weights->sum2 > NOTABLE_SHARE;
+  const bool tail_shows = ess < LOW_ESS || (lanes_is_field(model) && stands_out);
   if (!(effective >= FEWEST_EFFECTIVE))
     object(verdict, "the weights amount to %.3g effective samples, and errors need %.0f; %s",
            effective, FEWEST_EFFECTIVE, remedy);
