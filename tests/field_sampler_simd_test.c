@@ -229,12 +229,14 @@ int main(void) {
   Case affine = {&flow_type, "coupling: affine, layers: 3, depth: 2, width: 5", PHI4};
   Case wells = {&frontier_type, "symmetry: none", "phi4, m2: -20, lambda: 1"};
   Case free_field = {&frontier_type, "", "phi4, m2: 0.04, lambda: 0"};
+  Case soft_well = {&frontier_type, "symmetry: none", "phi4, m2: -0.4, lambda: 0.05"};
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_prestate(draws_follow_q_and_it_integrates_to_one, &frontier),
       cmocka_unit_test_prestate(far_fields_are_possible, &frontier),
       cmocka_unit_test_prestate(one_site_follows_its_density, &frontier),
       cmocka_unit_test_prestate(one_site_follows_its_density, &wells),
       cmocka_unit_test_prestate(one_site_follows_its_density, &free_field),
+      cmocka_unit_test_prestate(one_site_follows_its_density, &soft_well),
   };
   int failed = cmocka_run_group_tests(tests, NULL, NULL);
   for (int k = 0; k < 2; k++) {

@@ -61,13 +61,14 @@ expect 0 lanes run job.yaml --set sampler.name=hmc --set sampler.clusters=no --s
 expect 3 analyze stuck
 said "starts disagree"
 
-# In the ordered phase, the flow starves rare excitations at an ESS above 0.9.
+# In the ordered phase, a flow without tempering starves rare excitations at an ESS above 0.9.
 write_phi4 job.yaml 6 "m2: -4, lambda: 3" "train: {steps: 1000, batch: 64}"
 run_as ordered-frontier frontier
 run_as ordered-hmc hmc
 run_as ordered-plain hmc --set sampler.clusters=no
-agree ordered-{frontier,hmc,plain}
-expect 0 lanes run job.yaml --set sampler.name=flow --set output=starved
+run_as ordered-flow flow
+agree ordered-{frontier,hmc,plain,flow}
+expect 0 lanes run job.yaml --set sampler.name=flow --set train.tempering=0 --set output=starved
 expect 3 analyze starved
 said "Pareto index"
 
@@ -78,6 +79,7 @@ matches_exact light
 holds light 'pull(.observables.phi_squared; .exact.phi_squared) < 4'
 
 for refused in "m2: 0, lambda: 0|Z diverges" "kappa: 0.25, lambda: 0|Z diverges" "m2: 1, lambda: -1|out of range" \
+  "m2: -10000, lambda: 1e-6|single precision" \
   "lambda: 1|either" "m2: -1, kappa: 0.1, lambda: 1|either" "m2: 1, lambda: 1, beta: 1|belongs only"; do
   write_phi4 job.yaml 6 "${refused%|*}"
   expect 2 lanes check job.yaml
