@@ -52,6 +52,8 @@ static bool work_out_default(const JobKey *key, const JobSource *source, const J
     snprintf(text, KEY_TEXT_BYTES, "%d", has_phases ? ANCHOR_EVERY : 0);
   } else if (key->offset == offsetof(Job, train.estimator) && needs_reinforce(job)) {
     snprintf(text, KEY_TEXT_BYTES, "reinforce");
+  } else if (key->offset == offsetof(Job, train.tempering) && job->train.estimator == LANES_PATH) {
+    snprintf(text, KEY_TEXT_BYTES, "1"); /* which would leave reparameterization no gradient */
   } else if (key->offset == offsetof(Job, chain_options.trajectory)) {
     snprintf(text, KEY_TEXT_BYTES, "%g", hmc_usual_trajectory(&job->model));
   } else if (key_default(key, job)) {

@@ -84,7 +84,7 @@ const JobKey job_keys[] = {
                 {"han", "0.005"},
                 {"flow", "0.02"}}},
     {"train.tempering", KEY_REAL, AT(train.tempering), .min = 0, .max = 1,
-     .owners = {{"potts", "0.75"}, {"frontier", "0.5"}, {"van", "0"}, {"han", "0"}, {"flow", "1"}},
+     .owners = {{"potts", "0.75"}, {"frontier", "0.5"}, {"van", "0"}, {"han", "0"}, {"flow", "0"}},
      .change = CHANGE_KEEP_FIRST},
     {"train.schedule", KEY_CHOICE, AT(train.schedule),
      .choices = NAMES("linear", "cosine", "constant"), .fallback = "linear"},
