@@ -200,7 +200,8 @@ bool run_sample(Run *run, LanesError *error) {
   SampleWriter whole = writer_of(run, 0, run->samples);
   if (!ok || !sample_writer_join(&whole, error))
     return false;
-  progress_note(&run->progress, "sampled: %" PRId64 " in %s; for the results, run: analyze %s",
+  progress_note(&run->progress,
+                "sampled: %" PRId64 " in %s; for the results, give analyze the folder %s",
                 run->samples.count, duration_text(run->samples.seconds).text, job->output);
   return true;
 }

@@ -49,6 +49,8 @@ void correlator_sums_destroy(CorrelatorSums *sums) {
 
 void correlator_sums_add(CorrelatorSums *sums, const CorrelatorView *samples, int64_t count,
                          const double *weights, const int32_t *places) {
+  if (sums->count == 0 && !sums->has_square)
+    return;
   double *sizes = resize(NULL, samples->square ? 2 * count : count, sizeof *sizes),
          *squared = sizes + count;
   for (int64_t i = 0; i < count; i++)

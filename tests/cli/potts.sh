@@ -34,8 +34,8 @@ expect 0 lanes run job.yaml --set output=as-ising
 matches_exact as-ising
 holds as-ising '.observables.abs_magnetization | .error += 0.00023 | pull(.; 0.70906) < 3'
 
-# Anchors and growth give the same bits on any layout, and after a stop.
-write_potts job.yaml 12 16 critical "train: {steps: 40, batch: 70}" "sample: {count: 500, configurations: yes}"
+# Anchors, growth and the rare phase's share give the same bits on any layout, and after a stop.
+write_potts job.yaml 12 16 1.46 "train: {steps: 40, batch: 70}" "sample: {count: 500, configurations: yes}"
 expect 0 lanes run job.yaml --set output=whole
 expect 75 lanes run job.yaml --set output=parts --set wall_time=0.001
 expect 0 on 3 1 run job.yaml --set output=parts
