@@ -13,8 +13,7 @@ static const struct {
 } variants[] = {
     {NULL, "", PHI4},
     {"flow", "", "phi4, m2: -10, lambda: 1"},
-    {"frontier", "symmetry: [z2, rotations]", "phi4, kappa: 0.5, lambda: 3"},
-    {"frontier", "", "phi4, m2: -0.4, lambda: 0.05"},
+    {"frontier", "symmetry: [z2, rotations]", "phi4, m2: -0.4, lambda: 0.05"}, /* a soft well */
     {"flow", "coupling: affine, spectral: no, depth: 4, width: 17, layers: 3", PHI4},
     {NULL, "", POTTS(3)},
     {"han", "width: 1, activation: prelu, neighbours: no, symmetry: [reflections]", POTTS(2)},

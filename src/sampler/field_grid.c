@@ -32,7 +32,7 @@ static void place_nodes(const Phi4Scales *scales, FieldGrid *grid) {
 
 static double phi_at(const FieldGrid *grid, int node) {
   const int beyond = node - grid->count / 2;
-  return beyond < 0 ? -phi_at(grid, grid->count - 1 - node)
+  return beyond < 0 ? -grid->innermost + (beyond + 1) / (double)grid->steps_in_one
                     : grid->innermost + beyond / (double)grid->steps_in_one;
 }
 
