@@ -4,7 +4,7 @@
 
 /* The step, in units of a site's width. The splines' ripple adds about 1e-6 a site to Var(ln w),
  * and grows as the step's sixth power. */
-static const double STEP = 0.28;
+static const double STEP = 0.28, WIDEST_STEP = 0.45;
 /* Lets the last layer's weights be about as large as the others. */
 static const double GAINS[FIELD_SHAPES] = {0.3, 0.1, 0.03, 0.015};
 /* The higher shapes must not outgrow the action far out. */
@@ -16,7 +16,7 @@ static double step_of(const Phi4Scales *scales) {
 
 bool field_grid_suits(const LanesModel *model) {
   const Phi4Scales scales = phi4_scales(model);
-  return !phi4_is_light(model) && step_of(&scales) <= scales.width;
+  return !phi4_is_light(model) && step_of(&scales) <= WIDEST_STEP * scales.width;
 }
 
 /* Nodes lie at odd multiples of half a step, and leave out the barrier between two deep wells. */
