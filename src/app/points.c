@@ -126,8 +126,7 @@ static bool run_share(Group *group, const int *order, int count, int number, int
                       LanesError *error) {
   int failures = 0;
   for (int turn = number; group->team.rank == 0 && turn < count; turn += groups)
-    lock_may_be_held(
-        group->scan.points[order[turn]].job.output); /* killed writers' leases overlap */
+    lock_start_watching(group->scan.points[order[turn]].job.output);
   for (int turn = number; turn < count; turn += groups) {
     if (run_point(group, order[turn], error))
       continue;

@@ -81,9 +81,9 @@ static void report_scan(const char *folder, Standing *standing, LanesError *erro
 /* So that writers on other nodes are all watched at the same time. */
 static void start_watching(const char *folder) {
   PathList points = folder_list_points(folder);
-  lock_may_be_held(folder);
+  lock_start_watching(folder);
   for (int k = 0; k < points.count; k++)
-    lock_may_be_held(points.of[k]);
+    lock_start_watching(points.of[k]);
   path_list_release(&points);
 }
 

@@ -7,8 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define BAD(error, ...) LANES_FAIL(error, LANES_BAD_INPUT, __VA_ARGS__)
-
 static const char DIGITS[] = "0123456789";
 
 /* 0 unless the text is only digits after its sign. */

@@ -71,6 +71,9 @@ bool key_is_for_nets(const JobKey *key);
 bool key_applies(const JobKey *key, const Job *job);
 const char *key_default(const JobKey *key, const Job *job);
 
+/* Refuses a value, and is false. */
+#define BAD(error, ...) LANES_FAIL(error, LANES_BAD_INPUT, __VA_ARGS__)
+
 /* The message says what is wrong with the value; the caller adds where. */
 bool key_parse(const JobKey *key, const char *text, Job *job, LanesError *error);
 /* Only a number in the key's range, and no word such as `none`. */

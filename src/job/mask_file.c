@@ -1,11 +1,10 @@
 #include "job/mask_file.h"
 
 #include "base/base.h"
+#include "job/keys.h"
 
 #include <errno.h>
 #include <string.h>
-
-#define BAD(error, ...) LANES_FAIL(error, LANES_BAD_INPUT, __VA_ARGS__)
 
 enum { MASK_MAX_BYTES = 1 << 18 }; /* numpy.savetxt writes 26 bytes for a site */
 

@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define BAD(error, ...) LANES_FAIL(error, LANES_BAD_INPUT, __VA_ARGS__)
-
 static const char DIGITS[] = "0123456789abcdef";
 
 /* How much of `text` is the name, if it is NAME=HEX; otherwise 0. */

@@ -5,8 +5,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#define BAD(error, ...) LANES_FAIL(error, LANES_BAD_INPUT, __VA_ARGS__)
-
 static int name_length(const char *text) {
   int length = 0;
   while (text[length] == '_' || isalpha((unsigned char)text[length]) ||

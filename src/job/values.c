@@ -10,8 +10,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define BAD(error, ...) LANES_FAIL(error, LANES_BAD_INPUT, __VA_ARGS__)
-
 /* A decimal number at the start of `text`; returns what follows it, or NULL if there is none.
  * Long double holds every 64-bit count exactly. */
 static const char *scan_number(const char *text, long double *whole, double *real) {

@@ -12,11 +12,11 @@
 typedef struct {
   MPI_Comm comm;
   int rank, ranks;
-  int threads;       /* of this rank */
-  int workers;       /* threads of all ranks */
-  int ranks_on_node; /* that share this rank's memory */
-  int sharers,
-      sharers_before; /* ranks that were given this rank's cores, and its place among them */
+  int threads;        /* of this rank */
+  int workers;        /* threads of all ranks */
+  int ranks_on_node;  /* that share this rank's memory */
+  int sharers;        /* ranks that were given this rank's cores */
+  int sharers_before; /* those of them with a lower rank */
   char advice[256];   /* why cores are idle or shared; empty if they are not */
 } Team;
 

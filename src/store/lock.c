@@ -71,8 +71,7 @@ static bool place_claim(FolderLock *lock, const char *folder, LockKind kind) {
              writer = path_of("%s/" WRITER_FOLDER, folder),
              offer = path_of("%s-%s", writer.text, name.text),
              claim = path_of("%s/%s", offer.text, name.text);
-  /* Not every file system would replace an empty one; and one that cannot be read hides its claim.
-   */
+  /* Not every file system renames onto an empty folder. An unreadable one may hide a claim. */
   if (rmdir(writer.text) != 0 && access(writer.text, R_OK | X_OK) != 0 && errno != ENOENT)
     return false;
   Heartbeat *heartbeat = mkdir(offer.text, 0777) == 0 && mkdir(claim.text, 0777) == 0
@@ -137,6 +136,10 @@ void lock_release(FolderLock *lock) {
     remove_claim(lock->claim.own.text);
   }
   *lock = (FolderLock){0};
+}
+
+void lock_start_watching(const char *folder) {
+  find_holder(folder);
 }
 
 bool lock_may_be_held(const char *folder) {

@@ -31,8 +31,10 @@ typedef struct {
 LockResult lock_take(FolderLock *lock, const char *folder, LockKind kind, LanesError *error);
 void lock_release(FolderLock *lock);
 
-/* Does not wait. Silence counts from the first look, so looking at many folders before asking about
- * any makes their waits overlap. */
+/* A writer's silence counts from the first look, so this lets the waits for many folders overlap.
+ */
+void lock_start_watching(const char *folder);
+/* Does not wait. */
 bool lock_may_be_held(const char *folder);
 /* Watches a writer on another node for a few beats. */
 bool lock_is_held(const char *folder);
