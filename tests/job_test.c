@@ -1,7 +1,9 @@
 #include "support.h"
 
 #include "job/keys.h"
+#include "job/paths.h"
 
+#include <pwd.h>
 #include <regex.h>
 
 #define MODEL "model:\n  name: ising\n  L: 8\n  beta: 0.44\n"
@@ -166,6 +168,19 @@ static void an_alias_that_grows_too_large_is_refused_where_it_does(void **state)
   LanesError error;
   assert_false(parse(text, strlen(text), &job, &error));
   assert_contains(error.message, "job.yaml:18: with the alias *a16 written out");
+}
+
+static void paths_may_start_in_a_users_home(void **state) {
+  (void)state;
+  char path[KEY_TEXT_BYTES], expected[KEY_TEXT_BYTES] = "";
+  LanesError error;
+  append(expected, sizeof expected, "%s/runs", getpwnam("root")->pw_dir);
+  assert_true(path_expand("~root/runs", path, &error));
+  assert_string_equal(path, expected);
+  assert_false(path_expand("~no such user/runs", path, &error));
+  assert_contains(error.message, "there is no user no such user");
+  assert_true(path_expand("./~root/runs", path, &error));
+  assert_string_equal(path, "./~root/runs");
 }
 
 static void paths_expand_once_and_stored_ones_never(void **state) {
@@ -355,6 +370,7 @@ int main(void) {
       cmocka_unit_test(aliases_and_merges_are_the_job_written_out),
       cmocka_unit_test(a_flow_takes_the_gradient_that_its_symmetry_needs),
       cmocka_unit_test(an_alias_that_grows_too_large_is_refused_where_it_does),
+      cmocka_unit_test(paths_may_start_in_a_users_home),
       cmocka_unit_test(paths_expand_once_and_stored_ones_never),
       cmocka_unit_test(printed_reals_are_numbers_in_yaml_1_1),
       cmocka_unit_test(the_library_is_offered_only_nets),

@@ -3,6 +3,7 @@
 #include "base/base.h"
 
 #include <ctype.h>
+#include <pwd.h>
 #include <string.h>
 
 static int name_length(const char *text) {
@@ -44,15 +45,29 @@ static bool expand_variables(const char *typed, char *path, LanesError *error) {
   return true;
 }
 
+/* With no name, the user's own. */
+static bool append_home(const char *start, int length, char *path, LanesError *error) {
+  if (length == 0)
+    return append_variable("HOME", (int)strlen("HOME"), path, error);
+  char name[KEY_TEXT_BYTES] = "";
+  append(name, sizeof name, "%.*s", length, start);
+  const struct passwd *user = getpwnam(name);
+  if (!user)
+    return BAD(error, "there is no user %.80s; for a folder of that name, write ./~%.80s", name,
+               name);
+  append(path, KEY_TEXT_BYTES, "%s", user->pw_dir);
+  return true;
+}
+
 bool path_expand(const char *typed, char path[KEY_TEXT_BYTES], LanesError *error) {
   char expanded[KEY_TEXT_BYTES];
   if (!expand_variables(typed, expanded, error))
     return false;
-  const bool at_home = strncmp(expanded, "~/", 2) == 0;
+  const char *after_home = *expanded == '~' ? strchr(expanded, '/') : NULL;
   *path = '\0';
-  if (at_home && !append_variable("HOME", (int)strlen("HOME"), path, error))
+  if (after_home && !append_home(expanded + 1, (int)(after_home - expanded) - 1, path, error))
     return false;
-  append(path, KEY_TEXT_BYTES, "%s", expanded + at_home);
+  append(path, KEY_TEXT_BYTES, "%s", after_home ? after_home : expanded);
   return true;
 }
 

@@ -4,7 +4,8 @@
 
 #include "job/keys.h"
 
-/* Replaces $NAME, ${NAME}, $$ and a leading ~/. The variables' values are not searched again. */
+/* Replaces $NAME, ${NAME}, $$ and a leading ~/ or ~USER/. The variables' values are not searched
+ * again. */
 bool path_expand(const char *typed, char path[KEY_TEXT_BYTES], LanesError *error);
 /* What to type for `path`. Release with free(). */
 char *path_escape(const char *path);
