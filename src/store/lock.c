@@ -30,6 +30,8 @@ static bool is_dots(const char *name) {
   return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
 }
 
+/* A folder that was copied over, as rsync does, may have several claims. All are watched at once.
+ */
 static Holder find_holder(const char *folder) {
   Holder holder = {.sighting = {.silent_at_least = INFINITY, .silent_at_most = INFINITY}};
   DIR *listing = opendir(path_of("%s/" WRITER_FOLDER, folder).text);
@@ -37,11 +39,12 @@ static Holder find_holder(const char *folder) {
     return holder;
   for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
     const char *name = entry->d_name;
-    if (is_dots(name) || isfinite(holder.sighting.silent_at_least))
+    if (is_dots(name))
       continue;
-    holder.claim = path_of("%s/" WRITER_FOLDER "/%s", folder, name);
-    holder.is_guest = strstr(name, kind_names[LOCK_GUEST]) == name;
-    holder.sighting = heartbeat_look(holder.claim.text, name);
+    const Path claim = path_of("%s/" WRITER_FOLDER "/%s", folder, name);
+    const Sighting sighting = heartbeat_look(claim.text, name);
+    if (!isfinite(holder.sighting.silent_at_least))
+      holder = (Holder){claim, strstr(name, kind_names[LOCK_GUEST]) == name, sighting};
   }
   closedir(listing);
   return holder;

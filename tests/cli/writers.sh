@@ -50,11 +50,14 @@ for MOCK_LOCKS in local none; do
   expect 75 "${here[@]}" "${run[@]}" --set train.steps=1e9 --set wall_time=0.001
   ! grep -q waiting stderr || fail "it waited on the same node"
 
+  # Elsewhere it waits once, even if copying the folder again and again has left several claims.
+  cp -r copy/.writer/owner-* copy/.writer/guest-0
   find copy -exec touch -d 2100-01-01 {} +
   expect 0 "${hurried[@]}" lanes status copy
   said "stopped while training"
   expect 75 "${hurried[@]}" lanes run job.yaml --set output=copy --set train.steps=1e9 --set wall_time=0.001
   said "waiting up to 20 s to see whether lanes on first still runs"
+  [[ $(grep -c "waiting up to" stderr) == 1 ]] || fail "it waited for each claim in turn"
   said "at training step"
   [[ ! -e copy/.writer ]] || fail "a claim was left"
   rm -r copy
