@@ -25,6 +25,7 @@ static void every_style_gives_the_same_mask(void **state) {
       {"", "1", "0", "", "\n"},
       {"# the left half\n", "#", ".", "", "\n"},
       {"# A\n", "#", ".", "", "\r\n"},
+      {"#A\n#\n", "#", ".", "", "\n"},
       {"", "#", ".", " ", "\n\n"},
       {"", "1", ".", "", "\n"},
       {"", "1", "-", "", "\r"},
@@ -70,7 +71,7 @@ static void a_wrong_mask_is_blamed_on_what_is_wrong(void **state) {
       {"1 0 0\n1 -1 -1\n1 0 0", "both 0 and -1"},
       {"#..\n#.\n#..", "line 2 has 2 sites"},
       {"100\n1000\n100", "line 2 has 4 sites"},
-      {"Mask\n100\n100\n100", "a comment starts with #"},
+      {"Mask\n100\n100\n100", "a comment is a line that starts with #"},
       {"100\n100\n100\n100", "it has 4 rows"},
       {"", "it has 0 rows"},
   };

@@ -104,15 +104,18 @@ static Line *split_lines(char *text, int *count) {
 }
 
 /* # is also a mark. A line that starts with it is a row only if the others are too few, and it has
- * just marks: L of them, or no space after the first. */
+ * just L marks. If rows are still missing, one with no space after the # is a row that is wrong. */
 static int drop_comments(Line *lines, int count, int L) {
-  int plain = 0, kept = 0;
-  for (int k = 0; k < count; k++)
-    plain += *lines[k].text != '#';
+  int plain = 0, drawn = 0, kept = 0;
   for (int k = 0; k < count; k++) {
     const Row row = read_marks(lines[k].text);
-    if (*lines[k].text != '#' ||
-        (plain < L && !*row.odd && (row.sites == L || lines[k].text[1] != ' ')))
+    plain += *lines[k].text != '#';
+    drawn += *lines[k].text == '#' && fits(&row, L);
+  }
+  for (int k = 0; k < count; k++) {
+    const Row row = read_marks(lines[k].text);
+    if (*lines[k].text != '#' || (plain < L && fits(&row, L)) ||
+        (plain + drawn < L && !*row.odd && lines[k].text[1] != ' '))
       lines[kept++] = lines[k];
   }
   return kept;
@@ -125,7 +128,7 @@ static bool read_rows(const Line *lines, int count, int L, Partition *mask, Lane
     if (*row.odd)
       return BAD(error,
                  "line %d has '%s'. A site is one of %s for A, one of %s for B, or the number 1, 0 "
-                 "or -1; a comment starts with #",
+                 "or -1; a comment is a line that starts with #",
                  lines[y].number, row.odd, IN_A, IN_B);
     if (row.sites != L)
       return BAD(error, "line %d has %d sites, and model.L is %d", lines[y].number, row.sites, L);
