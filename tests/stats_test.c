@@ -178,7 +178,7 @@ static void a_frozen_run_still_has_errors(void **state) {
   (void)state;
   NisResult result = nis_of_constant_samples(0);
   const MomentBasis cold = {{&ising_type, 4, .beta = 1.25}, 0};
-  const Unseen unseen = unseen_of(&cold, &result.means, (Draws){1.25, 1000, false});
+  const Unseen unseen = unseen_of(&cold, &result.means, (Draws){1.25, .count = 1000});
   nis_add_doubts(&result, &unseen);
   /* The count of flipped spins scatters by the root of its mean; larger droplets add the rest. */
   const double scatter = sqrt(1000 * 16 * exp(-10)) / 1000 * 8 / 16;

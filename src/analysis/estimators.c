@@ -116,6 +116,8 @@ bool estimators_run(const SampleSet *set, const AnalysisOptions *options, Result
   const bool ok = accumulate_samples(set, &all, error);
   if (ok) {
     const Levels *levels = spectrum_finish(all.spectrum);
+    if (all.nis)
+      spectrum_note_probes(all.spectrum, &set->probes);
     conclude_moments(&all, results);
     if (all.nis)
       judge_net(&all, &set->probes, results);

@@ -125,7 +125,7 @@ bool lanes_net_estimate(LanesNet *net, int64_t count, LanesEstimates *estimates,
   if (finite) {
     NisResult result = nis_result(nis);
     const Unseen unseen =
-        unseen_of(&basis, &result.means, (Draws){basis.model.beta, (double)count, false});
+        unseen_of(&basis, &result.means, (Draws){basis.model.beta, .count = (double)count});
     nis_add_doubts(&result, &unseen);
     const Estimate *of = result.observables;
     *estimates = (LanesEstimates){public_form(result.log_z),

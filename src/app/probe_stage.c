@@ -3,6 +3,9 @@
 #include "app/stop.h"
 #include "base/base.h"
 #include "chain/scout.h"
+#include "model/phi4.h"
+
+#include <string.h>
 
 /* Ranks run a share of the 32 chains each; the rest of their tile stays in the ground state. */
 static void probe(Run *run, ChainStart start, LanesTile *tile, void *work) {
@@ -27,6 +30,21 @@ static void probe(Run *run, ChainStart start, LanesTile *tile, void *work) {
   }
 }
 
+static void score_defects(Run *run, LanesTile *tile, void *work) {
+  const LanesModel *model = &run->job->model;
+  const int sites = lanes_site_count(model);
+  const float size = lanes_is_field(model) ? (float)phi4_scales(model).mean : 0;
+  const float usual = lanes_is_field(model) ? size : (float)model->type->colour_value(0),
+              odd = lanes_is_field(model) ? -size : (float)model->type->colour_value(1);
+  for (int site = 0; site < sites; site++)
+    for (int l = 0; l < LANES_TILE; l++)
+      tile->sites[site].lane[l] = usual;
+  for (int l = 0; probes_defect_site(sites, l) < sites; l++)
+    tile->sites[probes_defect_site(sites, l)].lane[l] = odd;
+  run->net->sampler->ops->score(run->net->sampler, run->net->weights, tile, work);
+  memcpy(run->probes.defect_log_q, tile->log_q, sizeof tile->log_q);
+}
+
 bool run_probes(Run *run, LanesError *error) {
   LanesTile tile = {.sites = NEW(LanesRow, lanes_site_count(&run->job->model))};
   void *work = lanes_sampler_work(run->net->sampler, false);
@@ -39,6 +57,8 @@ bool run_probes(Run *run, LanesError *error) {
       progress_update(&run->progress, "check: %d of %d short chains", (start + 1) * LANES_TILE,
                       START_COUNT * LANES_TILE);
   }
+  if (run->team->rank == 0)
+    score_defects(run, &tile, work);
   free(work);
   free(tile.sites);
   team_sum(run->team, (double *)&run->probes, sizeof run->probes / sizeof(double));

@@ -11,6 +11,7 @@ struct Spectrum {
   int64_t count, added;
   int replicas, groups, slices; /* a block is one slice in time of one group of replicas */
   int slot_count;
+  Probes probes;  /* all 0 until they are noted */
   Level *nmcmc;   /* the blocks of the level where that chain stands */
   Level **slots;  /* for each possible energy: NULL, or its blocks */
   Level **blocks; /* the same for each occupied one */
@@ -137,7 +138,12 @@ const Levels *spectrum_levels(const Spectrum *spectrum) {
 }
 
 Draws spectrum_draws(const Spectrum *spectrum) {
-  return (Draws){spectrum->levels.model.beta, (double)spectrum->count, spectrum->replicas > 1};
+  return (Draws){spectrum->levels.model.beta, (double)spectrum->count, spectrum->replicas > 1,
+                 &spectrum->probes};
+}
+
+void spectrum_note_probes(Spectrum *spectrum, const Probes *probes) {
+  spectrum->probes = *probes;
 }
 
 void resampled_add(Resampled *sum, double factor, const Resampled *term) {

@@ -37,6 +37,8 @@ bool spectrum_add(Spectrum *spectrum, const SampleView *samples, const ScaledWei
 /* Call once, after the last sample. The result lives as long as the spectrum. */
 const Levels *spectrum_finish(Spectrum *spectrum);
 const Levels *spectrum_levels(const Spectrum *spectrum);
+/* Of the net that drew the samples. */
+void spectrum_note_probes(Spectrum *spectrum, const Probes *probes);
 Draws spectrum_draws(const Spectrum *spectrum);
 
 typedef void Statistic(const Levels *levels, const void *context, double *values);

@@ -25,6 +25,26 @@ static double droplet_odds(const RareClass *droplet, int L, int colours, double 
   return variety * places * (colours - 1) * exp(-cost * bonds);
 }
 
+/* Of the states with one changed site: how much of p the net lacks, and how much of q it wastes. */
+typedef struct {
+  double starved, wasted;
+} Mismatch;
+
+/* Where a site's change is drawn often, the weights make up for any mismatch. */
+static Mismatch mismatch_of(const LanesModel *model, double energy, Draws draws) {
+  const int sites = lanes_site_count(model);
+  const double *log_q = draws.probes->defect_log_q;
+  Mismatch sum = {0};
+  for (int l = 0; l < DEFECTS; l++) {
+    const double states = (MAX(model->states, 2) - 1) *
+                          (probes_defect_site(sites, l + 1) - probes_defect_site(sites, l));
+    const double p = states * exp(-draws.beta * energy),
+                 q = states * exp(fmin(log_q[l] - log_q[DEFECTS], 0));
+    *(p > q ? &sum.starved : &sum.wasted) += fabs(p - q) * exp(-draws.count * q / ALLOWED_EVENTS);
+  }
+  return sum;
+}
+
 /* A count of mean k scatters by sqrt(k), however few were seen. A cluster update gives a droplet
  * its surroundings' colour once in `colours` sweeps, so it counts for twice as many samples. */
 static void add_droplets(Unseen *unseen, const RareClass *site, Draws draws) {
@@ -32,6 +52,9 @@ static void add_droplets(Unseen *unseen, const RareClass *site, Draws draws) {
   const int L = model->L, colours = MAX(model->states, 2);
   const int shapes[DROPLET_SHAPES][2] = {{1, 1}, {2, 1}, {2, 2}, {L, 1}, {L, L / 2}};
   const double chances = draws.count / (draws.by_chains ? 2 * colours : 1), bond = site->energy / 4;
+  const bool is_probed = draws.probes && draws.probes->defect_log_q[DEFECTS] != 0;
+  const Mismatch mismatch = is_probed ? mismatch_of(model, site->energy, draws) : (Mismatch){0};
+  unseen->uneven_share = mismatch.wasted;
   for (int k = 0; k < DROPLET_SHAPES; k++) {
     const int width = shapes[k][0], height = shapes[k][1];
     const int bonds = 2 * width + (width < L ? 2 * height : 0);
@@ -39,9 +62,11 @@ static void add_droplets(Unseen *unseen, const RareClass *site, Draws draws) {
     *droplet = (RareClass){0, bonds * bond, width * height * site->magnetization, width, height};
     const double sightings = chances * droplet_odds(droplet, L, colours, draws.beta * bond, bonds);
     const double growth = exp(fmin((draws.beta - model->beta) * droplet->energy, 300));
-    droplet->share = fmin(sqrt(sightings), ALLOWED_EVENTS) * rarity(sightings) * growth / chances;
+    const double scatter = fmin(sqrt(sightings), ALLOWED_EVENTS) * rarity(sightings) / chances;
+    droplet->share = growth * hypot(scatter, k == 0 ? mismatch.starved : 0);
     droplet->share = fmin(fmax(droplet->share, k == 0 ? LEAST_SHARE : 0), 0.5);
-    if (width * height <= 2)
+    /* A frozen run of colours has no scatter at all, and its net may waste q anywhere. */
+    if (width * height <= 2 && !(is_probed && lanes_is_field(model)))
       unseen->uneven_share =
           fmax(unseen->uneven_share, ALLOWED_EVENTS * rarity(sightings) / chances);
   }

@@ -4,6 +4,7 @@
 #ifndef LANES_STATS_UNSEEN_H
 #define LANES_STATS_UNSEEN_H
 
+#include "chain/probes.h"
 #include "stats/observables.h"
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
 typedef struct {
   double beta, count;
   bool by_chains;
+  const Probes *probes; /* of a net; may be NULL */
 } Draws;
 
 /* With no doubt about the other phase. */

@@ -14,7 +14,7 @@ static bool lay_out(SampleWriter *writer, const char *path, LanesError *error) {
   StoreFile file;
   file_create(&file, path);
   record_write(&file, SAMPLES_FORMAT, writer->record, writer->team);
-  part_transfer_header(&file, job, header);
+  part_transfer_header(&file, job, FORMAT_VERSION, header);
   part_transfer_examples(&file, job, (float *)writer->examples);
   chains_transfer(&file, job, writer->chains);
   for (Column column = 0; column < COLUMN_COUNT; column++) {

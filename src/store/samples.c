@@ -19,7 +19,7 @@ Path part_checksum_name(Column column) {
   return path_of("checksums%s", strchr(column_names[column], '/'));
 }
 
-void part_transfer_header(StoreFile *file, const Job *job, PartHeader *header) {
+void part_transfer_header(StoreFile *file, const Job *job, int64_t version, PartHeader *header) {
   const RowShape group = {STORE_DOUBLE, .width = LANES_TILE};
   file_number(file, "samples_first", STORE_INT64, &header->first);
   file_number(file, "samples_end", STORE_INT64, &header->totals.count);
@@ -30,6 +30,8 @@ void part_transfer_header(StoreFile *file, const Job *job, PartHeader *header) {
     return;
   file_array(file, "probes/log_q", group, START_COUNT, header->probes.log_q);
   file_array(file, "probes/energy", group, START_COUNT, header->probes.energy);
+  if (version >= 2)
+    file_array(file, "probes/defect_log_q", group, 1, header->probes.defect_log_q);
 }
 
 void part_transfer_examples(StoreFile *file, const Job *job, float *examples) {
@@ -83,7 +85,7 @@ static bool add_part(SampleSet *set, RunRecord *record, LanesError *error) {
   StoreFile file;
   file_open(&file, part_path(set, set->part_count).text);
   record_read(&file, SAMPLES_FORMAT, record);
-  part_transfer_header(&file, &record->job, &header);
+  part_transfer_header(&file, &record->job, record->version, &header);
   if (header.first != set->totals.count || header.totals.count <= header.first ||
       header.block_rows < 1)
     file_fail(&file, "it does not hold the samples from %" PRId64 " on", set->totals.count);

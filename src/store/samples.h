@@ -31,7 +31,7 @@ static inline int64_t part_block_count(const PartHeader *header) {
 }
 
 /* Writes or reads, as the file was opened. */
-void part_transfer_header(StoreFile *file, const Job *job, PartHeader *header);
+void part_transfer_header(StoreFile *file, const Job *job, int64_t version, PartHeader *header);
 /* A few configurations to look at, as [example][site]. */
 enum { EXAMPLE_COUNT = 4 };
 void part_transfer_examples(StoreFile *file, const Job *job, float *examples);

@@ -4,6 +4,8 @@
 
 /* The size of the control variate's coefficients, beside those of log q. */
 static const double CONTROL_SHARE = 0.005;
+/* In nats. Anchors must pull even where a batch is all ground states, and has no spread. */
+static const double LEAST_PULL = 0.3;
 
 /* A sample's baseline is the mean of the others in its tile. That is unbiased, adds 3% to the
  * gradient's variance, and lets the backward pass follow the draw while its units are in cache.
@@ -73,7 +75,7 @@ LanesCoefficients coefficients_of_draws(const double *log_w, const double *energ
  */
 LanesCoefficients coefficients_of_anchors(const double *log_w, int count, const WeightSums *batch) {
   LanesCoefficients c = {0};
-  const double bound = 3 * sqrt(weights_variance(batch));
+  const double bound = fmax(3 * sqrt(weights_variance(batch)), LEAST_PULL);
   for (int l = 0; l < count; l++)
     c.log_q.lane[l] = (float)fmax(-bound, fmin(log_w[l] - batch->mean, bound));
   return c;
