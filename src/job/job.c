@@ -127,7 +127,8 @@ static bool resolve_key(const Settings *settings, int k, const JobSource *source
          REFUSE(settings, setting->line, error, "%s: %s", key->name, error->message);
 }
 
-static bool check_couplings(const Settings *settings, const LanesModel *model, LanesError *error) {
+static bool check_couplings(const Settings *settings, const JobSource *source,
+                            const LanesModel *model, LanesError *error) {
   const int line = line_of(settings, "model.lambda");
   if (lanes_is_field(model) && isnan(model->m2) == (model->kappa == NO_LIMIT))
     return REFUSE(settings, line, error,
@@ -136,7 +137,7 @@ static bool check_couplings(const Settings *settings, const LanesModel *model, L
   const char *cause = model->type->divergence ? model->type->divergence(model) : NULL;
   if (cause)
     return REFUSE(settings, line, error, "Z diverges: %s", cause);
-  return model->type != &phi4_type || phi4_fits_floats(model) ||
+  return source->is_stored || model->type != &phi4_type || phi4_fits_floats(model) ||
          REFUSE(settings, line, error,
                 "at these couplings the field is over a million times as large as a site's "
                 "fluctuations, which single precision cannot hold; raise model.lambda");
@@ -167,8 +168,9 @@ static bool resolve_sampler(const Settings *settings, int k, const JobSource *so
                       is_known ? ", and Markov chains need the lanes command" : "");
   else if (!is_known)
     return false;
-  else if (job->chain ? job->chain->for_fields == is_field : job->sampler.type->takes(&job->model))
-    return true;
+  else if (job->chain ? job->chain->for_fields == is_field
+                      : source->is_stored || job->sampler.type->takes(&job->model))
+    return true; /* a stored run opens even if its sampler has since become more choosy */
   else
     settings_complain(settings, line, error, "%s%s needs %s",
                       setting->line ? "" : "no net takes this model: ", job_sampler_name(job),
@@ -216,7 +218,7 @@ bool settings_resolve(const Settings *settings, const JobSource *source, Job *jo
       continue;
     }
     const bool ok = job_keys[k].kind == KEY_SAMPLER /* later defaults need both to be sound */
-                        ? check_couplings(settings, &job->model, error) &&
+                        ? check_couplings(settings, source, &job->model, error) &&
                               resolve_sampler(settings, k, source, job, error)
                         : resolve_key(settings, k, source, job, error);
     if (!ok)

@@ -19,6 +19,13 @@ run_job frozen "{model: {name: potts, states: 64, L: 16, beta: 4}, sampler: {nam
 near frozen .observables.energy -1.9999716 0 4e-5
 holds frozen '.correlator.mass == null and (.withheld["correlator.mass"] | test("noise"))'
 
+# A net takes the ordered colour from its first sites, and must still let them be the odd ones.
+run_job early-site "{model: {name: potts, states: 19, L: 3, beta: 2.8063}, seed: 473507895}"
+near early-site .log_z 53.46003712 0 6e-5
+# Without anchors it loses some such states, and the error of ln Z shows that.
+run_job unanchored "{model: {name: potts, states: 19, L: 3, beta: 2.8063}, train: {anchor_every: 0}}"
+near unanchored .log_z 53.46003712 0 1e-3
+
 # In deep wells the susceptibility is 1 / 8 lambda + 4 exp(-16 kappa).
 run_job wells "{model: {name: phi4, L: 4, kappa: 0.9, lambda: 10000}, seed: 5}"
 near wells .observables.susceptibility 1.473e-5 0 4e-6
