@@ -89,8 +89,7 @@ static double node_memory(void) {
                          limit_in(getenv("SLURM_CPUS_ON_NODE"), 1));
 }
 
-/* What ulimit -v leaves to one rank. It also counts the threads' stacks, which stay nearly empty.
- */
+/* What ulimit -v leaves to one rank. It counts the whole stack of each thread but the first. */
 static double address_space(const Team *team) {
   struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
   pthread_attr_t defaults;
@@ -100,7 +99,7 @@ static double address_space(const Team *team) {
     pthread_attr_getstacksize(&defaults, &stack);
     pthread_attr_destroy(&defaults);
   }
-  return fmax((double)limit.rlim_cur - (double)stack * team->threads, 0);
+  return fmax((double)limit.rlim_cur - (double)stack * (team->threads - 1), 0);
 }
 
 bool needs_fit_node(const Needs *needs, const Team *team, LanesError *error) {

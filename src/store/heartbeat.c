@@ -109,8 +109,13 @@ static bool start_thread(Heartbeat *heartbeat) {
   pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
   pthread_cond_init(&heartbeat->woken, &steady);
   pthread_mutex_init(&heartbeat->mutex, NULL);
-  errno = pthread_create(&heartbeat->thread, NULL, keep_beating, heartbeat);
-  return errno == 0;
+  pthread_attr_t small; /* the default stack is ulimit -s, which may be all of ulimit -v */
+  pthread_attr_init(&small);
+  pthread_attr_setstacksize(&small, 1 << 20);
+  const int cause = pthread_create(&heartbeat->thread, &small, keep_beating, heartbeat);
+  pthread_attr_destroy(&small);
+  errno = cause;
+  return cause == 0;
 }
 
 static bool take_token(Heartbeat *heartbeat, const char *name) {

@@ -38,6 +38,7 @@ if [[ $(ldd "$LANES_BIN/lanes") != *asan* ]]; then
     same_bits plain limited-$megabytes-2
   done
   expect 0 limited 300 16
+  OMP_NUM_THREADS=1 expect 0 prlimit --as=500000000 --stack=500000000 lanes run job.yaml --set output=deep
   expect 2 limited 300 64
   said "of memory"
   [[ ! -e limited-300-64 ]] || fail "a job that cannot fit wrote something"
