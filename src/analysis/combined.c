@@ -11,8 +11,8 @@ static bool share_numbers(const Results *a, const Results *b) {
 }
 
 bool is_repeated_by(const Results *run, const Results *other) {
-  const double error = results_best(run, OBSERVABLE_ENERGY).error,
-               rival = results_best(other, OBSERVABLE_ENERGY).error;
+  const double error = run->wide[OBSERVABLE_ENERGY].error,
+               rival = other->wide[OBSERVABLE_ENERGY].error;
   return other->shows_estimates && share_numbers(run, other) &&
          (rival < error || (rival == error && other < run));
 }
@@ -24,17 +24,15 @@ static void mark_repeats(Results *runs, int count) {
 }
 
 /* Two masks may share a name. */
-static Estimate information_of(const Results *run, const Partition *wanted) {
+static const Information *information_of(const Results *run, const Partition *wanted) {
   const int k = results_find_partition(run, wanted->name);
   const bool same = k >= 0 && memcmp(run->job.measure.partitions.of[k].lines, wanted->lines,
                                      sizeof wanted->lines) == 0;
-  return same ? run->information[k].best : (Estimate){NAN, NAN};
+  return same ? &run->information[k] : NULL;
 }
 
 static bool have_one_method(const Job *a, const Job *b) {
-  return a->chain || b->chain
-             ? a->chain == b->chain && a->measure.correlator == b->measure.correlator
-             : job_same_but_for_seed(a, b);
+  return a->chain || b->chain ? a->chain == b->chain : job_same_but_for_seed(a, b);
 }
 
 /* All but their estimates. Release with free(). */
@@ -50,38 +48,42 @@ static Replica *describe(const Replicas *replicas) {
   return all;
 }
 
-/* A length is averaged through its ratio, which every run has and which is nearly linear. */
+/* Runs withhold an estimate by what they happened to see, so it counts here all the same. A length
+ * is averaged through its ratio. */
 static void take_estimate(const Replicas *replicas, const Results *run, int which, Replica *one) {
-  const Partitions *partitions = &replicas->runs[0]->job.measure.partitions;
+  const Correlations *c = &run->correlations;
+  one->estimate = (Estimate){NAN, NAN};
   if (which >= QUANTITY_KINDS) {
-    one->estimate = information_of(run, &partitions->of[which - QUANTITY_KINDS]);
-  } else if (which == QUANTITY_LENGTH) {
-    one->estimate = run->correlations.momentum_ratio;
-  } else {
+    const Information *information =
+        information_of(run, &replicas->runs[0]->job.measure.partitions.of[which - QUANTITY_KINDS]);
+    if (information) {
+      one->estimate = information->best;
+      one->doubt = information->doubt;
+    }
+  } else if (which < QUANTITY_LENGTH) {
     const Quantity quantity = results_quantity(run, which);
-    one->estimate = quantity.best;
+    const bool may_be_withheld = which >= QUANTITY_OBSERVABLES && which < QUANTITY_PHI_SQUARED;
+    one->estimate = may_be_withheld ? run->wide[which - QUANTITY_OBSERVABLES] : quantity.best;
     one->doubt = quantity.doubt;
+  } else if (which == QUANTITY_LENGTH || c->is_ordered) {
+    const MomentumRatio *ratio = which == QUANTITY_LENGTH ? &c->ratio : &c->connected_ratio;
+    one->estimate = ratio->estimate;
+    one->doubt = ratio->doubt;
   }
 }
 
-/* Runs show an estimate or withhold it by what they happened to see. So where one withholds it, the
- * others of its method are left out too. */
+/* Of the runs that have it. */
 static Average average_of(const Replicas *replicas, const Replica *described, int which) {
   Replica *all = NEW(Replica, replicas->count);
-  bool *has_gap = NEW(bool, replicas->count);
-  for (int i = 0; i < replicas->count; i++) {
-    all[i] = described[i];
-    take_estimate(replicas, replicas->runs[i], which, &all[i]);
-    has_gap[all[i].method] |= !(isfinite(all[i].estimate.value) && all[i].estimate.error > 0);
-  }
   int kept = 0;
-  for (int i = 0; i < replicas->count; i++)
-    if (!has_gap[all[i].method])
-      all[kept++] = all[i];
+  for (int i = 0; i < replicas->count; i++) {
+    all[kept] = described[i];
+    take_estimate(replicas, replicas->runs[i], which, &all[kept]);
+    kept += isfinite(all[kept].estimate.value) && all[kept].estimate.error > 0;
+  }
   const Average average = kept >= 2
                               ? replicas_average(all, kept)
                               : (Average){kept ? all->estimate : (Estimate){NAN, NAN}, NAN, NAN};
-  free(has_gap);
   free(all);
   return average;
 }
@@ -98,8 +100,9 @@ static void average_replicas(Replicas *replicas) {
     replicas->p_value = fmin(replicas->p_value, average.p_value);
     tests += !isnan(average.p_value);
   }
-  Estimate *length = &replicas->quantities[QUANTITY_LENGTH].mean;
-  *length = correlation_length_of(*length, job->model.L);
+  for (int k = QUANTITY_LENGTH; k <= QUANTITY_CONNECTED_LENGTH; k++)
+    replicas->quantities[k].mean =
+        correlation_length_of(replicas->quantities[k].mean, job->model.L);
   replicas->p_value = fmin(replicas->p_value * MAX(tests, 1), 1);
   replicas->agree = replicas->p_value >= SMALLEST_P_VALUE;
   free(described);

@@ -13,6 +13,11 @@ static double hold_to_nis(Estimate *chain, Estimate best, double plain_error) {
   return distance;
 }
 
+/* For an estimate whose NIS has no control variate. */
+static void hold_like(Estimate *chain, Estimate best) {
+  hold_to_nis(chain, best, best.error);
+}
+
 static void judge_net(const Accumulated *all, const Probes *probes, Results *results) {
   const WeightSums *weights = &results->nis.weights;
   results->acceptance = nmcmc_acceptance(&all->nmcmc);
@@ -57,23 +62,23 @@ static void add_doubts(const AnalysisOptions *options, Results *results) {
     const Doubt doubt = unseen_doubt(&results->unseen, k);
     Estimate *chain = &results->chain[k].estimate;
     *chain = with_doubt(*chain, doubt);
+    results->wide[k] = results_best(results, k);
+    if (nis && !options->force)
+      nis->observables[k] = unless_biased(k, nis->observables[k], doubt.bias);
     const double distance = nis ? hold_to_nis(chain, nis->observables[k], nis->plain_errors[k]) : 0;
     if (!options->force)
       *chain = unless_biased(k, *chain, fmax(fabs(doubt.bias), distance));
-    if (!options->force && nis)
-      nis->observables[k] = unless_biased(k, nis->observables[k], doubt.bias);
   }
 }
 
 static void conclude_information(const Accumulated *all, Results *results) {
-  const Doubt doubt = unseen_doubt_of_log_z(&results->unseen);
   information_results(&all->information, all->log_unit, results->nis.log_z,
-                      weights_slowest_mode(&results->nis.weights), doubt.random + doubt.bias,
-                      results->information);
+                      weights_slowest_mode(&results->nis.weights),
+                      unseen_doubt_of_log_z(&results->unseen), results->information);
   for (int k = 0; k < all->information.partitions; k++) {
     Information *one = &results->information[k];
     verdict_on_information(&results->verdict, results->job.measure.partitions.of[k].name, one);
-    hold_to_nis(&one->nmcmc, one->best, one->best.error);
+    hold_like(&one->nmcmc, one->best);
   }
 }
 
@@ -103,11 +108,14 @@ static void conclude_correlations(const Accumulated *all, Results *results) {
   Correlations *chain = &results->nmcmc_correlations;
   *chain =
       correlations_of(all->nmcmc_correlations, weights_slowest_mode(&results->nis.weights), unseen);
-  hold_to_nis(&chain->square.estimate, best->square.estimate, best->square.estimate.error);
-  hold_to_nis(&chain->length, best->length, best->length.error);
-  hold_to_nis(&chain->connected_length, best->connected_length, best->connected_length.error);
-  for (int i = 0; i < 3 * chain->count; i++) /* the two functions, and the masses */
-    hold_to_nis(&chain->function[i], best->function[i], best->function[i].error);
+  hold_like(&chain->square.estimate, best->square.estimate);
+  hold_like(&chain->length, best->length);
+  hold_like(&chain->connected_length, best->connected_length);
+  for (int t = 0; t < chain->count; t++) {
+    hold_like(&chain->function[t], best->function[t]);
+    hold_like(&chain->connected_function[t], best->connected_function[t]);
+    hold_like(&chain->effective_mass[t], best->effective_mass[t]);
+  }
 }
 
 bool estimators_run(const SampleSet *set, const AnalysisOptions *options, Results *results,

@@ -127,6 +127,9 @@ Quantity results_quantity(const Results *results, int which) {
   case QUANTITY_PHI_SQUARED:
     return (Quantity){"phi_squared", "phi^2", lanes_is_field(model) ? c->square.estimate : none,
                       .exact = free_field ? exact->square : NAN};
+  case QUANTITY_CONNECTED_LENGTH:
+    return (Quantity){"connected_length", "connected length",
+                      c->count && c->is_ordered ? c->connected_length : none, .exact = NAN};
   default:
     return (Quantity){"correlation_length", "correlation length", c->count ? c->length : none,
                       .exact = free_field ? exact->correlation_length : NAN};
@@ -141,9 +144,10 @@ static void note_if_withheld(Estimate e, const char *path, const char *name, Wit
   list[(*count)++] = why;
 }
 
-static void note_correlations(const Correlations *c, int mass_distance, const char *path,
+static void note_correlations(const Correlations *c, int mass_distance, bool is_of_nmcmc,
                               Withheld *list, int *count) {
-  const char *reason = "the correlator's noise hides it; more samples may resolve it";
+  const char *path = is_of_nmcmc ? "correlator.nmcmc" : "correlator";
+  const char *reason = "the correlator's noise is too large beside the part that it rests on";
   const struct {
     const char *name, *label;
     Estimate estimate;
@@ -151,8 +155,8 @@ static void note_correlations(const Correlations *c, int mass_distance, const ch
              {"connected_length", "connected length", c->connected_length},
              {"mass", "mass", c->effective_mass[mass_distance]}};
   for (size_t k = 0; k < COUNT_OF(all); k++)
-    note_if_withheld(all[k].estimate, path, all[k].name, (Withheld){"", all[k].label, reason}, list,
-                     count);
+    note_if_withheld(all[k].estimate, path, all[k].name,
+                     (Withheld){"", all[k].label, reason, is_of_nmcmc}, list, count);
 }
 
 int results_withheld(const Results *results, Withheld list[MAX_WITHHELD]) {
@@ -166,18 +170,18 @@ int results_withheld(const Results *results, Withheld list[MAX_WITHHELD]) {
   for (Observable k = 0; results->shows_estimates && k < OBSERVABLE_COUNT; k++) {
     const Estimate best = results_best(results, k);
     const char *label = observable_label(&results->job.model, k);
-    note_if_withheld(best, "observables", observable_names[k], (Withheld){"", label, missed}, list,
-                     &count);
+    note_if_withheld(best, "observables", observable_names[k], (Withheld){"", label, missed, false},
+                     list, &count);
     if (net)
       note_if_withheld(results->chain[k].estimate, "nmcmc", observable_names[k],
-                       (Withheld){"", label, isnan(best.value) ? missed : refused}, list, &count);
+                       (Withheld){"", label, isnan(best.value) ? missed : refused, true}, list,
+                       &count);
   }
   const Correlations *c = &results->correlations;
   if (c->count > 0)
-    note_correlations(c, c->mass_distance, "correlator", list, &count);
+    note_correlations(c, c->mass_distance, false, list, &count);
   if (c->count > 0 && net)
-    note_correlations(&results->nmcmc_correlations, c->mass_distance, "correlator.nmcmc", list,
-                      &count);
+    note_correlations(&results->nmcmc_correlations, c->mass_distance, true, list, &count);
   return count;
 }
 

@@ -22,6 +22,7 @@ typedef struct Results {
 
   NisResult nis;                         /* of a net */
   ChainEstimate chain[OBSERVABLE_COUNT]; /* a net's NMCMC, or the chains' own */
+  Estimate wide[OBSERVABLE_COUNT];       /* the best ones, withheld or not */
   Unseen unseen;
   double acceptance, tail_index;
   OutOfReach out_of_reach;
@@ -67,6 +68,7 @@ enum {
   QUANTITY_OBSERVABLES,
   QUANTITY_PHI_SQUARED = QUANTITY_OBSERVABLES + OBSERVABLE_COUNT,
   QUANTITY_LENGTH,
+  QUANTITY_CONNECTED_LENGTH, /* in an ordered phase */
   QUANTITY_KINDS
 };
 
@@ -84,6 +86,7 @@ Quantity results_quantity(const Results *results, int which);
 typedef struct {
   char name[48];
   const char *label, *reason;
+  bool is_of_nmcmc;
 } Withheld;
 
 enum { MAX_WITHHELD = 2 * (OBSERVABLE_COUNT + 3) };

@@ -75,7 +75,7 @@ static void print_withheld(FILE *out, const Results *results) {
       first++;
     if (first == k && strcmp(list[k].label, no_row) != 0)
       fprintf(out, "  - %s%s is withheld: %s\n", list[k].label,
-              strstr(list[k].name, "nmcmc") ? " by NMCMC" : "", list[k].reason);
+              list[k].is_of_nmcmc ? " by NMCMC" : "", list[k].reason);
   }
 }
 

@@ -42,7 +42,8 @@ static void add_replicas(Sheet *sheet, const Replicas *replicas) {
     return;
   TABLE_ROW(table, "", "mean", "chi^2");
   for (int k = 0; k < QUANTITY_KINDS; k++)
-    add_average(table, results_quantity(replicas->runs[0], k).label, &replicas->quantities[k]);
+    if (k != QUANTITY_LENGTH || !replicas->runs[0]->correlations.is_ordered)
+      add_average(table, results_quantity(replicas->runs[0], k).label, &replicas->quantities[k]);
   for (int k = 0; k < job->measure.partitions.count; k++)
     add_average(table, path_of("I, %s", job->measure.partitions.of[k].name).text,
                 &replicas->information[k]);

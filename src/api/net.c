@@ -2,6 +2,7 @@
 #include "lanes/lanes.h"
 #include "sample/drawer.h"
 #include "stats/nis.h"
+#include "stats/phases.h"
 #include "stats/tail.h"
 #include "stats/verdict.h"
 #include "train/growth.h"
@@ -80,9 +81,16 @@ bool lanes_net_train(LanesNet *net, LanesError *error) {
   return false;
 }
 
-/* Sets `basis`. Feeds `*nis`, which it creates, and `tail`. */
-static bool draw_all(const LanesNet *net, int64_t count, MomentBasis *basis, Nis **nis,
-                     Tail *tail) {
+/* Only a model with a first-order transition needs the spectrum, to tell its phases apart. */
+typedef struct {
+  MomentBasis basis;
+  Nis *nis;
+  Tail *tail;
+  Spectrum *spectrum;
+} Sums;
+
+/* Sets the basis, and creates `nis`. */
+static bool draw_all(const LanesNet *net, int64_t count, Sums *sums) {
   const Job *job = &net->job;
   Drawer *drawer =
       drawer_create(net->trainer->sampler, net->trainer->weights, job, net->team.threads);
@@ -91,18 +99,23 @@ static bool draw_all(const LanesNet *net, int64_t count, MomentBasis *basis, Nis
   SampleView view = {log_w, (double *)table.data[COLUMN_ENERGY],
                      (double *)table.data[COLUMN_MAGNETIZATION],
                      table_at(&table, COLUMN_CONTROL, 0), 0};
+  ScaledWeights weights = {NEW(double, ROWS_AT_ONCE), 0};
   bool finite = true;
   for (int64_t first = 0; finite && first < count; first += view.count) {
     view.count = MIN(count - first, ROWS_AT_ONCE);
     finite = drawer_fill(drawer, first, view.count, &table, 0);
     SIMD(weigh_samples)(job->model.beta, view.energy, view.count, log_w);
     if (first == 0) {
-      *basis = (MomentBasis){job->model, view.energy[0]};
-      *nis = nis_create(basis, count);
+      sums->basis = (MomentBasis){job->model, view.energy[0]};
+      sums->nis = nis_create(&sums->basis, count);
+      weights.log_unit = weights_of(log_w, view.count).largest;
     }
-    nis_add(*nis, &view, NULL);
-    tail_add(tail, log_w, view.count);
+    nis_add(sums->nis, &view, &weights);
+    tail_add(sums->tail, log_w, view.count);
+    if (sums->spectrum)
+      spectrum_add(sums->spectrum, &view, &weights, NULL);
   }
+  free(weights.of);
   table_destroy(&table);
   drawer_destroy(drawer);
   return finite;
@@ -117,15 +130,19 @@ bool lanes_net_estimate(LanesNet *net, int64_t count, LanesEstimates *estimates,
   if (count < 2 || net->state.halvings > 0)
     return LANES_FAIL(error, LANES_BAD_INPUT,
                       "estimates need a trained net and at least 2 samples");
-  MomentBasis basis;
-  Nis *nis = NULL;
-  Tail *tail = tail_create(count);
+  const LanesModel *model = &net->job.model;
+  Sums sums = {.tail = tail_create(count),
+               .spectrum = lanes_is_first_order(model) ? spectrum_create(model, count, 1) : NULL};
   Verdict verdict = {0};
-  const bool finite = draw_all(net, count, &basis, &nis, tail);
+  const bool finite = draw_all(net, count, &sums);
   if (finite) {
-    NisResult result = nis_result(nis);
-    const Unseen unseen =
-        unseen_of(&basis, &result.means, (Draws){basis.model.beta, .count = (double)count});
+    NisResult result = nis_result(sums.nis);
+    Unseen unseen =
+        unseen_of(&sums.basis, &result.means, (Draws){model->beta, .count = (double)count});
+    if (sums.spectrum) {
+      spectrum_finish(sums.spectrum);
+      phases_add_doubt(sums.spectrum, &unseen);
+    }
     nis_add_doubts(&result, &unseen);
     const Estimate *of = result.observables;
     *estimates = (LanesEstimates){public_form(result.log_z),
@@ -136,11 +153,12 @@ bool lanes_net_estimate(LanesNet *net, int64_t count, LanesEstimates *estimates,
                                   public_form(of[OBSERVABLE_SUSCEPTIBILITY]),
                                   public_form(of[OBSERVABLE_BINDER]),
                                   weights_ess(&result.weights)};
-    verdict_on_weights(&verdict, &result.weights, tail_index(tail), &net->job.model,
+    verdict_on_weights(&verdict, &result.weights, tail_index(sums.tail), &net->job.model,
                        &net->job.train);
   }
-  free(tail);
-  free(nis);
+  spectrum_destroy(sums.spectrum);
+  free(sums.tail);
+  free(sums.nis);
   return (finite || LANES_FAIL(error, LANES_FAILED, "the net gave a log q that is not finite")) &&
          (verdict.count == 0 || LANES_FAIL(error, LANES_UNRELIABLE, "%s", verdict.reasons[0]));
 }

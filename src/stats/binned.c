@@ -120,14 +120,16 @@ double *binned_means(const Binned *binned) {
   return means;
 }
 
-void derived_widen(const Derived *derived, int width, const double *means, const double *change,
-                   Estimate *estimates) {
-  double *moved = NEW(double, width + derived->count), *values = moved + width;
+void derived_add_shifts(const Derived *derived, int width, const double *means,
+                        const double *change, double *shifts) {
+  double *moved = NEW(double, width + 2 * derived->count), *before = moved + width,
+         *after = before + derived->count;
   for (int i = 0; i < width; i++)
     moved[i] = means[i] + change[i];
-  derived->evaluate(derived->context, moved, values);
+  derived->evaluate(derived->context, means, before);
+  derived->evaluate(derived->context, moved, after);
   for (int k = 0; k < derived->count; k++)
-    estimates[k].error = hypot(estimates[k].error, values[k] - estimates[k].value);
+    shifts[k] = hypot(shifts[k], after[k] - before[k]);
   free(moved);
 }
 

@@ -56,9 +56,9 @@ double binned_estimate(const Binned *binned, const Derived *derived, double slow
 
 /* Of all samples. Release with free(). */
 double *binned_means(const Binned *binned);
-/* Adds to each error how far its estimate moves if the means change by so much. */
-void derived_widen(const Derived *derived, int width, const double *means, const double *change,
-                   Estimate *estimates);
+/* Adds, in quadrature, how far each quantity moves if the means change by so much. */
+void derived_add_shifts(const Derived *derived, int width, const double *means,
+                        const double *change, double *shifts);
 
 /* For binned_add. Adds up factors[k] x the components of sample rows[k]. */
 SIMD_DECLARE(void, add_components,

@@ -13,6 +13,8 @@ enum { SQUARE, SQUARE_VARIANCE, MOMENTUM_RATIO, CONNECTED_RATIO, DERIVED_FUNCTIO
 static const double RESOLVED = 4.5, CHORD = 4;
 /* Var |m| / <|m|>^2 is 0.07 at the Ising model's critical point, and falls to 0 beyond. */
 static const double ORDERED_VARIANCE = 0.02;
+/* N (beta - beta_c), beyond which a first-order transition's disordered phase hardly counts. */
+static const double ONE_PHASE = 8;
 
 struct CorrelatorSums {
   Binned binned;
@@ -135,22 +137,28 @@ static void displace_by_rounding(const CorrelatorSums *sums, int momentum, const
   change[sums->count] = 0;
 }
 
-static void add_doubts(const CorrelatorSums *sums, const Derived *derived, const Unseen *unseen,
-                       Estimate *all) {
+/* Of each derived quantity. Release with free(). */
+static Doubt *doubts_of(const CorrelatorSums *sums, const Derived *derived, const Unseen *unseen) {
   const int width = sums->binned.width, momenta[] = {0, 1, sums->L / 2};
   double *means = binned_means(&sums->binned), *change = NEW(double, width);
+  double *random = NEW(double, 2 * derived->count), *bias = random + derived->count;
   for (int k = 0; k < DROPLET_SHAPES && unseen->droplets[k].width > 0; k++) {
     displace_by_droplet(sums, &unseen->droplets[k], means[sums->count], change);
-    derived_widen(derived, width, means, change, all);
+    derived_add_shifts(derived, width, means, change, random);
   }
   displace_by_phase(sums, &unseen->other_phase, means, change);
-  derived_widen(derived, width, means, change, all);
+  derived_add_shifts(derived, width, means, change, bias);
   for (size_t k = 0; k < COUNT_OF(momenta); k++) {
     displace_by_rounding(sums, momenta[k], means, change);
-    derived_widen(derived, width, means, change, all);
+    derived_add_shifts(derived, width, means, change, bias);
   }
+  Doubt *doubts = NEW(Doubt, derived->count);
+  for (int k = 0; k < derived->count; k++)
+    doubts[k] = (Doubt){random[k], bias[k]};
+  free(random);
   free(change);
   free(means);
+  return doubts;
 }
 
 /* `f` falls steeply from ratios near 0, and to 0 as they near 1. A result that may well be 0 is
@@ -180,11 +188,15 @@ Estimate correlation_length_of(Estimate ratio, int L) {
   return (Estimate){e.value / momentum, e.error / momentum};
 }
 
+/* Where the transition's place is known, the answer must not depend on the seed. */
 static bool is_ordered(const Unseen *unseen) {
+  const LanesModel *model = &unseen->basis.model;
+  if (lanes_is_ordered(model))
+    return true;
+  if (lanes_is_first_order(model))
+    return (model->beta - model->type->critical_beta(model)) * lanes_site_count(model) > ONE_PHASE;
   const double m = unseen->means.of[MOMENT_M];
-  return lanes_is_ordered(&unseen->basis.model) ||
-         (unseen->droplets[0].width > 0 &&
-          unseen->means.of[MOMENT_M2] < (1 + ORDERED_VARIANCE) * m * m);
+  return lanes_is_field(model) && unseen->means.of[MOMENT_M2] < (1 + ORDERED_VARIANCE) * m * m;
 }
 
 static bool is_resolved(Estimate e) {
@@ -198,7 +210,9 @@ Correlations correlations_of(const CorrelatorSums *sums, double slowest_mode,
   const Derived derived = {derive, &context, DERIVED_FUNCTION + 3 * count};
   Estimate *all = NEW(Estimate, derived.count);
   const double variance_of_square = binned_estimate(&sums->binned, &derived, slowest_mode, all);
-  add_doubts(sums, &derived, unseen, all);
+  Doubt *doubts = doubts_of(sums, &derived, unseen);
+  for (int k = 0; k < derived.count; k++)
+    all[k] = with_doubt(all[k], doubts[k]);
   const double tau_int =
       variance_of_square * (double)sums->samples / (2 * all[SQUARE_VARIANCE].value);
   Correlations result = {
@@ -209,9 +223,11 @@ Correlations correlations_of(const CorrelatorSums *sums, double slowest_mode,
       .effective_mass = all + 2 * count,
       .length = correlation_length_of(all[MOMENTUM_RATIO], sums->L),
       .connected_length = correlation_length_of(all[CONNECTED_RATIO], sums->L),
-      .momentum_ratio = all[MOMENTUM_RATIO],
+      .ratio = {all[MOMENTUM_RATIO], doubts[MOMENTUM_RATIO]},
+      .connected_ratio = {all[CONNECTED_RATIO], doubts[CONNECTED_RATIO]},
       .is_ordered = context.is_ordered,
   };
+  free(doubts);
   memmove(all, all + DERIVED_FUNCTION, sizeof *all * 3 * count);
   const Estimate none = {NAN, NAN}, *g = result.connected_function;
   for (int t = 0; t < count; t++)

@@ -6,6 +6,13 @@
 #include "stats/series.h"
 #include "stats/unseen.h"
 
+/* Of G at the lowest momentum to G at rest. Unlike the length that follows from it, it is nearly
+ * linear in the samples. */
+typedef struct {
+  Estimate estimate;
+  Doubt doubt; /* that its error includes */
+} MomentumRatio;
+
 /* A length or a mass is NaN where the correlator's noise hides it. */
 typedef struct {
   ChainEstimate square;         /* of a field; NaN otherwise */
@@ -14,7 +21,7 @@ typedef struct {
   Estimate *connected_function; /* less its plateau L <|m|>^2, in an ordered phase */
   Estimate *effective_mass;     /* arcosh of [G(t - 1) + G(t + 1)] / 2G(t), from the connected G */
   Estimate length, connected_length; /* from the second moment of each */
-  Estimate momentum_ratio;           /* of G at the lowest momentum to G at rest */
+  MomentumRatio ratio, connected_ratio;
   bool is_ordered;
   int mass_distance; /* the t that stands for the plateau: about half the length */
 } Correlations;

@@ -51,14 +51,25 @@ typedef struct {
   CurveRange range;
 } Search;
 
+/* With all its doubt as a bias, of a sign that is not known. */
+static Resampled in_doubt(const ReweightedBlocks *point, Observable which) {
+  Resampled x = point->of[which];
+  x.bias = hypot(x.bias, point->doubt[which]);
+  return x;
+}
+
+/* Along one curve the doubts of neighbouring betas cancel, but for their slope. */
 static Resampled gap_at(const Search *search, double beta) {
   const double step = search->smaller ? 0 : search->range.step;
   const Observable which = search->smaller ? OBSERVABLE_BINDER : OBSERVABLE_SUSCEPTIBILITY;
   const ReweightedBlocks first = curve_at(search->curve, beta - step),
                          second = curve_at(search->smaller ? search->smaller : search->curve,
                                            beta + step);
-  Resampled gap = first.of[which];
-  resampled_add(&gap, -1, &second.of[which]);
+  const Resampled other = in_doubt(&second, which);
+  Resampled gap = in_doubt(&first, which);
+  const double both = hypot(gap.bias, other.bias);
+  resampled_add(&gap, -1, &other);
+  gap.bias = search->smaller ? both : gap.bias;
   return gap;
 }
 
@@ -100,9 +111,12 @@ static Landmark find(const Search *search, Observable which) {
   const double rise = (curve_at(search->curve, beta + step).of[which].value -
                        curve_at(search->curve, beta - step).of[which].value) /
                       (2 * step);
-  Resampled gap = gap_at(search, beta), height = curve_at(search->curve, beta).of[which];
+  const ReweightedBlocks there = curve_at(search->curve, beta);
+  Resampled gap = gap_at(search, beta), height = in_doubt(&there, which);
+  const double bias = hypot(height.bias, gap.bias * rise / slope);
   gap.value = 0;
   resampled_add(&height, -rise / slope, &gap);
+  height.bias = bias;
   return slope > 0 ? (Landmark){{beta, resampled_estimate(&gap).error / slope},
                                 resampled_estimate(&height)}
                    : NONE;

@@ -43,7 +43,7 @@ static void pick_best(const void *partitions, const double *means, double *value
 }
 
 void information_results(const InformationSums *sums, double log_unit, Estimate log_z,
-                         double slowest_mode, double unseen_share, Information *results) {
+                         double slowest_mode, Doubt doubt_of_log_z, Information *results) {
   const Context context = {sums->partitions * TERM_COUNT, log_unit};
   Estimate *weighted = NEW(Estimate, context.count + sums->partitions),
            *chain = weighted + context.count;
@@ -52,7 +52,8 @@ void information_results(const InformationSums *sums, double log_unit, Estimate 
   binned_estimate(&sums->chain, &(Derived){pick_best, &sums->partitions, sums->partitions},
                   slowest_mode, chain);
   /* A rare excitation across the cut that was never drawn would change the terms by a few nats. */
-  const double unseen = 4 * unseen_share;
+  const Doubt doubt = {4 * doubt_of_log_z.random, 4 * doubt_of_log_z.bias};
+  const double unseen = with_doubt((Estimate){0}, doubt).error;
   for (int k = 0; k < sums->partitions; k++) {
     const Estimate *of = weighted + k * TERM_COUNT;
     const double rest = hypot(unseen, of[TERM_CORRECTION].value);
@@ -63,6 +64,7 @@ void information_results(const InformationSums *sums, double log_unit, Estimate 
         .lower_bound = of[TERM_HIGH],
         .correction = {0 - of[TERM_CORRECTION].value, of[TERM_CORRECTION].error},
         .statistical_error = hypot(of[TERM_BEST].error, unseen),
+        .doubt = doubt,
         .inner_samples = round(of[TERM_DRAWS].value),
     };
   }

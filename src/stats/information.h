@@ -5,6 +5,7 @@
 
 #include "model/partition.h"
 #include "stats/binned.h"
+#include "stats/unseen.h"
 #include "stats/weights.h"
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
   Estimate lower_bound;
   Estimate correction; /* the part of `best` that removes the bias of second order */
   double statistical_error, inner_samples;
+  Doubt doubt; /* that its errors include */
 } Information;
 
 typedef struct {
@@ -27,9 +29,8 @@ void information_destroy(InformationSums *sums);
 void information_add(InformationSums *sums, const InformationTerms *terms, int64_t count,
                      const ScaledWeights *weights, const int32_t *places);
 
-/* Fills one result for each partition. `log_unit` is that of the weights, and `unseen_share` the
- * doubt about ln Z. */
+/* Fills one result for each partition. `log_unit` is that of the weights. */
 void information_results(const InformationSums *sums, double log_unit, Estimate log_z,
-                         double slowest_mode, double unseen_share, Information *results);
+                         double slowest_mode, Doubt doubt_of_log_z, Information *results);
 
 #endif

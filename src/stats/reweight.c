@@ -91,9 +91,7 @@ static void estimate(const Spectrum *spectrum, const Target *target, const Momen
 }
 
 Estimate reweighted_estimate(const ReweightedBlocks *blocks, int which) {
-  const Resampled *own = &blocks->of[which];
-  const Estimate e = with_doubt(resampled_estimate(own), (Doubt){blocks->doubt[which], 0});
-  return which == LOG_Z ? e : unless_biased(which, e, own->bias);
+  return with_doubt(resampled_estimate(&blocks->of[which]), (Doubt){blocks->doubt[which], 0});
 }
 
 Reweighted reweight(const Spectrum *spectrum, double beta, double tau_int,

@@ -42,8 +42,10 @@ typedef struct {
 Doubt unseen_doubt(const Unseen *unseen, Observable which);
 Doubt unseen_doubt_of_log_z(const Unseen *unseen);
 
+/* No error is below the rounding of long sums. */
 static inline Estimate with_doubt(Estimate e, Doubt doubt) {
-  return (Estimate){e.value, hypot(e.error, hypot(doubt.random, doubt.bias))};
+  const double rounding = 1e-14 * fmax(fabs(e.value), 1);
+  return (Estimate){e.value, hypot(hypot(e.error, rounding), hypot(doubt.random, doubt.bias))};
 }
 
 /* NaN if the `bias` that its error includes is most of that error, and a large part of the value.
