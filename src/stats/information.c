@@ -53,7 +53,7 @@ void information_results(const InformationSums *sums, double log_unit, Estimate 
                   slowest_mode, chain);
   /* A rare excitation across the cut that was never drawn would change the terms by a few nats. */
   const Doubt doubt = {4 * doubt_of_log_z.random, 4 * doubt_of_log_z.bias};
-  const double unseen = with_doubt((Estimate){0}, doubt).error;
+  const double unseen = with_doubt((Estimate){log_z.value, 0}, doubt).error;
   for (int k = 0; k < sums->partitions; k++) {
     const Estimate *of = weighted + k * TERM_COUNT;
     const double rest = hypot(unseen, of[TERM_CORRECTION].value);

@@ -44,7 +44,7 @@ Doubt unseen_doubt_of_log_z(const Unseen *unseen);
 
 /* No error is below the rounding of long sums. */
 static inline Estimate with_doubt(Estimate e, Doubt doubt) {
-  const double rounding = 1e-14 * fmax(fabs(e.value), 1);
+  const double rounding = 1e-12 + 1e-14 * fabs(e.value);
   return (Estimate){e.value, hypot(hypot(e.error, rounding), hypot(doubt.random, doubt.bias))};
 }
 

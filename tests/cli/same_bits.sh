@@ -7,7 +7,8 @@ for sampler in $(all_cases | tr : -); do
   write_case job.yaml "${sampler/-/:}" 16 "train: {steps: 20, batch: 150}" \
     "sample: {count: 5003, configurations: yes}"
   is_net job.yaml || printf '%s\n' "sample.chains: 5" "sample.thermalization: 20" >>job.yaml
-  [[ $sampler != ising-han ]] || echo "measure: {mutual_information: [square, chessboard], train_steps: 9}" >>job.yaml
+  [[ $sampler != ising-han ]] ||
+    echo "measure: {mutual_information: [square, chessboard], train_steps: 9, inner_samples: 8}" >>job.yaml
   expect 0 env OMP_NUM_THREADS=1 lanes run job.yaml --set output="$sampler"
   for layout in "1 2" "2 1" "3 1"; do
     read -r ranks threads <<<"$layout"
@@ -39,6 +40,13 @@ for sampler in $(all_cases | tr : -); do
   expect 0 lanes run job.yaml --set output="$sampler-seed" --set seed=2
   expect 1 h5diff "$sampler/samples.h5" "$sampler-seed/samples.h5" /samples/energy
 done
+
+# The run's own choice of inner samples is the same too.
+write_job job.yaml 8 critical "train: {steps: 20, batch: 150}" "sample: {count: 301}" \
+  "measure: {mutual_information: square, train_steps: 9}"
+expect 0 env OMP_NUM_THREADS=1 lanes run job.yaml --set output=chosen
+expect 0 on 3 1 run job.yaml --set output=chosen-by-three
+same_bits chosen chosen-by-three
 
 # analyze shares a long run among its threads.
 for sampler in han wolff; do

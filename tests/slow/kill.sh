@@ -12,7 +12,7 @@ for ((turn = 0; kills < ${KILLS:-36}; turn++)); do
   case=${cases[turn % ${#cases[@]}]}
   write_case job.yaml "$case" 16 "train: {steps: 60, batch: 128}" "sample: {count: 30000}"
   is_net job.yaml || printf '%s\n' "sample.chains: 6" "sample.thermalization: 60" >>job.yaml
-  [[ $case != ising:han ]] || echo "measure: {mutual_information: strip, train_steps: 40}" >>job.yaml
+  [[ $case != ising:han ]] || echo "measure: {mutual_information: strip, train_steps: 40, inner_samples: 8}" >>job.yaml
   [[ -e $case ]] || expect 0 lanes run job.yaml --set output="$case"
   rm -rf killed
   for ((attempt = 1; attempt <= 5; attempt++)); do
