@@ -1,8 +1,8 @@
 /* What every Markov chain must pass. */
 #include "support.h"
 
-#include "chain/census.h"
-#include "chain/cluster.h"
+#include "update/cluster.h"
+#include "update/colour_counts.h"
 
 static void bonds_are_made_at_the_right_rate(void **state) {
   (void)state;
@@ -38,11 +38,11 @@ static void the_census_gives_what_the_model_measures(void **state) {
         sites[site].lane[l] = (float)model->type->colour_value(colours[site]);
     }
     LanesMeasurement measured;
-    LanesCensus census;
+    LanesCensus counts;
     double energy = 0, magnetization = 0;
     model->type->measure(model, sites, &measured);
-    SIMD(take_census)(model, colours, &census);
-    model->type->measure_census(model, &census, &energy, &magnetization);
+    SIMD(count_colours)(model, colours, &counts);
+    model->type->measure_counts(model, &counts, &energy, &magnetization);
     assert_near(energy, measured.energy[0], 0);
     assert_near(magnetization, measured.magnetization[0], 1e-15);
     free(sites);
@@ -69,7 +69,7 @@ static double weight_of(const LanesModel *model, int number) {
   return exp(model->type->bond_strength(model) * equal);
 }
 
-static void check_distribution(const LanesChainType *chain, const LanesModel *model) {
+static void check_distribution(const UpdateType *chain, const LanesModel *model) {
   enum { DRAWS = 40000, SPACING = 7 };
   const int sites = lanes_site_count(model), colour_count = model->type->colour_count(model);
   const int states = (int)round(pow(colour_count, sites));
@@ -77,10 +77,10 @@ static void check_distribution(const LanesChainType *chain, const LanesModel *mo
   void *work = allocate(1, chain->work_bytes(model));
   chain->start_work(model, work);
   uint8_t colours[16] = {0};
-  LanesTally tally = {0};
+  Tally tally = {0};
   for (int sweep = -200; sweep < DRAWS * SPACING; sweep++) {
     const LanesStream stream = {9, LANES_FOR_SAMPLING, (uint64_t)sweep * LANES_TILE};
-    chain->sweep(model, &(LanesSweep){NULL, sweep < 0 ? NULL : &tally, &tally, stream}, colours,
+    chain->sweep(model, &(UpdateCall){NULL, sweep < 0 ? NULL : &tally, &tally, stream}, colours,
                  work);
     seen[number_of(colours, sites, colour_count)] += sweep >= 0 && sweep % SPACING == 0;
   }
@@ -95,7 +95,7 @@ static void check_distribution(const LanesChainType *chain, const LanesModel *mo
 
 static void chains_follow_the_boltzmann_distribution(void **state) {
   (void)state;
-  for (const LanesChainType *const *chain = lanes_chain_types; *chain; chain++) {
+  for (const UpdateType *const *chain = update_types; *chain; chain++) {
     if ((*chain)->for_fields)
       continue; /* cli/phi4.sh has them */
 

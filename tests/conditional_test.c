@@ -1,6 +1,6 @@
 /* The conditional sampler, on random masks. */
-#include "model/lattice.h"
-#include "sampler/conditional.h"
+#include "lattice/lattice.h"
+#include "sampler/masked/conditional.h"
 #include "support.h"
 
 static Partitions random_mask(int L) {
@@ -48,7 +48,7 @@ static void each_site_is_drawn_once_after_its_context(void **state) {
       for (int site = 0; site < L * L; site++)
         assert_true(known[site]);
     }
-    lanes_sampler_destroy(&cascade->sampler);
+    sampler_destroy(&cascade->sampler);
   }
 }
 

@@ -1,8 +1,8 @@
 /* The tail index, the two phases and reweighting, on samples whose distribution is known. */
 #include "support.h"
 
-#include "stats/phases.h"
-#include "stats/reweight.h"
+#include "estimate/phases.h"
+#include "estimate/reweight.h"
 #include "stats/tail.h"
 
 enum { COUNT = 400000 };
@@ -34,7 +34,7 @@ static void a_hopeless_tail_has_an_index_too(void **state) {
 /* Two Gaussians of one width at beta = 1.5, drawn equally often and weighted 4 to 1. */
 static const double LOW = -2700, HIGH = -1900, WIDTH = 110, ODDS = 4, LOG_Z = 3000;
 
-static Spectrum *two_gaussians(double low, double high) {
+static LevelSums *two_gaussians(double low, double high) {
   const Job job = job_of("model: {name: potts, states: 12, L: 40, beta: 1.5}");
   for (int i = 0; i < COUNT; i++) {
     const bool ordered = uniform() < 0.5;
@@ -42,14 +42,14 @@ static Spectrum *two_gaussians(double low, double high) {
     magnetization[i] = ordered;
     log_w[i] = LOG_Z + log(2 * (ordered ? ODDS : 1) / (ODDS + 1));
   }
-  Spectrum *spectrum = spectrum_create(&job.model, COUNT, 1);
+  LevelSums *level_sums = level_sums_create(&job.model, COUNT, 1);
   const ScaledWeights weights = {NEW(double, COUNT), LOG_Z + 2};
   for (int i = 0; i < COUNT; i++)
     weights.of[i] = exp(log_w[i] - weights.log_unit);
-  assert_true(spectrum_add(spectrum, &(SampleView){log_w, energy, magnetization, NULL, COUNT},
-                           &weights, NULL));
+  assert_true(level_sums_add(level_sums, &(SampleView){log_w, energy, magnetization, NULL, COUNT},
+                             &weights, NULL));
   free(weights.of);
-  return spectrum;
+  return level_sums;
 }
 
 static void assert_agrees(Estimate found, double exact, double largest_error) {
@@ -59,34 +59,34 @@ static void assert_agrees(Estimate found, double exact, double largest_error) {
 
 static void two_peaks_are_measured(void **state) {
   (void)state;
-  Spectrum *spectrum = two_gaussians(LOW, HIGH);
-  const Levels *levels = spectrum_finish(spectrum);
-  const Histogram histogram = histogram_of(spectrum, levels);
-  const Phases phases = phases_of(spectrum, levels, &histogram);
+  LevelSums *level_sums = two_gaussians(LOW, HIGH);
+  const Levels *levels = level_sums_finish(level_sums);
+  const Histogram histogram = histogram_of(level_sums, levels);
+  const Phases phases = phases_of(level_sums, levels, &histogram);
   assert_true(phases.found);
   assert_agrees(phases.of[PHASES_DISORDERED_WEIGHT], 1 / (ODDS + 1), 1e-3);
   assert_agrees(phases.of[PHASES_LATENT_HEAT], (HIGH - LOW) / 1600, 5e-4);
   assert_agrees(phases.of[PHASES_EQUAL_WEIGHT_BETA], 1.5 + log(12 / ODDS) / (HIGH - LOW), 1e-5);
   const double depth = pow((HIGH - LOW) / 2 / WIDTH, 2) / 2 - log(2);
   assert_near(phases.of[PHASES_INTERFACE_TENSION].value * 80, depth, 0.45); /* bins are coarse */
-  spectrum_destroy(spectrum);
+  level_sums_destroy(level_sums);
 }
 
 static void one_peak_is_reweighted_as_far_as_it_reaches(void **state) {
   (void)state;
-  Spectrum *spectrum = two_gaussians(LOW, LOW);
-  const Levels *levels = spectrum_finish(spectrum);
-  const Histogram histogram = histogram_of(spectrum, levels);
-  assert_false(phases_of(spectrum, levels, &histogram).found);
+  LevelSums *level_sums = two_gaussians(LOW, LOW);
+  const Levels *levels = level_sums_finish(level_sums);
+  const Histogram histogram = histogram_of(level_sums, levels);
+  assert_false(phases_of(level_sums, levels, &histogram).found);
   const double shift = 1 / WIDTH;
-  const Reweighted near = reweight(spectrum, 1.5 + shift, 0.5, NULL);
+  const Reweighted near = reweight(level_sums, 1.5 + shift, 0.5, NULL);
   assert_true(near.supported);
   assert_agrees(near.log_z, LOG_Z - shift * LOW + 0.5, 4e-3);
   assert_agrees(near.observables[OBSERVABLE_ENERGY], (LOW - WIDTH) / 1600, 5e-4);
-  assert_false(reweight(spectrum, 1.5 + 3 * shift, 0.5, NULL).supported);
+  assert_false(reweight(level_sums, 1.5 + 3 * shift, 0.5, NULL).supported);
   /* The transition, at 1.496, lies that way. */
-  assert_false(reweight(spectrum, 1.5 - 0.5 * shift, 0.5, NULL).supported);
-  spectrum_destroy(spectrum);
+  assert_false(reweight(level_sums, 1.5 - 0.5 * shift, 0.5, NULL).supported);
+  level_sums_destroy(level_sums);
 }
 
 int main(void) {

@@ -1,8 +1,8 @@
 /* What only the samplers of a field must pass. */
-#include "sampler/flow.h"
+#include "sampler/flow/flow.h"
 #include "subject.h"
 
-extern const LanesSamplerType frontier_type, flow_type;
+extern const SamplerType frontier_type, flow_type;
 
 static const char PHI4[] = "phi4, m2: -4, lambda: 6";
 
@@ -154,8 +154,7 @@ static double weighted_log_w(Subject *s, const LanesRow *c) {
   return total;
 }
 
-static void add_pathwise(Subject *s, LanesEstimator estimator, const LanesRow *c,
-                         LanesRow *gradient) {
+static void add_pathwise(Subject *s, Estimator estimator, const LanesRow *c, LanesRow *gradient) {
   LanesRow force[36];
   s->job.model.type->force(&s->job.model, s->tile.sites, force);
   s->sampler->ops->add_pathwise_gradient(s->sampler, s->weights, estimator, c, force, gradient,
@@ -169,13 +168,13 @@ static void pathwise_gradients_match_differences(void **state) {
     LanesRow *c = gaussian_rows(1), minus_c;
     for (int l = 0; l < LANES_TILE; l++)
       minus_c.lane[l] = -c->lane[l];
-    for (LanesEstimator estimator = LANES_REPARAMETERIZATION; estimator <= LANES_PATH;
+    for (Estimator estimator = GRADIENT_REPARAMETERIZATION; estimator <= GRADIENT_PATH;
          estimator++) {
       LanesRow *gradient = NEW(LanesRow, s.sampler->weight_rows);
       draw(&s, 0);
       add_pathwise(&s, estimator, c, gradient);
-      if (estimator == LANES_PATH)
-        add_pathwise(&s, LANES_REINFORCE, &minus_c, gradient);
+      if (estimator == GRADIENT_PATH)
+        add_pathwise(&s, GRADIENT_REINFORCE, &minus_c, gradient);
       assert_is_gradient(&s, gradient, weighted_log_w, c, 2e-3F);
       free(gradient);
     }
@@ -201,10 +200,10 @@ static void the_three_estimators_agree_in_the_mean(void **state) {
       baseline += tile < 0 ? log_w[l] / (PILOTS * LANES_TILE) : 0;
     }
     if (tile < 0)
-      add_pathwise(&s, LANES_PATH, &ones, direction);
-    for (LanesEstimator k = 0; tile >= 0 && k <= LANES_PATH; k++) {
+      add_pathwise(&s, GRADIENT_PATH, &ones, direction);
+    for (Estimator k = 0; tile >= 0 && k <= GRADIENT_PATH; k++) {
       memset(gradient, 0, rows * sizeof *gradient);
-      add_pathwise(&s, k, k == LANES_REINFORCE ? &advantages : &ones, gradient);
+      add_pathwise(&s, k, k == GRADIENT_REINFORCE ? &advantages : &ones, gradient);
       double along = 0;
       for (size_t i = 0; i < rows; i++)
         for (int l = 0; l < LANES_TILE; l++)
@@ -213,11 +212,12 @@ static void the_three_estimators_agree_in_the_mean(void **state) {
       squares[k] += along * along / TILES;
     }
   }
-  for (LanesEstimator k = 0; k < LANES_PATH; k++) {
+  for (Estimator k = 0; k < GRADIENT_PATH; k++) {
     const double error = sqrt(
-        (squares[k] + squares[LANES_PATH] - pow(means[k], 2) - pow(means[LANES_PATH], 2)) / TILES);
-    assert_true(means[LANES_PATH] > 12 * error);
-    assert_near(means[k], means[LANES_PATH], 4 * error);
+        (squares[k] + squares[GRADIENT_PATH] - pow(means[k], 2) - pow(means[GRADIENT_PATH], 2)) /
+        TILES);
+    assert_true(means[GRADIENT_PATH] > 12 * error);
+    assert_near(means[k], means[GRADIENT_PATH], 4 * error);
   }
   free(direction);
   subject_destroy(&s);

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "model/ising.h"
+#include "model/ising/ising.h"
 
 static const double CRITICAL = 0.44068679350977147;
 

@@ -154,8 +154,8 @@ static void aliases_and_merges_are_the_job_written_out(void **state) {
 static void a_flow_takes_the_gradient_that_its_symmetry_needs(void **state) {
   (void)state;
 #define FLOW "model: {name: phi4, L: 4, m2: 1, lambda: 1}\nsampler: {name: flow, symmetry: %s}"
-  assert_int_equal(job_of(FLOW, "z2").train.estimator, LANES_PATH);
-  assert_int_equal(job_of(FLOW, "rotations").train.estimator, LANES_REINFORCE);
+  assert_int_equal(job_of(FLOW, "z2").train.estimator, GRADIENT_PATH);
+  assert_int_equal(job_of(FLOW, "rotations").train.estimator, GRADIENT_REINFORCE);
 }
 
 /* Each line is twice the last, so line 18 is the first past 2^20 bytes in all. */

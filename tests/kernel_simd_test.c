@@ -4,7 +4,7 @@
 #include "kernel/elementary.h"
 #include "kernel/random.h"
 #include "kernel/winograd.h"
-#include "model/lattice.h"
+#include "lattice/lattice.h"
 #include "train/exact_sum.h"
 
 #include <Random123/philox.h>

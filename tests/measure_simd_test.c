@@ -1,8 +1,8 @@
 /* phi4's action and every model's correlator, against their definitions. */
-#include "chain/hmc.h"
-#include "model/correlator.h"
-#include "model/lattice.h"
+#include "lattice/lattice.h"
+#include "measure/correlator.h"
 #include "support.h"
+#include "update/hmc.h"
 
 static void the_action_is_the_documented_one_in_both_forms(void **state) {
   (void)state;

@@ -1,7 +1,7 @@
 /* What a plot does with points that its axes cannot show. */
 #include "support.h"
 
-#include "report/run_marks.h"
+#include "output/report/run_marks.h"
 
 #include <string.h>
 

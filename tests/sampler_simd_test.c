@@ -1,8 +1,8 @@
-/* What every neural sampler must pass. Each one in lanes_sampler_types is tested with its defaults,
+/* What every neural sampler must pass. Each one in sampler_types is tested with its defaults,
  * and with every variant below that names it or no sampler. */
 #include "subject.h"
 
-#include "model/lattice.h"
+#include "lattice/lattice.h"
 
 #define ISING "ising, beta: 0.3"
 #define POTTS(Q) "potts, beta: 0.6, states: " #Q
@@ -160,9 +160,9 @@ static void q_has_the_symmetries_asked_for(void **state) {
     unsigned flag;
     int xx, xy, dx, yx, yy, dy, sign;
   } moves[] = {
-      {LANES_Z2, 1, 0, 0, 0, 1, 0, -1},          {LANES_REFLECTIONS, -1, 0, 0, 0, 1, 0, 1},
-      {LANES_ROTATIONS, 0, -1, 0, 1, 0, 0, 1},   {LANES_TRANSLATIONS_Y, 1, 0, 0, 0, 1, 3, 1},
-      {LANES_TRANSLATIONS, 1, 0, 2, 0, 1, 6, 1},
+      {SYMMETRY_Z2, 1, 0, 0, 0, 1, 0, -1},          {SYMMETRY_REFLECTIONS, -1, 0, 0, 0, 1, 0, 1},
+      {SYMMETRY_ROTATIONS, 0, -1, 0, 1, 0, 0, 1},   {SYMMETRY_TRANSLATIONS_Y, 1, 0, 0, 0, 1, 3, 1},
+      {SYMMETRY_TRANSLATIONS, 1, 0, 2, 0, 1, 6, 1},
   };
   Subject s = subject_of(state, L, false);
   for (size_t k = 0; k < COUNT_OF(moves); k++) {
@@ -218,7 +218,7 @@ static void check_gradient(void **state, int L) {
   Subject s = subject_of(state, L, true);
   LanesRow *c = gaussian_rows(1), *gradient = NEW(LanesRow, s.sampler->weight_rows);
   draw(&s, 0);
-  s.sampler->ops->add_gradient(s.sampler, s.weights, &s.tile, &(LanesCoefficients){.log_q = *c},
+  s.sampler->ops->add_gradient(s.sampler, s.weights, &s.tile, &(Coefficients){.log_q = *c},
                                gradient, s.work);
   /* The larger ln q is, the longer a step must be to stand out from its rounding. */
   const float step = s.job.model.states > 16 ? 2e-2F : lanes_is_field(&s.job.model) ? 5e-3F : 1e-3F;
@@ -270,7 +270,7 @@ static void held_sites_stay_and_the_rest_follows_q(void **state) {
 int main(void) {
   start_tests();
   int failed = 0;
-  for (const LanesSamplerType *const *type = lanes_sampler_types; *type; type++) {
+  for (const SamplerType *const *type = sampler_types; *type; type++) {
     for (size_t k = 0; k < COUNT_OF(variants); k++) {
       if (variants[k].sampler && strcmp(variants[k].sampler, (*type)->name) != 0)
         continue;

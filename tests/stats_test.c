@@ -1,9 +1,9 @@
 #include "support.h"
 
-#include "model/ising.h"
-#include "stats/nmcmc.h"
+#include "analysis/verdict.h"
+#include "estimate/nmcmc.h"
+#include "model/ising/ising.h"
 #include "stats/replicas.h"
-#include "stats/verdict.h"
 
 static const MomentBasis BASIS = {{&ising_type, 4, .beta = 0.5}, 0};
 

@@ -5,7 +5,7 @@ Subject subject_of(void **state, int L, bool for_training) {
   Subject s = {.sites = L * L};
   s.job = job_of("model: {name: %s, L: %d}\nsampler: {name: %s, %s}", test->model, L,
                  test->type->name, test->keys);
-  s.sampler = lanes_sampler_create(&s.job.model, &s.job.sampler);
+  s.sampler = sampler_create(&s.job.model, &s.job.sampler);
   s.weights = NEW(LanesRow, s.sampler->weight_rows);
   s.scales = NEW(LanesRow, s.sampler->weight_rows);
   s.sampler->ops->initialize(s.sampler, 7, s.weights, s.scales);
@@ -13,7 +13,7 @@ Subject subject_of(void **state, int L, bool for_training) {
     for (int l = 0; l < LANES_TILE; l++)
       s.weights[i].lane[l] += (float)(0.12 * gaussian() * s.scales[i].lane[l]);
   s.tile.sites = NEW(LanesRow, s.sites);
-  s.work = lanes_sampler_work(s.sampler, for_training);
+  s.work = sampler_work(s.sampler, for_training);
   return s;
 }
 
@@ -22,7 +22,7 @@ void subject_destroy(Subject *s) {
   free(s->tile.sites);
   free(s->scales);
   free(s->weights);
-  lanes_sampler_destroy(s->sampler);
+  sampler_destroy(s->sampler);
 }
 
 void draw(Subject *s, uint64_t first) {
@@ -51,7 +51,7 @@ void assert_is_gradient(Subject *s, const LanesRow *gradient, Objective *objecti
                         const LanesRow *c, float step) {
   const size_t rows = s->sampler->weight_rows;
   for (size_t m = 0; m < s->sampler->matrix_count; m += 1 + s->sampler->matrix_count / 24) {
-    const LanesMatrix matrix = s->sampler->matrices[m];
+    const Matrix matrix = s->sampler->matrices[m];
     LanesRow *direction = NEW(LanesRow, rows);
     double slope = 0, squares = 0;
     for (size_t i = matrix.first; i < matrix.first + matrix.rows; i++) {

@@ -5,13 +5,13 @@
 #include "support.h"
 
 typedef struct {
-  const LanesSamplerType *type;
+  const SamplerType *type;
   const char *keys, *model; /* as in a job, without L */
 } Case;
 
 typedef struct {
   Job job;
-  LanesSampler *sampler;
+  Sampler *sampler;
   LanesRow *weights, *scales;
   LanesTile tile;
   void *work;

@@ -1,10 +1,10 @@
 /* The sums over samples, fed in random pieces, against plain loops. */
 #include "support.h"
 
-#include "model/ising.h"
+#include "estimate/energy_levels.h"
+#include "estimate/nmcmc.h"
+#include "model/ising/ising.h"
 #include "stats/binned.h"
-#include "stats/nmcmc.h"
-#include "stats/spectrum.h"
 #include "stats/weight_histogram.h"
 
 enum { MOST = 6000, WIDEST = 11, TRIALS = 40 };
@@ -55,8 +55,8 @@ static void assert_means(Binned *binned, const double *factors, int count) {
   free(binned->sums);
 }
 
-static void assert_levels(Spectrum *spectrum, const double *stays, int count) {
-  const Levels *levels = spectrum_finish(spectrum);
+static void assert_levels(LevelSums *level_sums, const double *stays, int count) {
+  const Levels *levels = level_sums_finish(level_sums);
   for (int k = 0; k < levels->count; k++) {
     Level plain = {0};
     for (int i = 0; i < count; i++) {
@@ -78,7 +78,7 @@ static void assert_levels(Spectrum *spectrum, const double *stays, int count) {
     assert_near(found->wm2 / plain.wm2, 1, 1e-11);
     assert_near(found->wm4 / plain.wm4, 1, 1e-11);
   }
-  spectrum_destroy(spectrum);
+  level_sums_destroy(level_sums);
 }
 
 static void pieces_add_up_to_the_whole(void **state) {
@@ -88,7 +88,7 @@ static void pieces_add_up_to_the_whole(void **state) {
     Nmcmc chain = nmcmc_start(trial);
     Binned weighted = binned_create(width, count, integer_in(1, 12)),
            chained = binned_create(width, count, 1);
-    Spectrum *spectrum = spectrum_create(&BASIS.model, count, 1);
+    LevelSums *level_sums = level_sums_create(&BASIS.model, count, 1);
     Series *series = series_create(&BASIS, count, 1);
     for (int first = 0; first < count;) {
       const SampleView piece = next_piece(first, count);
@@ -97,7 +97,7 @@ static void pieces_add_up_to_the_whole(void **state) {
       SIMD(nmcmc_decide)(&chain, piece.log_w, (int)piece.count, places);
       binned_add(&weighted, &(BinnedSamples){&part, 1, piece.count, w + first, NULL});
       binned_add(&chained, &(BinnedSamples){&part, 1, piece.count, NULL, places});
-      assert_true(spectrum_add(spectrum, &piece, &(ScaledWeights){w + first, 0}, places));
+      assert_true(level_sums_add(level_sums, &piece, &(ScaledWeights){w + first, 0}, places));
       nmcmc_measure(&chain, &piece, places, series);
       first += (int)piece.count;
     }
@@ -110,7 +110,7 @@ static void pieces_add_up_to_the_whole(void **state) {
     }
     assert_means(&weighted, w, count);
     assert_means(&chained, stays, count);
-    assert_levels(spectrum, stays, count);
+    assert_levels(level_sums, stays, count);
     for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
       assert_near(series_estimate(series, k, 0).estimate.value,
                   observable_value(k, &BASIS, &means, NULL), 1e-9);
@@ -161,11 +161,11 @@ static void impossible_energies_are_refused(void **state) {
   const double energies[] = {-36, 36, 1e300, -1e300, NAN};
   for (size_t k = 0; k < COUNT_OF(energies); k++) {
     const int count = draw_samples(k);
-    Spectrum *spectrum = spectrum_create(&BASIS.model, count, 1);
+    LevelSums *level_sums = level_sums_create(&BASIS.model, count, 1);
     energy[integer_in(0, count - 1)] = energies[k];
-    assert_false(spectrum_add(spectrum, &(SampleView){NULL, energy, magnetization, NULL, count},
-                              NULL, NULL));
-    spectrum_destroy(spectrum);
+    assert_false(level_sums_add(level_sums, &(SampleView){NULL, energy, magnetization, NULL, count},
+                                NULL, NULL));
+    level_sums_destroy(level_sums);
   }
 }
 

@@ -64,7 +64,7 @@ struct LanesModelType {
   double (*bond_strength)(const LanesModel *model);
   int (*colour_count)(const LanesModel *model);
   int (*colour_value)(int colour);
-  void (*measure_census)(const LanesModel *model, const LanesCensus *census, double *energy,
+  void (*measure_counts)(const LanesModel *model, const LanesCensus *counts, double *energy,
                          double *magnetization);
   int (*energy_step)(
       const LanesModel *model); /* energies are whole numbers, a multiple of this apart */

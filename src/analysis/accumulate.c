@@ -1,7 +1,7 @@
 #include "analysis/accumulate.h"
 
 #include "kernel/arrays.h"
-#include "model/correlator.h"
+#include "measure/correlator.h"
 #include "parallel/pipeline.h"
 
 #include <inttypes.h>
@@ -55,7 +55,7 @@ static void start(const Job *job, int64_t count, const Chunk *first, Accumulated
   const int replicas = job->chain ? job->sample.chains : 1;
   const MomentBasis basis = all->basis = (MomentBasis){job->model, first->view.energy[0]};
   all->series = series_create(&basis, count, replicas);
-  all->spectrum = spectrum_create(&job->model, count, replicas);
+  all->level_sums = level_sums_create(&job->model, count, replicas);
   all->correlations = correlator_sums_create(&job->model, &first->correlators, count, replicas);
   if (job->chain)
     return;
@@ -69,7 +69,7 @@ static void start(const Job *job, int64_t count, const Chunk *first, Accumulated
 }
 
 void accumulated_release(Accumulated *all) {
-  spectrum_destroy(all->spectrum);
+  level_sums_destroy(all->level_sums);
   series_destroy(all->series);
   correlator_sums_destroy(all->correlations);
   correlator_sums_destroy(all->nmcmc_correlations);
@@ -114,7 +114,7 @@ static void add_to_nis(Accumulated *all, Chunk *chunk) {
                     &chunk->weights, chunk->places);
 }
 
-enum { READ, WEIGH, NIS, SPECTRUM, SERIES, CORRELATIONS, STAGE_COUNT };
+enum { READ, WEIGH, NIS, LEVELS, SERIES, CORRELATIONS, STAGE_COUNT };
 
 static bool run_stage(void *context, int stage, int thread, LanesError *error) {
   Pass *pass = context;
@@ -131,8 +131,8 @@ static bool run_stage(void *context, int stage, int thread, LanesError *error) {
     if (of_net)
       add_to_nis(all, chunk);
     return true;
-  case SPECTRUM:
-    return spectrum_add(all->spectrum, view, of_net ? &chunk->weights : NULL, chunk->places) ||
+  case LEVELS:
+    return level_sums_add(all->level_sums, view, of_net ? &chunk->weights : NULL, chunk->places) ||
            LANES_FAIL(error, LANES_FAILED, "%s has an impossible energy",
                       pass->reader.set->path.text);
   case SERIES:

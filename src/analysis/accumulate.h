@@ -2,10 +2,10 @@
 #ifndef LANES_ANALYSIS_ACCUMULATE_H
 #define LANES_ANALYSIS_ACCUMULATE_H
 
-#include "stats/correlations.h"
-#include "stats/information.h"
-#include "stats/nmcmc.h"
-#include "stats/spectrum.h"
+#include "estimate/correlations.h"
+#include "estimate/energy_levels.h"
+#include "estimate/information.h"
+#include "estimate/nmcmc.h"
 #include "stats/tail.h"
 #include "stats/weight_histogram.h"
 #include "store/samples.h"
@@ -14,7 +14,7 @@
 typedef struct {
   MomentBasis basis;
   Series *series;
-  Spectrum *spectrum;
+  LevelSums *level_sums;
   CorrelatorSums *correlations;
   Nis *nis;
   double log_unit; /* of the scaled weights */

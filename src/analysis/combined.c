@@ -144,7 +144,7 @@ static void add_to_sweep(const Results *run, Combined *combined) {
   Curve *curve = &sweep->curve;
   curve->sources = resize(curve->sources, curve->count + 1, sizeof *curve->sources);
   curve->sources[curve->count++] =
-      (CurveSource){run->spectrum, results_tau_int(run), !run->job.chain};
+      (CurveSource){run->level_sums, results_tau_int(run), !run->job.chain};
 }
 
 static int by_size(const void *first, const void *second) {
@@ -156,7 +156,7 @@ static bool is_worth_tracing(const Sweep *sweep, const Combined *combined) {
   const LanesModel *model = &sweep->first->job.model;
   bool worth = false;
   for (int k = 0; k < sweep->curve.count; k++)
-    worth |= spectrum_levels(sweep->curve.sources[k].spectrum)->model.beta != model->beta;
+    worth |= level_sums_levels(sweep->curve.sources[k].level_sums)->model.beta != model->beta;
   for (const Sweep *other = combined->sweeps; other < combined->sweeps + combined->sweep_count;
        other++)
     worth |= other != sweep && same_family(model, &other->first->job.model);

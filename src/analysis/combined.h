@@ -3,7 +3,7 @@
 #define LANES_ANALYSIS_COMBINED_H
 
 #include "analysis/results.h"
-#include "stats/curve.h"
+#include "estimate/curve.h"
 #include "stats/fit.h"
 #include "stats/replicas.h"
 

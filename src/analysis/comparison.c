@@ -40,11 +40,11 @@ void comparison_share_bins(Results *runs, int count) {
     for (const Results *other = runs; other < runs + count; other++) {
       if (!lanes_same_model(&run->job.model, &other->job.model))
         continue;
-      const Levels *levels = spectrum_levels(other->spectrum);
+      const Levels *levels = level_sums_levels(other->level_sums);
       lowest = fmin(lowest, levels->energy[0]);
       highest = fmax(highest, levels->energy[levels->count - 1]);
     }
-    run->histogram = histogram_between(run->spectrum, lowest, highest);
+    run->histogram = histogram_between(run->level_sums, lowest, highest);
   }
 }
 

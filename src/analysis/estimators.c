@@ -50,8 +50,8 @@ static void conclude_moments(const Accumulated *all, Results *results) {
   for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
     results->chain[k] = series_estimate(all->series, k, slowest_mode);
   const Moments means = all->nis ? results->nis.means : series_means(all->series);
-  results->unseen = unseen_of(&all->basis, &means, spectrum_draws(all->spectrum));
-  phases_add_doubt(all->spectrum, &results->unseen);
+  results->unseen = unseen_of(&all->basis, &means, level_sums_draws(all->level_sums));
+  phases_add_doubt(all->level_sums, &results->unseen);
 }
 
 static void add_doubts(const AnalysisOptions *options, Results *results) {
@@ -82,20 +82,20 @@ static void conclude_information(const Accumulated *all, Results *results) {
   }
 }
 
-static void conclude_distribution(Spectrum *spectrum, const AnalysisOptions *options,
+static void conclude_distribution(LevelSums *level_sums, const AnalysisOptions *options,
                                   Results *results) {
-  const Levels *levels = spectrum_levels(spectrum);
-  results->histogram = histogram_of(spectrum, levels);
+  const Levels *levels = level_sums_levels(level_sums);
+  results->histogram = histogram_of(level_sums, levels);
   if (!results->shows_estimates || lanes_is_field(&results->job.model))
     return;
-  results->phases = phases_of(spectrum, levels, &results->histogram);
+  results->phases = phases_of(level_sums, levels, &results->histogram);
 
   results->reweighted_count = options->beta_count;
   results->reweighted = NEW(Reweighted, options->beta_count);
   for (int k = 0; k < options->beta_count; k++) {
     const double along = k / fmax(options->beta_count - 1, 1);
     const double beta = (1 - along) * options->first_beta + along * options->last_beta;
-    results->reweighted[k] = reweight(spectrum, beta, results_tau_int(results), NULL);
+    results->reweighted[k] = reweight(level_sums, beta, results_tau_int(results), NULL);
   }
 }
 
@@ -123,9 +123,9 @@ bool estimators_run(const SampleSet *set, const AnalysisOptions *options, Result
   Accumulated all;
   const bool ok = accumulate_samples(set, &all, error);
   if (ok) {
-    const Levels *levels = spectrum_finish(all.spectrum);
+    const Levels *levels = level_sums_finish(all.level_sums);
     if (all.nis)
-      spectrum_note_probes(all.spectrum, &set->probes);
+      level_sums_note_probes(all.level_sums, &set->probes);
     conclude_moments(&all, results);
     if (all.nis)
       judge_net(&all, &set->probes, results);
@@ -136,14 +136,14 @@ bool estimators_run(const SampleSet *set, const AnalysisOptions *options, Result
     if (all.information.partitions > 0)
       conclude_information(&all, results);
     results->shows_estimates = options->force || results->verdict.count == 0;
-    conclude_distribution(all.spectrum, options, results);
+    conclude_distribution(all.level_sums, options, results);
     if (results->shows_estimates)
       conclude_correlations(&all, results);
     results->autocorrelation = series_autocorrelation(
         all.series, fmax(results->chain[OBSERVABLE_ENERGY].tau_int,
                          results->chain[OBSERVABLE_ABS_MAGNETIZATION].tau_int));
-    results->spectrum = all.spectrum;
-    all.spectrum = NULL;
+    results->level_sums = all.level_sums;
+    all.level_sums = NULL;
   }
   accumulated_release(&all);
   return ok;

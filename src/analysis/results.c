@@ -1,7 +1,7 @@
 /* A run's results, and the ways to look them up. */
 #include "analysis/results.h"
-#include "analysis/cells.h"
 #include "analysis/estimators.h"
+#include "output/number_text.h"
 
 #include <string.h>
 
@@ -69,7 +69,7 @@ bool results_compute(const char *path, const AnalysisOptions *options, Results *
 
 void results_release(Results *results) {
   free(results->reweighted);
-  spectrum_destroy(results->spectrum);
+  level_sums_destroy(results->level_sums);
   free(results->examples);
   free(results->provenance);
   free(results->correlations.function);

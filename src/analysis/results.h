@@ -3,11 +3,11 @@
 #define LANES_ANALYSIS_RESULTS_H
 
 #include "analysis/options.h"
-#include "stats/correlations.h"
-#include "stats/phases.h"
-#include "stats/reweight.h"
-#include "stats/series.h"
-#include "stats/verdict.h"
+#include "analysis/verdict.h"
+#include "estimate/correlations.h"
+#include "estimate/phases.h"
+#include "estimate/reweight.h"
+#include "estimate/series.h"
 #include "stats/weight_histogram.h"
 #include "store/samples.h"
 
@@ -35,7 +35,7 @@ typedef struct Results {
   Autocorrelation autocorrelation;
   float *examples; /* these two only for a report */
   char *provenance;
-  Spectrum *spectrum;
+  LevelSums *level_sums;
   Histogram histogram;
   Phases phases;
   Reweighted *reweighted;

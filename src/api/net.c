@@ -1,10 +1,10 @@
+#include "analysis/verdict.h"
 #include "base/base.h"
+#include "estimate/nis.h"
+#include "estimate/phases.h"
 #include "lanes/lanes.h"
-#include "sample/drawer.h"
-#include "stats/nis.h"
-#include "stats/phases.h"
+#include "source/drawer.h"
 #include "stats/tail.h"
-#include "stats/verdict.h"
 #include "train/growth.h"
 #include "train/schedule.h"
 
@@ -81,12 +81,12 @@ bool lanes_net_train(LanesNet *net, LanesError *error) {
   return false;
 }
 
-/* Only a model with a first-order transition needs the spectrum, to tell its phases apart. */
+/* Only a model with a first-order transition needs the level_sums, to tell its phases apart. */
 typedef struct {
   MomentBasis basis;
   Nis *nis;
   Tail *tail;
-  Spectrum *spectrum;
+  LevelSums *level_sums;
 } Sums;
 
 /* Sets the basis, and creates `nis`. */
@@ -112,8 +112,8 @@ static bool draw_all(const LanesNet *net, int64_t count, Sums *sums) {
     }
     nis_add(sums->nis, &view, &weights);
     tail_add(sums->tail, log_w, view.count);
-    if (sums->spectrum)
-      spectrum_add(sums->spectrum, &view, &weights, NULL);
+    if (sums->level_sums)
+      level_sums_add(sums->level_sums, &view, &weights, NULL);
   }
   free(weights.of);
   table_destroy(&table);
@@ -132,16 +132,17 @@ bool lanes_net_estimate(LanesNet *net, int64_t count, LanesEstimates *estimates,
                       "estimates need a trained net and at least 2 samples");
   const LanesModel *model = &net->job.model;
   Sums sums = {.tail = tail_create(count),
-               .spectrum = lanes_is_first_order(model) ? spectrum_create(model, count, 1) : NULL};
+               .level_sums =
+                   lanes_is_first_order(model) ? level_sums_create(model, count, 1) : NULL};
   Verdict verdict = {0};
   const bool finite = draw_all(net, count, &sums);
   if (finite) {
     NisResult result = nis_result(sums.nis);
     Unseen unseen =
         unseen_of(&sums.basis, &result.means, (Draws){model->beta, .count = (double)count});
-    if (sums.spectrum) {
-      spectrum_finish(sums.spectrum);
-      phases_add_doubt(sums.spectrum, &unseen);
+    if (sums.level_sums) {
+      level_sums_finish(sums.level_sums);
+      phases_add_doubt(sums.level_sums, &unseen);
     }
     nis_add_doubts(&result, &unseen);
     const Estimate *of = result.observables;
@@ -156,7 +157,7 @@ bool lanes_net_estimate(LanesNet *net, int64_t count, LanesEstimates *estimates,
     verdict_on_weights(&verdict, &result.weights, tail_index(sums.tail), &net->job.model,
                        &net->job.train);
   }
-  spectrum_destroy(sums.spectrum);
+  level_sums_destroy(sums.level_sums);
   free(sums.tail);
   free(sums.nis);
   return (finite || LANES_FAIL(error, LANES_FAILED, "the net gave a log q that is not finite")) &&
@@ -164,9 +165,9 @@ bool lanes_net_estimate(LanesNet *net, int64_t count, LanesEstimates *estimates,
 }
 
 void lanes_net_draw(LanesNet *net, uint64_t first, LanesTile *tile) {
-  const LanesSampler *sampler = net->trainer->sampler;
+  const Sampler *sampler = net->trainer->sampler;
   if (!net->work)
-    net->work = lanes_sampler_work(sampler, false);
+    net->work = sampler_work(sampler, false);
   sampler->ops->draw(sampler, net->trainer->weights,
                      &(LanesStream){net->job.seed, LANES_FOR_SAMPLING, first}, tile, net->work);
 }

@@ -7,7 +7,7 @@
 #include "base/base.h"
 #include "base/version.h"
 #include "kernel/simd.h"
-#include "report/present.h"
+#include "output/report/present.h"
 #include "store/folder.h"
 
 #include <jansson.h>

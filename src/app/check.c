@@ -3,19 +3,19 @@
 #include "app/needs.h"
 #include "app/parent.h"
 #include "app/progress.h"
-#include "app/standing.h"
+#include "app/run_status.h"
 #include "base/base.h"
 
 #include <math.h>
 #include <stdio.h>
 
-static void print(const Job *job, const Standing *standing, const Needs *needs, const Team *team) {
+static void print(const Job *job, const RunStatus *status, const Needs *needs, const Team *team) {
   static const char *const stages[] = {"holds no run yet", "holds this run, still training",
                                        "holds this run, trained", "holds this run, finished"};
   char *text = job_to_yaml(job);
   fputs(text, stdout);
   free(text);
-  printf("# folder: %s\n", stages[standing->stage]);
+  printf("# folder: %s\n", stages[status->stage]);
   if (job->ignores_train)
     printf("# %s does not use the keys under train\n", job->chain->name);
   if (!job->chain)
@@ -30,12 +30,12 @@ static void print(const Job *job, const Standing *standing, const Needs *needs, 
   puts("; three checkpoints and twice the samples while files are replaced");
 }
 
-static bool check_point(ScanPoint *point, const Team *team, Standing *standing, Needs *needs,
+static bool check_point(ScanPoint *point, const Team *team, RunStatus *status, Needs *needs,
                         LanesError *error) {
   Job *job = &point->job;
-  standing->samples.count = 0;
-  return standing_for_job(job, false, standing, error) && needs_estimate(job, team, needs, error) &&
-         (standing->stage != STAGE_NEW || parent_check(job, error));
+  status->samples.count = 0;
+  return run_status_for_job(job, false, status, error) && needs_estimate(job, team, needs, error) &&
+         (status->stage != STAGE_NEW || parent_check(job, error));
 }
 
 static void print_points(const Scan *scan, int shown, const Needs *largest, const DiskNeeds *disk) {
@@ -56,7 +56,7 @@ bool command_check(const Arguments *arguments, const Team *team, LanesError *err
   if (team->rank > 0)
     return true;
   const JobSource source = job_source(arguments, arguments->operands[0], team);
-  Standing *standing = NEW(Standing, 1);
+  RunStatus *status = NEW(RunStatus, 1);
   Scan scan;
   Needs needs = {0}, largest = {0};
   DiskNeeds disk = {0};
@@ -64,13 +64,13 @@ bool command_check(const Arguments *arguments, const Team *team, LanesError *err
   bool ok =
       scan_load(&source, &scan, error) && scan_select(&scan, arguments->point, &first, &end, error);
   for (int k = end - 1; ok && k >= first; k--) { /* which leaves those of the first */
-    ok = check_point(&scan.points[k], team, standing, &needs, error);
+    ok = check_point(&scan.points[k], team, status, &needs, error);
     needs.memory += scan_bytes(&scan);
     largest.memory = fmax(largest.memory, needs.memory);
-    needs_add_disk(&disk, &needs, &scan.points[k].job, standing->samples.count);
+    needs_add_disk(&disk, &needs, &scan.points[k].job, status->samples.count);
   }
   if (ok)
-    print(&scan.points[first].job, standing, &needs, team);
+    print(&scan.points[first].job, status, &needs, team);
   if (ok && scan.is_scan)
     print_points(&scan, first, &largest, &disk);
   LanesError too_large; /* no failure: the job may be meant for a larger node */
@@ -78,6 +78,6 @@ bool command_check(const Arguments *arguments, const Team *team, LanesError *err
               needs_fit_disk(&disk, scan.output, &too_large)))
     fprintf(stderr, "note: %s\n", too_large.message);
   free(scan.points);
-  free(standing);
+  free(status);
   return ok;
 }

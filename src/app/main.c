@@ -1,9 +1,9 @@
 /* The `lanes` command line. */
-#include "analysis/about.h"
 #include "app/commands.h"
 #include "app/stop.h"
 #include "base/base.h"
 #include "kernel/simd.h"
+#include "output/version_text.h"
 #include "store/file.h"
 
 #include <errno.h>
@@ -65,7 +65,7 @@ static bool print_help(const Arguments *arguments, const Team *team, LanesError 
 static bool print_version(const Arguments *arguments, const Team *team, LanesError *error) {
   (void)arguments, (void)error;
   if (team->rank == 0)
-    print_about("lanes");
+    version_text_print("lanes");
   return true;
 }
 

@@ -2,13 +2,13 @@
 
 #include "app/progress.h"
 #include "base/base.h"
-#include "chain/state.h"
-#include "sample/drawer.h"
-#include "sample/ensemble.h"
-#include "sample/recorder.h"
-#include "sampler/conditional.h"
+#include "sampler/masked/conditional.h"
+#include "source/chains.h"
+#include "source/drawer.h"
+#include "source/recorder.h"
 #include "store/folder.h"
 #include "train/trainer.h"
+#include "update/state.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -27,8 +27,7 @@ int64_t needs_table_rows(const Job *job, const Team *team) {
 }
 
 /* Takes over the sampler. */
-static bool add_net(LanesSampler *sampler, const TrainOptions *options, const Team *team,
-                    Needs *needs) {
+static bool add_net(Sampler *sampler, const TrainOptions *options, const Team *team, Needs *needs) {
   needs->weights += (double)sampler->weight_rows * LANES_TILE;
   if (needs->weights <= MAX_WEIGHTS) {
     const size_t state = optimizer_state_rows(sampler, options->optimizer);
@@ -36,13 +35,13 @@ static bool add_net(LanesSampler *sampler, const TrainOptions *options, const Te
         trainer_bytes(sampler, options, team->threads) + drawer_bytes(sampler, team->threads);
     needs->checkpoint += (double)(sampler->weight_rows + state) * sizeof(LanesRow);
   }
-  lanes_sampler_destroy(sampler);
+  sampler_destroy(sampler);
   return needs->weights <= MAX_WEIGHTS;
 }
 
 static bool estimate_nets(const Job *job, const Team *team, Needs *needs, LanesError *error) {
   const TrainOptions conditional = job_conditional_training(job);
-  if (!add_net(lanes_sampler_create(&job->model, &job->sampler), &job->train, team, needs))
+  if (!add_net(sampler_create(&job->model, &job->sampler), &job->train, team, needs))
     return LANES_FAIL(error, LANES_BAD_INPUT,
                       "a net for L = %d is too large: %s would have %.0f weights, and the limit is "
                       "%.0f. Lower sampler.width or sampler.depth, or set sampler.name to another "
@@ -67,7 +66,7 @@ bool needs_estimate(const Job *job, const Team *team, Needs *needs, LanesError *
       .samples = job->sample.count == NO_LIMIT ? NAN : header + row * (double)job->sample.count,
   };
   if (job->chain) /* whose samples pass through two more tables on the way to their rank */
-    needs->memory += ensemble_bytes(job, team->threads) + 2 * table;
+    needs->memory += chains_bytes(job, team->threads) + 2 * table;
   return job->chain || estimate_nets(job, team, needs, error);
 }
 

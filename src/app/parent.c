@@ -39,7 +39,7 @@ bool parent_read(const Job *job, Parent *parent, LanesError *error) {
 }
 
 void parent_destroy(Parent *parent) {
-  lanes_sampler_destroy(parent->sampler);
+  sampler_destroy(parent->sampler);
   free(parent->weights);
 }
 
@@ -60,7 +60,7 @@ int parent_first_halvings(const Job *job, const Parent *parent) {
                                parent->sampler ? parent->sampler->model.L : 0);
 }
 
-bool parent_lend_weights(const Job *job, const Parent *parent, const LanesSampler *sampler,
+bool parent_lend_weights(const Job *job, const Parent *parent, const Sampler *sampler,
                          LanesRow *weights, LanesError *error) {
   return !parent->sampler ||
          sampler->ops->inherit(sampler, weights, parent->sampler, parent->weights, error) ||
@@ -70,13 +70,13 @@ bool parent_lend_weights(const Job *job, const Parent *parent, const LanesSample
 bool parent_check(const Job *job, LanesError *error) {
   if (!*job->from || *job->parent)
     return true;
-  LanesSampler *sampler = lanes_sampler_create(&job->model, &job->sampler);
+  Sampler *sampler = sampler_create(&job->model, &job->sampler);
   LanesRow *weights = NEW(LanesRow, sampler->weight_rows);
   Parent parent;
   const bool ok = parent_read(job, &parent, error) &&
                   parent_lend_weights(job, &parent, sampler, weights, error);
   parent_destroy(&parent);
   free(weights);
-  lanes_sampler_destroy(sampler);
+  sampler_destroy(sampler);
   return ok;
 }

@@ -6,7 +6,7 @@
 
 /* Weights as a run has them now, with their sampler, which leaves out any averaging. */
 typedef struct {
-  LanesSampler *sampler; /* NULL if the job names no parent */
+  Sampler *sampler; /* NULL if the job names no parent */
   LanesRow *weights;
   bool bias, finished;
 } Parent;
@@ -19,7 +19,7 @@ bool parent_settle_defaults(Job *job, LanesError *error);
 /* The stage of growth that the job starts in. */
 int parent_first_halvings(const Job *job, const Parent *parent);
 /* Overwrites those `weights` of the job's sampler that carry over. */
-bool parent_lend_weights(const Job *job, const Parent *parent, const LanesSampler *sampler,
+bool parent_lend_weights(const Job *job, const Parent *parent, const Sampler *sampler,
                          LanesRow *weights, LanesError *error);
 
 /* Whether train.from could lend its weights. A scan's parent may not be there yet, and passes. */

@@ -15,43 +15,43 @@
 /* One group's view. Only its rank 0 has the scan. */
 typedef struct {
   Scan scan;
-  Span span;
+  StageRange stages;
   Team team;
 } Group;
 
 /* A point's failures other than bad input are its own, and so is one that is running. */
-static bool check_point(Job job, Span span, Standing *standing, LanesError *error) {
-  standing->stage = STAGE_FINISHED;
+static bool check_point(Job job, StageRange stages, RunStatus *status, LanesError *error) {
+  status->stage = STAGE_FINISHED;
   if (lock_may_be_held(job.output))
     return true;
-  if (!standing_for_job(&job, false, standing, error))
+  if (!run_status_for_job(&job, false, status, error))
     return error->status != LANES_BAD_INPUT;
-  return (standing->stage >= span.first ||
+  return (status->stage >= stages.first ||
           LANES_FAIL(error, LANES_BAD_INPUT,
                      "training in %s has not finished; use lanes train or lanes run",
                      job.output)) &&
-         (standing->stage != STAGE_NEW || parent_check(&job, error));
+         (status->stage != STAGE_NEW || parent_check(&job, error));
 }
 
 /* One stored point shows what the scan's other keys were, whichever points are asked for now. */
-static bool check_witness(const Scan *scan, Standing *standing, LanesError *error) {
+static bool check_witness(const Scan *scan, RunStatus *status, LanesError *error) {
   PathList stored = folder_list_points(scan->output);
   int k = 0;
-  while (k < stored.count && !checkpoint_read(stored.of[k], &standing->record, NULL, NULL, error))
+  while (k < stored.count && !checkpoint_read(stored.of[k], &status->record, NULL, NULL, error))
     k++;
   const ScanPoint *same = scan->points, *end = same + scan->count;
   while (k < stored.count && same < end && strcmp(same->name, strrchr(stored.of[k], '/') + 1) != 0)
     same++;
   Job job = same < end ? same->job : scan->points->job;
   const bool ok = k == stored.count ||
-                  (same < end ? job_continue(&job, &standing->record.job, error)
-                              : job_fits_scan(&job, scan->scanned, &standing->record.job, error));
+                  (same < end ? job_continue(&job, &status->record.job, error)
+                              : job_fits_scan(&job, scan->scanned, &status->record.job, error));
   path_list_release(&stored);
   return ok;
 }
 
 /* On rank 0 of all. A scan is refused as a whole, before any point has written anything. */
-static bool check_points(const Scan *scan, int first, int end, Span span, const Team *team,
+static bool check_points(const Scan *scan, int first, int end, StageRange stages, const Team *team,
                          LanesError *error) {
   if (folder_has_checkpoint(scan->output) ||
       (path_exists(scan->output) && !path_is_folder(scan->output)))
@@ -59,20 +59,20 @@ static bool check_points(const Scan *scan, int first, int end, Span span, const 
                       "%s is a file or holds a single run, and this job is a scan. Choose another "
                       "folder with --set output=FOLDER",
                       scan->output);
-  Standing *standing = NEW(Standing, 1);
+  RunStatus *status = NEW(RunStatus, 1);
   DiskNeeds disk = {0};
-  bool ok = check_witness(scan, standing, error);
+  bool ok = check_witness(scan, status, error);
   for (const ScanPoint *point = scan->points + first; ok && point < scan->points + end; point++) {
     Needs needs = {0};
-    standing->samples.count = 0;
-    ok = check_point(point->job, span, standing, error) &&
+    status->samples.count = 0;
+    ok = check_point(point->job, stages, status, error) &&
          needs_estimate(&point->job, team, &needs, error);
     needs.memory += scan_bytes(scan);
     ok = ok && needs_fit_node(&needs, team, error);
-    if (ok && standing->stage <= span.last)
-      needs_add_disk(&disk, &needs, &point->job, standing->samples.count);
+    if (ok && status->stage <= stages.last)
+      needs_add_disk(&disk, &needs, &point->job, status->samples.count);
   }
-  free(standing);
+  free(status);
   return ok && needs_fit_disk(&disk, scan->output, error);
 }
 
@@ -105,7 +105,7 @@ static bool run_point(Group *group, int point, LanesError *error) {
   team_broadcast(team, &generations, sizeof generations);
   for (int up = generations; up >= 0; up--) {
     const Job *job = team->rank == 0 ? &ancestor(&group->scan, point, up)->job : NULL;
-    if (!run_stages(job, up ? (Span){STAGE_NEW, STAGE_TRAINING} : group->span,
+    if (!run_stages(job, up ? (StageRange){STAGE_NEW, STAGE_TRAINING} : group->stages,
                     up ? LOCK_GUEST : LOCK_OWNER, team, error))
       return false;
   }
@@ -148,7 +148,7 @@ static bool prepare(const JobSource *source, int point, Group *group, const Team
   int first = 0, end = 0;
   if (!scan_load(source, scan, error) || !scan_select(scan, point, &first, &end, error))
     return false;
-  if (scan->is_scan && !(check_points(scan, first, end, group->span, team, error) &&
+  if (scan->is_scan && !(check_points(scan, first, end, group->stages, team, error) &&
                          open_scan(scan, point, team, lock, error)))
     return false;
   *order = NEW(int, end - first);
@@ -206,9 +206,9 @@ static bool run_groups(Group *group, const int *listed, int count, int groups, c
          team_agree(team, ok, error);
 }
 
-static bool run_points(const JobSource *source, int point, int groups, Span span, const Team *team,
-                       LanesError *error) {
-  Group group = {.span = span};
+static bool run_points(const JobSource *source, int point, int groups, StageRange stages,
+                       const Team *team, LanesError *error) {
+  Group group = {.stages = stages};
   FolderLock lock = {0};
   int *order = NULL, count = 0;
   const bool ok = team_agree(team,
@@ -223,23 +223,23 @@ static bool run_points(const JobSource *source, int point, int groups, Span span
 }
 
 bool run_job(const JobSource *source, const Team *team, LanesError *error) {
-  return run_points(source, ALL_POINTS, 0, (Span){STAGE_NEW, STAGE_SAMPLING}, team, error);
+  return run_points(source, ALL_POINTS, 0, (StageRange){STAGE_NEW, STAGE_SAMPLING}, team, error);
 }
 
-static bool run_operand(const Arguments *arguments, const Team *team, Span span,
+static bool run_operand(const Arguments *arguments, const Team *team, StageRange stages,
                         LanesError *error) {
   const JobSource source = job_source(arguments, arguments->operands[0], team);
-  return run_points(&source, arguments->point, arguments->groups, span, team, error);
+  return run_points(&source, arguments->point, arguments->groups, stages, team, error);
 }
 
 bool command_run(const Arguments *arguments, const Team *team, LanesError *error) {
-  return run_operand(arguments, team, (Span){STAGE_NEW, STAGE_SAMPLING}, error);
+  return run_operand(arguments, team, (StageRange){STAGE_NEW, STAGE_SAMPLING}, error);
 }
 
 bool command_train(const Arguments *arguments, const Team *team, LanesError *error) {
-  return run_operand(arguments, team, (Span){STAGE_NEW, STAGE_TRAINING}, error);
+  return run_operand(arguments, team, (StageRange){STAGE_NEW, STAGE_TRAINING}, error);
 }
 
 bool command_sample(const Arguments *arguments, const Team *team, LanesError *error) {
-  return run_operand(arguments, team, (Span){STAGE_SAMPLING, STAGE_SAMPLING}, error);
+  return run_operand(arguments, team, (StageRange){STAGE_SAMPLING, STAGE_SAMPLING}, error);
 }

@@ -2,8 +2,8 @@
 #include "app/run.h"
 #include "app/stop.h"
 #include "base/base.h"
-#include "chain/scout.h"
-#include "model/phi4.h"
+#include "model/phi4/phi4.h"
+#include "survey/short_chain.h"
 
 #include <string.h>
 
@@ -17,8 +17,9 @@ static void probe(Run *run, ChainStart start, LanesTile *tile, void *work) {
   for (int l = 0; l < LANES_TILE; l++) {
     void *state = allocate(1, state_bytes(model));
     if (l >= first && l < end)
-      scout_run(model, start, run->job->seed, LANES_FOR_PROBES, (int)start * LANES_TILE + l, state);
-    scout_place(model, state, 0, model->L * l / LANES_TILE, l, tile->sites);
+      short_chain_run(model, start, run->job->seed, LANES_FOR_PROBES, (int)start * LANES_TILE + l,
+                      state);
+    short_chain_place(model, state, 0, model->L * l / LANES_TILE, l, tile->sites);
     free(state);
   }
   LanesMeasurement measured;
@@ -47,7 +48,7 @@ static void score_defects(Run *run, LanesTile *tile, void *work) {
 
 bool run_probes(Run *run, LanesError *error) {
   LanesTile tile = {.sites = NEW(LanesRow, lanes_site_count(&run->job->model))};
-  void *work = lanes_sampler_work(run->net->sampler, false);
+  void *work = sampler_work(run->net->sampler, false);
   Pulse pulse = {0};
   run->probes = (Probes){0};
   for (ChainStart start = 0; start < START_COUNT && !pulse.signal; start++) {

@@ -6,11 +6,11 @@
 #include "app/commands.h"
 #include "app/needs.h"
 #include "app/parent.h"
-#include "app/standing.h"
+#include "app/run_status.h"
 #include "app/stop.h"
 #include "base/base.h"
 #include "kernel/simd.h"
-#include "sampler/conditional.h"
+#include "sampler/masked/conditional.h"
 #include "store/checkpoint.h"
 #include "train/growth.h"
 
@@ -18,8 +18,8 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool has_work(const Standing *standing, Span span) {
-  return standing->stage <= span.last || standing->job_changed;
+static bool has_work(const RunStatus *status, StageRange stages) {
+  return status->stage <= stages.last || status->job_changed;
 }
 
 /* What keeps a run from starting yet: LOCK_WAIT or LOCK_DOUBT, or else LOCK_TAKEN. */
@@ -41,39 +41,39 @@ static void sit_out(Progress *progress, const Delay *delay, Delay *earlier, int 
 }
 
 /* On rank 0. Locks a folder that exists, unless all is done there. */
-static bool plan(Job *job, Span span, LockKind kind, FolderLock *lock, Standing *standing,
+static bool plan(Job *job, StageRange stages, LockKind kind, FolderLock *lock, RunStatus *status,
                  Delay *delay, LanesError *error) {
-  const bool verify = span.last >= STAGE_SAMPLING;
+  const bool verify = stages.last >= STAGE_SAMPLING;
   if (!folder_has_checkpoint(job->output) && !lock_may_be_held(job->output) &&
       !folder_is_unused(job->output, error))
     return false; /* before anything is written there */
   const LockResult locked =
       path_is_folder(job->output) ? lock_take(lock, job->output, kind, &delay->reason) : LOCK_TAKEN;
-  const bool stands = standing_for_job(job, verify && locked == LOCK_TAKEN, standing, error);
+  const bool stands = run_status_for_job(job, verify && locked == LOCK_TAKEN, status, error);
   if (is_delayed(locked)) {
     /* A guest needs only the weights, and a change of limits is for whoever is there. */
-    standing->job_changed = false;
-    if (!stands || verify || standing->stage <= span.last)
+    status->job_changed = false;
+    if (!stands || verify || status->stage <= stages.last)
       delay->cause = locked;
     return true;
   }
   if (!stands)
     return false;
-  if (locked == LOCK_FAILED && has_work(standing, span))
+  if (locked == LOCK_FAILED && has_work(status, stages))
     return LANES_FAIL(error, delay->reason.status, "%s", delay->reason.message);
-  return standing->stage >= span.first ||
+  return status->stage >= stages.first ||
          LANES_FAIL(error, LANES_BAD_INPUT,
                     "training in %s has not finished; use lanes train or lanes run", job->output);
 }
 
-static bool plan_patiently(Run *run, Span span, LockKind kind, FolderLock *lock, Standing *standing,
-                           LanesError *error) {
+static bool plan_patiently(Run *run, StageRange stages, LockKind kind, FolderLock *lock,
+                           RunStatus *status, LanesError *error) {
   const Team *team = run->team;
   Delay earlier = {0};
   for (int round = 0;; round++) {
     Delay delay = {.cause = LOCK_TAKEN};
     if (!team_agree(team,
-                    team->rank > 0 || plan(run->job, span, kind, lock, standing, &delay, error),
+                    team->rank > 0 || plan(run->job, stages, kind, lock, status, &delay, error),
                     error))
       return false;
     team_broadcast(team, &delay.cause, sizeof delay.cause);
@@ -125,24 +125,24 @@ static void broadcast_net(const Team *team, const NetArrays *net) {
 }
 
 /* On rank 0. */
-static bool load(Run *run, Standing *standing, const Parent *parent, LanesError *error) {
+static bool load(Run *run, RunStatus *status, const Parent *parent, LanesError *error) {
   const CheckpointArrays arrays = arrays_of(run);
-  if (standing->stage == STAGE_NEW)
+  if (status->stage == STAGE_NEW)
     return !run->net ||
            parent_lend_weights(run->job, parent, run->net->sampler, run->net->weights, error);
-  run->samples = standing->samples;
-  run->probes = standing->probes;
+  run->samples = status->samples;
+  run->probes = status->probes;
 
-  return checkpoint_read(run->job->output, &standing->record, &arrays, NULL, error);
+  return checkpoint_read(run->job->output, &status->record, &arrays, NULL, error);
 }
 
-static bool start(Run *run, Standing *standing, const Parent *parent, LanesError *error) {
+static bool start(Run *run, RunStatus *status, const Parent *parent, LanesError *error) {
   const Team *team = run->team;
   team_broadcast(team, &run->record->training, sizeof(TrainState));
   team_broadcast(team, &run->record->conditional, sizeof(TrainState));
   if (run->job->chain) {
-    run->chains = ensemble_create(run->job, team);
-    ensemble_gather(run->chains);
+    run->chains = chains_create(run->job, team);
+    chains_gather(run->chains);
   } else {
     const Job *job = run->job;
     run->net = growth_start((GrowthTarget){&job->model, &job->sampler}, &job->train,
@@ -150,27 +150,27 @@ static bool start(Run *run, Standing *standing, const Parent *parent, LanesError
   }
   if (run->job->measure.partitions.count > 0)
     start_conditional(run);
-  if (!team_agree(team, team->rank > 0 || load(run, standing, parent, error), error))
+  if (!team_agree(team, team->rank > 0 || load(run, status, parent, error), error))
     return false;
   const CheckpointArrays arrays = arrays_of(run);
   broadcast_net(team, &arrays.net);
   broadcast_net(team, &arrays.conditional);
   if (run->chains)
-    ensemble_scatter(run->chains);
+    chains_scatter(run->chains);
   return true;
 }
 
-static bool restore(Run *run, Standing *standing, LanesError *error) {
+static bool restore(Run *run, RunStatus *status, LanesError *error) {
   const Team *team = run->team;
   Needs needs;
   Parent parent = {0};
   bool ok = needs_estimate(run->job, team, &needs, error) && needs_fit_node(&needs, team, error);
   if (ok && team->rank == 0) {
     DiskNeeds disk = {0};
-    needs_add_disk(&disk, &needs, run->job, standing->samples.count);
+    needs_add_disk(&disk, &needs, run->job, status->samples.count);
     ok = needs_fit_disk(&disk, run->job->output, error);
   }
-  if (ok && team->rank == 0 && standing->stage == STAGE_NEW) {
+  if (ok && team->rank == 0 && status->stage == STAGE_NEW) {
     ok = parent_read(run->job, &parent, error);
     if (ok && parent.sampler && !parent.finished)
       progress_note(&run->progress, "note: %s has not finished training", job_lender(run->job));
@@ -178,10 +178,10 @@ static bool restore(Run *run, Standing *standing, LanesError *error) {
     train_state_start(&run->record->conditional);
     run->record->training.halvings = parent_first_halvings(run->job, &parent);
   } else {
-    run->record->training = standing->record.training;
-    run->record->conditional = standing->record.conditional;
+    run->record->training = status->record.training;
+    run->record->conditional = status->record.conditional;
   }
-  ok = team_agree(team, ok, error) && start(run, standing, &parent, error);
+  ok = team_agree(team, ok, error) && start(run, status, &parent, error);
   parent_destroy(&parent);
   return ok;
 }
@@ -196,7 +196,7 @@ static bool write_checkpoint(const Run *run, bool twice, LanesError *error) {
 
 bool run_checkpoint(Run *run, bool twice, LanesError *error) {
   if (run->chains)
-    ensemble_gather(run->chains);
+    chains_gather(run->chains);
   return (!run->net || trainer_collect(run->net, error)) &&
          (!run->conditional || trainer_collect(run->conditional, error)) &&
          team_agree(run->team, run->team->rank > 0 || write_checkpoint(run, twice, error), error);
@@ -212,30 +212,30 @@ static bool lock_new_folder(const char *folder, FolderLock *lock, bool *overtake
   return locked == LOCK_TAKEN && !*overtaken;
 }
 
-static bool set_damage_aside(Run *run, const Standing *standing, LanesError *error) {
+static bool set_damage_aside(Run *run, const RunStatus *status, LanesError *error) {
   const char *folder = run->job->output;
   progress_clear(&run->progress);
-  if (standing->checkpoint_damage.status)
+  if (status->checkpoint_damage.status)
     fprintf(stderr, "warning: %s; going on from the checkpoint before it\n",
-            standing->checkpoint_damage.message);
-  if (standing->sample_damage.status)
+            status->checkpoint_damage.message);
+  if (status->sample_damage.status)
     fprintf(stderr, "warning: %s; its samples will be drawn again\n",
-            standing->sample_damage.message);
+            status->sample_damage.message);
   const bool ok =
-      (!standing->checkpoint_damage.status ||
+      (!status->checkpoint_damage.status ||
        claim_set_damaged_aside(&run->claim, path_of("%s/" CHECKPOINT_FILE, folder).text, error)) &&
-      (!standing->sample_damage.status ||
-       claim_set_damaged_aside(&run->claim, standing->damaged_samples.text, error));
-  if (ok && standing->stage != STAGE_NEW)
-    claim_remove_segments(&run->claim, standing->samples.count);
+      (!status->sample_damage.status ||
+       claim_set_damaged_aside(&run->claim, status->damaged_samples.text, error));
+  if (ok && status->stage != STAGE_NEW)
+    claim_remove_segments(&run->claim, status->samples.count);
   return ok;
 }
 
 /* On rank 0. The checkpoint's copy of the job is the one that counts, so it is written first. */
-static bool take_over_folder(Run *run, const Standing *standing, LanesError *error) {
-  if (!set_damage_aside(run, standing, error))
+static bool take_over_folder(Run *run, const RunStatus *status, LanesError *error) {
+  if (!set_damage_aside(run, status, error))
     return false;
-  if (standing->stage == STAGE_TRAINING && run->samples.count > 0) {
+  if (status->stage == STAGE_TRAINING && run->samples.count > 0) {
     Path aside;
     if (!claim_set_samples_aside(&run->claim, run->record->training.step, &aside, error))
       return false;
@@ -246,7 +246,7 @@ static bool take_over_folder(Run *run, const Standing *standing, LanesError *err
   const Path path = path_of("%s/" JOB_FILE, run->job->output);
   char *text = job_to_yaml(run->job);
   const bool ok =
-      (!standing->job_changed || write_checkpoint(run, true, error)) &&
+      (!status->job_changed || write_checkpoint(run, true, error)) &&
       folder_commit_text(claim_draft(&run->claim, path.text).text, path.text, text, error);
   free(text);
   return ok;
@@ -290,24 +290,24 @@ static bool resume_chains(Run *run, LanesError *error) {
                                                              &run->chains->states, error),
                   error))
     return false;
-  ensemble_scatter(run->chains);
+  chains_scatter(run->chains);
   return true;
 }
 
-static bool go_on(Run *run, const Standing *standing, Span span, LanesError *error) {
+static bool go_on(Run *run, const RunStatus *status, StageRange stages, LanesError *error) {
   const Team *team = run->team;
   announce(run);
-  if (!team_agree(team, team->rank > 0 || take_over_folder(run, standing, error), error))
+  if (!team_agree(team, team->rank > 0 || take_over_folder(run, status, error), error))
     return false;
   team_broadcast(team, &run->samples, sizeof run->samples);
   return resume_chains(run, error) && run_train(run, error) &&
-         (span.last < STAGE_SAMPLING || (run_sample(run, error) && judge(run, error)));
+         (stages.last < STAGE_SAMPLING || (run_sample(run, error) && judge(run, error)));
 }
 
-static bool work(Run *run, FolderLock *lock, Standing *standing, Span span, bool *overtaken,
+static bool work(Run *run, FolderLock *lock, RunStatus *status, StageRange stages, bool *overtaken,
                  LanesError *error) {
   const Team *team = run->team;
-  if (!job_share(run->job, team, error) || !restore(run, standing, error))
+  if (!job_share(run->job, team, error) || !restore(run, status, error))
     return false;
   const bool locked = team->rank > 0 || lock->heartbeat ||
                       lock_new_folder(run->job->output, lock, overtaken, error);
@@ -316,7 +316,7 @@ static bool work(Run *run, FolderLock *lock, Standing *standing, Span span, bool
     return false;
   run->claim = lock->claim;
   team_broadcast(team, &run->claim, sizeof run->claim);
-  if (go_on(run, standing, span, error))
+  if (go_on(run, status, stages, error))
     return true;
   /* A lost claim is the true cause of whatever has failed. */
   team_agree(team, team->rank > 0 || claim_check(&run->claim, error), error);
@@ -324,40 +324,41 @@ static bool work(Run *run, FolderLock *lock, Standing *standing, Span span, bool
 }
 
 /* Fails with `overtaken` if another lanes made the new folder first, which calls for a new plan. */
-static bool attempt(const Job *job, Span span, LockKind kind, const Team *team, bool *overtaken,
-                    LanesError *error) {
+static bool attempt(const Job *job, StageRange stages, LockKind kind, const Team *team,
+                    bool *overtaken, LanesError *error) {
   RunRecord *record = NEW(RunRecord, 1);
   Run run = {record, &record->job, team, .progress = progress_start(team)};
-  Standing *standing = NEW(Standing, 1); /* only rank 0's is filled */
+  RunStatus *status = NEW(RunStatus, 1); /* only rank 0's is filled */
   FolderLock lock = {0};
   if (team->rank == 0)
     record->job = *job;
   else
     record->job.wall_time = NO_LIMIT; /* until the job is shared */
-  bool ok = plan_patiently(&run, span, kind, &lock, standing, error);
-  bool needed = has_work(standing, span);
+  bool ok = plan_patiently(&run, stages, kind, &lock, status, error);
+  bool needed = has_work(status, stages);
   team_broadcast(team, &needed, sizeof needed);
   if (ok && needed)
-    ok = work(&run, &lock, standing, span, overtaken, error);
+    ok = work(&run, &lock, status, stages, overtaken, error);
   else if (ok && kind == LOCK_OWNER)
     progress_note(&run.progress, "%s: %s has already finished", run.job->output,
-                  standing->stage == STAGE_FINISHED ? "this run" : "training");
+                  status->stage == STAGE_FINISHED ? "this run" : "training");
   progress_clear(&run.progress);
   lock_release(&lock);
   free(run.examples);
-  ensemble_destroy(run.chains);
+  chains_destroy(run.chains);
   trainer_destroy_with_sampler(run.net);
   trainer_destroy_with_sampler(run.conditional);
   free(record);
-  free(standing);
+  free(status);
   return ok;
 }
 
-bool run_stages(const Job *job, Span span, LockKind kind, const Team *team, LanesError *error) {
+bool run_stages(const Job *job, StageRange stages, LockKind kind, const Team *team,
+                LanesError *error) {
   team_bind_threads(team);
   for (;;) {
     bool overtaken = false;
-    const bool ok = attempt(job, span, kind, team, &overtaken, error);
+    const bool ok = attempt(job, stages, kind, team, &overtaken, error);
     if (!overtaken)
       return ok;
   }

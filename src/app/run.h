@@ -3,8 +3,8 @@
 #define LANES_APP_RUN_H
 
 #include "app/progress.h"
-#include "app/standing.h"
-#include "sample/ensemble.h"
+#include "app/run_status.h"
+#include "source/chains.h"
 #include "store/lock.h"
 #include "store/samples.h"
 #include "train/trainer.h"
@@ -15,7 +15,7 @@ typedef struct {
   const Team *team;
   Trainer *net;         /* with its sampler, of this stage of growth */
   Trainer *conditional; /* for mutual information, or NULL */
-  Ensemble *chains;     /* in place of those two */
+  Chains *chains;       /* in place of those two */
   SampleTotals samples; /* committed */
   Probes probes;        /* of a net, once it samples; on rank 0 */
   float *examples;      /* the same */
@@ -27,10 +27,11 @@ typedef struct {
 /* The stages that a command covers. */
 typedef struct {
   Stage first, last;
-} Span;
+} StageRange;
 
 /* Takes the job's folder over and goes on from where it stands. The job counts on rank 0 only. */
-bool run_stages(const Job *job, Span span, LockKind kind, const Team *team, LanesError *error);
+bool run_stages(const Job *job, StageRange stages, LockKind kind, const Team *team,
+                LanesError *error);
 
 /* Not collective. Takes a scan's own folder, once it is clear that nobody else has it. */
 bool run_lock_scan(const char *folder, const Team *team, FolderLock *lock, LanesError *error);

@@ -4,9 +4,9 @@
 #include "app/run.h"
 #include "app/stop.h"
 #include "base/base.h"
-#include "chain/state.h"
-#include "sample/drawer.h"
+#include "source/drawer.h"
 #include "store/sample_writer.h"
+#include "update/state.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -56,8 +56,8 @@ static bool draw_round(Sampling *sampling, int64_t tiles, LanesError *error) {
   sampling->rows_taken += tiles * LANES_TILE;
   sampling->drawn.count += count;
   if (!sampling->drawer) {
-    ensemble_fill(sampling->run->chains, sampling->drawn.count - count, count, &sampling->table,
-                  piece.row);
+    chains_fill(sampling->run->chains, sampling->drawn.count - count, count, &sampling->table,
+                piece.row);
     return true;
   }
   const bool ok =
@@ -75,7 +75,7 @@ static SampleWriter writer_of(const Run *run, int64_t first, SampleTotals totals
 static bool commit(Sampling *sampling, LanesError *error) {
   Run *run = sampling->run;
   if (run->chains)
-    ensemble_gather(run->chains);
+    chains_gather(run->chains);
   SampleWriter writer = writer_of(run, run->samples.count, sampling->drawn);
   if (!sample_writer_begin(&writer, error))
     return false;
@@ -160,9 +160,9 @@ static float *take_examples(const Run *run) {
         0, sites, examples + k * sites);
   if (run->chains)
     return examples;
-  const LanesSampler *sampler = run->net->sampler;
+  const Sampler *sampler = run->net->sampler;
   LanesTile tile = {.sites = NEW(LanesRow, sites)};
-  void *work = lanes_sampler_work(sampler, false);
+  void *work = sampler_work(sampler, false);
   sampler->ops->draw(sampler, run->net->weights, &(LanesStream){job->seed, LANES_FOR_SAMPLING, 0},
                      &tile, work);
   for (int i = 0; i < EXAMPLE_COUNT * sites; i++)
@@ -179,7 +179,7 @@ bool run_sample(Run *run, LanesError *error) {
     return stop_report(&pulse, "before sampling", error);
   bool ok = run->chains || run->samples.count > 0 || run_probes(run, error);
   if (run->chains)
-    ensemble_gather(run->chains);
+    chains_gather(run->chains);
   run->examples = ok && run->team->rank == 0 ? take_examples(run) : NULL;
   if (ok && !samples_complete(&job->sample, &run->samples)) {
     Sampling sampling = {

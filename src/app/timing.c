@@ -2,8 +2,8 @@
 
 #include "base/base.h"
 #include "kernel/dense.h"
-#include "sample/drawer.h"
-#include "sample/ensemble.h"
+#include "source/chains.h"
+#include "source/drawer.h"
 #include "train/trainer.h"
 
 #include <math.h>
@@ -16,7 +16,7 @@ typedef struct {
   const Team *team;
   Trainer *trainer;
   Drawer *drawer;
-  Ensemble *chains; /* in place of those two */
+  Chains *chains; /* in place of those two */
   int64_t drawn;
   SampleTable table;
   bool ok;
@@ -37,7 +37,7 @@ static double spin(Subject *subject) {
 static double draw(Subject *subject) {
   const int64_t count = subject->table.capacity * subject->team->ranks;
   if (subject->chains)
-    ensemble_fill(subject->chains, subject->drawn, count, &subject->table, 0);
+    chains_fill(subject->chains, subject->drawn, count, &subject->table, 0);
   else
     drawer_fill(subject->drawer, 0, subject->table.capacity, &subject->table, 0);
   subject->drawn += count;
@@ -61,16 +61,16 @@ static double rate_of(Work *work, Subject *subject) {
   return done / seconds;
 }
 
-static Subject subject_create(const Job *job, const LanesSampler *sampler, const Team *team,
+static Subject subject_create(const Job *job, const Sampler *sampler, const Team *team,
                               LanesError *error) {
   /* At least some milliseconds of work for each thread */
   const int64_t tiles =
       (int64_t)ceil(6e4 / lanes_site_count(&job->model)) * CEIL_DIV(team->workers, team->ranks);
   Subject subject = {team, .table = table_create(job, tiles * LANES_TILE), true, error};
   if (job->chain) {
-    subject.chains = ensemble_create(job, team);
+    subject.chains = chains_create(job, team);
     for (int sweep = 0; sweep < job->train.steps; sweep++)
-      ensemble_thermalize(subject.chains, sweep);
+      chains_thermalize(subject.chains, sweep);
   } else {
     TrainState *state = NEW(TrainState, 1);
     train_state_start(state);
@@ -82,7 +82,7 @@ static Subject subject_create(const Job *job, const LanesSampler *sampler, const
 
 static void subject_destroy(Subject *subject) {
   table_destroy(&subject->table);
-  ensemble_destroy(subject->chains);
+  chains_destroy(subject->chains);
   drawer_destroy(subject->drawer);
   free(subject->trainer ? subject->trainer->state : NULL);
   trainer_destroy(subject->trainer);
@@ -106,7 +106,7 @@ static void run_trial(Subject *subject, Timing *best) {
 
 bool timing_measure(const Job *job, const Team *team, Timing *together, Timing *alone,
                     LanesError *error) {
-  LanesSampler *sampler = job->chain ? NULL : lanes_sampler_create(&job->model, &job->sampler);
+  Sampler *sampler = job->chain ? NULL : sampler_create(&job->model, &job->sampler);
   const Team one = team_of_one();
   const bool compares = team->rank == 0 && team->workers > 1;
   Subject all = subject_create(job, sampler, team, error), single = {.ok = true};
@@ -132,6 +132,6 @@ bool timing_measure(const Job *job, const Team *team, Timing *together, Timing *
   else
     *alone = *together;
   subject_destroy(&all);
-  lanes_sampler_destroy(sampler);
+  sampler_destroy(sampler);
   return team_agree(team, all.ok && single.ok, error);
 }

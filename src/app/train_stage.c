@@ -14,15 +14,15 @@ typedef struct {
   const TrainOptions *options;
   TrainState *state;
   Trainer **trainer; /* growth replaces it */
-} Pupil;
+} Trainee;
 
-static double latest_ess(const Pupil *pupil) {
-  return pupil->state->ess > 0 ? pupil->state->ess : weights_ess(&(*pupil->trainer)->batch);
+static double latest_ess(const Trainee *trainee) {
+  return trainee->state->ess > 0 ? trainee->state->ess : weights_ess(&(*trainee->trainer)->batch);
 }
 
-static void show_progress(Run *run, const Pupil *pupil) {
-  const TrainState *state = pupil->state;
-  const double left = schedule_seconds_left(pupil->options, state);
+static void show_progress(Run *run, const Trainee *trainee) {
+  const TrainState *state = trainee->state;
+  const double left = schedule_seconds_left(trainee->options, state);
   if (run->chains) {
     progress_update(&run->progress, "thermalize: sweep %" PRId64 ", %s left", state->step,
                     duration_text(left).text);
@@ -34,46 +34,46 @@ static void show_progress(Run *run, const Pupil *pupil) {
   char end[64] = "";
   if (!isnan(left))
     append(end, sizeof end, ", %s left", duration_text(left).text);
-  else if (pupil->options->target_ess ==
+  else if (trainee->options->target_ess ==
            NO_LIMIT) /* the decay takes as long as the stage has so far */
     append(end, sizeof end, ", at least %s left",
            duration_text(state->seconds - state->stage_seconds).text);
   progress_update(&run->progress, "train%s: %sstep %" PRId64 ", var(log w) %.3g, ESS %.3f%s",
-                  pupil->label, stage, state->step, weights_variance(&(*pupil->trainer)->batch),
-                  latest_ess(pupil), end);
+                  trainee->label, stage, state->step, weights_variance(&(*trainee->trainer)->batch),
+                  latest_ess(trainee), end);
 }
 
-static void show_end(Run *run, const Pupil *pupil) {
-  const TrainState *state = pupil->state;
+static void show_end(Run *run, const Trainee *trainee) {
+  const TrainState *state = trainee->state;
   if (run->chains)
     progress_note(&run->progress, "thermalized: %" PRId64 " sweeps of %d chains in %s", state->step,
                   run->job->sample.chains, duration_text(state->seconds).text);
   else
-    progress_note(&run->progress, "trained%s: %" PRId64 " steps in %s, ESS %.3f", pupil->label,
-                  state->step, duration_text(state->seconds).text, latest_ess(pupil));
-  if (!*pupil->label && pupil->options->target_ess != NO_LIMIT &&
-      !schedule_reached_ess(pupil->options, state))
+    progress_note(&run->progress, "trained%s: %" PRId64 " steps in %s, ESS %.3f", trainee->label,
+                  state->step, duration_text(state->seconds).text, latest_ess(trainee));
+  if (!*trainee->label && trainee->options->target_ess != NO_LIMIT &&
+      !schedule_reached_ess(trainee->options, state))
     progress_note(&run->progress, "note: training ended below train.target_ess");
-  if (state->step < pupil->options->anneal_steps)
+  if (state->step < trainee->options->anneal_steps)
     progress_note(&run->progress, "note: training ended before train.anneal_steps, short of beta");
 }
 
-static void advance(Run *run, const Pupil *pupil) {
+static void advance(Run *run, const Trainee *trainee) {
   if (run->chains)
-    ensemble_thermalize(run->chains, pupil->state->step++);
+    chains_thermalize(run->chains, trainee->state->step++);
   else
-    growth_advance((GrowthTarget){&run->job->model, &run->job->sampler}, pupil->trainer);
+    growth_advance((GrowthTarget){&run->job->model, &run->job->sampler}, trainee->trainer);
 }
 
-static bool train(Run *run, const Pupil *pupil, LanesError *error) {
-  const TrainOptions *options = pupil->options;
-  TrainState *state = pupil->state;
+static bool train(Run *run, const Trainee *trainee, LanesError *error) {
+  const TrainOptions *options = trainee->options;
+  TrainState *state = trainee->state;
   if (schedule_finished(options, state))
     return true;
   const int64_t first_step = state->step;
   Pulse last = stop_pulse(run->job, run->team);
   double saved_at = last.now;
-  while (run->chains || trainer_evaluate(*pupil->trainer, error)) {
+  while (run->chains || trainer_evaluate(*trainee->trainer, error)) {
     const Pulse pulse = stop_pulse(run->job, run->team);
     state->seconds += pulse.now - last.now;
     state->core_seconds += (pulse.now - last.now) * run->team->workers;
@@ -88,7 +88,7 @@ static bool train(Run *run, const Pupil *pupil, LanesError *error) {
       saved_at = stop_pulse(run->job, run->team).now;
     }
     if (finished) {
-      show_end(run, pupil);
+      show_end(run, trainee);
       run->has_trained = true;
       return true;
     }
@@ -100,17 +100,17 @@ static bool train(Run *run, const Pupil *pupil, LanesError *error) {
                              .text,
                          error);
     if (progress_due(&run->progress, pulse.now))
-      show_progress(run, pupil);
-    advance(run, pupil);
+      show_progress(run, trainee);
+    advance(run, trainee);
   }
   return false;
 }
 
 bool run_train(Run *run, LanesError *error) {
   RunRecord *record = run->record;
-  return train(run, &(Pupil){"", &run->job->train, &record->training, &run->net}, error) &&
+  return train(run, &(Trainee){"", &run->job->train, &record->training, &run->net}, error) &&
          (!run->conditional || train(run,
-                                     &(Pupil){" conditional nets", &run->conditional->options,
-                                              &record->conditional, &run->conditional},
+                                     &(Trainee){" conditional nets", &run->conditional->options,
+                                                &record->conditional, &run->conditional},
                                      error));
 }

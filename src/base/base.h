@@ -1,6 +1,6 @@
 /* Memory, text, time and small arithmetic that every folder uses. */
-#ifndef LANES_BASE_H
-#define LANES_BASE_H
+#ifndef LANES_BASE_BASE_H
+#define LANES_BASE_BASE_H
 
 #include <signal.h>
 #include <stddef.h>

@@ -255,7 +255,7 @@ static int *count_places(const yaml_document_t *document) {
   return places;
 }
 
-bool document_defines_anchors(yaml_document_t *document, yaml_node_pair_t pair) {
+bool document_defines_aliases(yaml_document_t *document, yaml_node_pair_t pair) {
   if (pair.value < pair.key) /* an alias, as nodes are numbered in the order written */
     return false;
   int *places = count_places(document);

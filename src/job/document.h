@@ -30,6 +30,6 @@ bool document_pairs(const Settings *settings, yaml_document_t *document, const y
                     Pairs *pairs, LanesError *error);
 
 /* Whether the pair's value is written there and an alias uses it, or each of its values. */
-bool document_defines_anchors(yaml_document_t *document, yaml_node_pair_t pair);
+bool document_defines_aliases(yaml_document_t *document, yaml_node_pair_t pair);
 
 #endif

@@ -2,9 +2,9 @@
 #include "job/job.h"
 
 #include "base/base.h"
-#include "chain/hmc.h"
 #include "job/paths.h"
 #include "job/settings.h"
+#include "update/hmc.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -18,16 +18,16 @@ static int line_of(const Settings *settings, const char *name) {
 
 /* The first that takes the model. If none does, the check of the very first tells the user why. */
 static const char *default_sampler(const LanesModel *model) {
-  const LanesSamplerType *const *type = lanes_sampler_types;
+  const SamplerType *const *type = sampler_types;
   while (!(*type)->takes(model))
     if (!*++type)
-      return lanes_sampler_types[0]->name;
+      return sampler_types[0]->name;
   return (*type)->name;
 }
 
 /* No other gradient passes through an average over the lattice's symmetries. */
 static bool needs_reinforce(const Job *job) {
-  return job->sampler.symmetry & ~LANES_Z2;
+  return job->sampler.symmetry & ~SYMMETRY_Z2;
 }
 
 /* The defaults that the table cannot state. False if the key has none. */
@@ -41,7 +41,7 @@ static bool work_out_default(const JobKey *key, const JobSource *source, const J
     snprintf(text, KEY_TEXT_BYTES, "%s/%.*s", source->folder ? source->folder : "runs",
              (int)(has_suffix ? dot - file : 255), file);
   } else if (key->offset == offsetof(Job, sampler.bias)) {
-    const LanesSamplerType *type = job->sampler.type;
+    const SamplerType *type = job->sampler.type;
     snprintf(text, KEY_TEXT_BYTES, "%s",
              (type && type->wants_bias ? type->wants_bias : lanes_is_ordered)(&job->model)
                  ? "true"
@@ -52,7 +52,8 @@ static bool work_out_default(const JobKey *key, const JobSource *source, const J
     snprintf(text, KEY_TEXT_BYTES, "%d", has_phases ? ANCHOR_EVERY : 0);
   } else if (key->offset == offsetof(Job, train.estimator) && needs_reinforce(job)) {
     snprintf(text, KEY_TEXT_BYTES, "reinforce");
-  } else if (key->offset == offsetof(Job, train.tempering) && job->train.estimator == LANES_PATH) {
+  } else if (key->offset == offsetof(Job, train.tempering) &&
+             job->train.estimator == GRADIENT_PATH) {
     snprintf(text, KEY_TEXT_BYTES, "1"); /* which would leave reparameterization no gradient */
   } else if (key->offset == offsetof(Job, chain_options.trajectory)) {
     snprintf(text, KEY_TEXT_BYTES, "%g", hmc_usual_trajectory(&job->model));
@@ -146,10 +147,10 @@ static bool check_couplings(const Settings *settings, const JobSource *source,
 /* Adds to the message the samplers that would do. Always false. */
 static bool offer_samplers(const JobSource *source, const LanesModel *model, LanesError *error) {
   char names[128] = "";
-  for (const LanesSamplerType *const *type = lanes_sampler_types; *type; type++)
+  for (const SamplerType *const *type = sampler_types; *type; type++)
     if ((*type)->takes(model))
       append(names, sizeof names, ", %s", (*type)->name);
-  for (const LanesChainType *const *type = lanes_chain_types; *type && !source->nets_only; type++)
+  for (const UpdateType *const *type = update_types; *type && !source->nets_only; type++)
     if ((*type)->for_fields == lanes_is_field(model))
       append(names, sizeof names, ", %s", (*type)->name);
   append(error->message, sizeof error->message, ". Samplers that take %s at L = %d: %s",
@@ -192,7 +193,7 @@ static bool check_combinations(const Settings *settings, const Job *job, LanesEr
   if (objection)
     return REFUSE(settings, line_of(settings, "sampler.name"), error, "for %s, %s",
                   job->sampler.type->name, objection);
-  return job->train.estimator == LANES_REINFORCE || !needs_reinforce(job) ||
+  return job->train.estimator == GRADIENT_REINFORCE || !needs_reinforce(job) ||
          REFUSE(settings, line_of(settings, "sampler.symmetry"), error,
                 "averages over the lattice's symmetries need train.gradient: reinforce");
 }

@@ -2,10 +2,10 @@
 #ifndef LANES_JOB_JOB_H
 #define LANES_JOB_JOB_H
 
-#include "lanes/chain.h"
-#include "lanes/sampler.h"
-#include "model/partition.h"
+#include "lattice/partition.h"
+#include "sampler/sampler.h"
 #include "train/options.h"
+#include "update/update.h"
 
 enum { JOB_PATH_BYTES = 1024, JOB_MAX_BYTES = 1 << 20 };
 
@@ -25,9 +25,9 @@ typedef struct {
 
 typedef struct {
   LanesModel model;
-  LanesSamplerOptions sampler; /* its type is NULL if `chain` is not */
-  const LanesChainType *chain;
-  LanesChainOptions chain_options;
+  SamplerOptions sampler; /* its type is NULL if `chain` is not */
+  const UpdateType *chain;
+  UpdateOptions chain_options;
   TrainOptions train;          /* for a chain, only `steps`: the sweeps of its thermalisation */
   char from[JOB_PATH_BYTES];   /* empty if training starts afresh */
   bool inherit;                /* points of a scan start from a parent */

@@ -3,7 +3,7 @@
 #define LANES_JOB_MASK_FILE_H
 
 #include "lanes/error.h"
-#include "model/partition.h"
+#include "lattice/partition.h"
 
 /* Fills mask->lines. */
 bool mask_read_file(const char *path, int L, Partition *mask, LanesError *error);

@@ -4,7 +4,7 @@
 #define LANES_JOB_PARTITIONS_H
 
 #include "lanes/error.h"
-#include "model/partition.h"
+#include "lattice/partition.h"
 
 #include <stddef.h>
 

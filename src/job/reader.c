@@ -181,9 +181,9 @@ static bool read_scan(Reader *reader, int line, const yaml_node_t *value) {
 }
 
 /* As in `defaults: &common {...}`. A name that is like one of ours is more likely a slip. */
-static bool only_holds_anchors(Reader *reader, yaml_node_pair_t pair) {
+static bool only_defines_aliases(Reader *reader, yaml_node_pair_t pair) {
   const char *name = node_text(node_at(reader, pair.key));
-  return !suggest_resembles_a_name(name) && document_defines_anchors(&reader->document, pair);
+  return !suggest_resembles_a_name(name) && document_defines_aliases(&reader->document, pair);
 }
 
 static bool read_job(Reader *reader, const yaml_node_t *root) {
@@ -196,7 +196,7 @@ static bool read_job(Reader *reader, const yaml_node_t *root) {
     const yaml_node_t *key = node_at(reader, pairs.of[k].key);
     ok = strcasecmp(node_text(key), "scan") == 0
              ? read_scan(reader, node_line(key), node_at(reader, pairs.of[k].value))
-             : only_holds_anchors(reader, pairs.of[k]) || read_pair(reader, pairs.of[k]);
+             : only_defines_aliases(reader, pairs.of[k]) || read_pair(reader, pairs.of[k]);
   }
   return ok;
 }

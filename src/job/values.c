@@ -128,7 +128,7 @@ static bool parse_beta(const JobKey *key, const char *text, LanesModel *model, L
 
 static int net_count(void) {
   int count = 0;
-  while (lanes_sampler_types[count])
+  while (sampler_types[count])
     count++;
   return count;
 }
@@ -139,9 +139,9 @@ static const char *choice_name(const JobKey *key, int k) {
   if (key->kind == KEY_MODEL)
     return lanes_model_types[k] ? lanes_model_types[k]->name : NULL;
   if (key->kind == KEY_SAMPLER && k < net_count())
-    return lanes_sampler_types[k]->name;
+    return sampler_types[k]->name;
   if (key->kind == KEY_SAMPLER)
-    return lanes_chain_types[k - net_count()] ? lanes_chain_types[k - net_count()]->name : NULL;
+    return update_types[k - net_count()] ? update_types[k - net_count()]->name : NULL;
   return key->kind == KEY_BOOL ? booleans[k] : key->choices[k];
 }
 
@@ -203,8 +203,8 @@ bool key_parse(const JobKey *key, const char *text, Job *job, LanesError *error)
     return ok;
   case KEY_SAMPLER:
     ok = parse_choice(key, text, &index, error);
-    job->sampler.type = index < net_count() ? lanes_sampler_types[index] : NULL;
-    job->chain = index < net_count() ? NULL : lanes_chain_types[index - net_count()];
+    job->sampler.type = index < net_count() ? sampler_types[index] : NULL;
+    job->chain = index < net_count() ? NULL : update_types[index - net_count()];
     return ok;
   case KEY_INT:
     ok = parse_count(key, text, &count, error);

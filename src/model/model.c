@@ -1,9 +1,9 @@
 #include "lanes/model.h"
 
 #include "base/base.h"
-#include "model/ising.h"
-#include "model/phi4.h"
-#include "model/potts.h"
+#include "model/ising/ising.h"
+#include "model/phi4/phi4.h"
+#include "model/potts/potts.h"
 
 #include <math.h>
 #include <stddef.h>

@@ -2,7 +2,7 @@
 
 #include "base/base.h"
 #include "kernel/random.h"
-#include "model/lattice.h"
+#include "lattice/lattice.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,8 +13,8 @@ enum { MIRROR_X = 1, MIRROR_Y = 2, TRANSPOSE = 4 };
 static const double NEGLIGIBLE_SHARE = 1e-7;
 
 typedef struct {
-  LanesSampler sampler;
-  LanesSampler *inner;
+  Sampler sampler;
+  Sampler *inner;
   int point_group[8]; /* combinations of the three flags above */
   int point_count, shifts_x, shifts_y, internal_count;
   int order; /* |G|, the product of those four counts */
@@ -30,28 +30,28 @@ typedef struct {
   LanesRow rows[];
 } AveragedWork;
 
-static const LanesSampler *inner_of(const LanesSampler *sampler) {
+static const Sampler *inner_of(const Sampler *sampler) {
   return ((const Averaged *)sampler)->inner;
 }
 
-static void destroy(LanesSampler *sampler) {
-  lanes_sampler_destroy(((Averaged *)sampler)->inner);
+static void destroy(Sampler *sampler) {
+  sampler_destroy(((Averaged *)sampler)->inner);
   free(sampler);
 }
 
-static size_t own_rows(const LanesSampler *sampler) {
+static size_t own_rows(const Sampler *sampler) {
   return 2 * (size_t)lanes_site_count(&sampler->model) +
          2 * (size_t)((const Averaged *)sampler)->order;
 }
 
-static size_t work_bytes(const LanesSampler *sampler, bool for_training) {
-  const LanesSampler *inner = inner_of(sampler);
+static size_t work_bytes(const Sampler *sampler, bool for_training) {
+  const Sampler *inner = inner_of(sampler);
   return sizeof(AveragedWork) + own_rows(sampler) * sizeof(LanesRow) +
          inner->ops->work_bytes(inner, for_training);
 }
 
-static void start_work(const LanesSampler *sampler, bool for_training, void *memory) {
-  const LanesSampler *inner = inner_of(sampler);
+static void start_work(const Sampler *sampler, bool for_training, void *memory) {
+  const Sampler *inner = inner_of(sampler);
   const int sites = lanes_site_count(&sampler->model);
   AveragedWork *work = memory;
   work->source = work->rows;
@@ -61,14 +61,13 @@ static void start_work(const LanesSampler *sampler, bool for_training, void *mem
   inner->ops->start_work(inner, for_training, work->inner);
 }
 
-static void initialize(const LanesSampler *sampler, uint64_t seed, LanesRow *weights,
-                       LanesRow *scales) {
+static void initialize(const Sampler *sampler, uint64_t seed, LanesRow *weights, LanesRow *scales) {
   inner_of(sampler)->ops->initialize(inner_of(sampler), seed, weights, scales);
 }
 
-static bool inherit(const LanesSampler *sampler, LanesRow *weights, const LanesSampler *parent,
+static bool inherit(const Sampler *sampler, LanesRow *weights, const Sampler *parent,
                     const LanesRow *parent_weights, LanesError *error) {
-  const LanesSampler *inner = inner_of(sampler);
+  const Sampler *inner = inner_of(sampler);
   if (parent->ops == sampler->ops)
     parent = inner_of(parent);
   return inner->ops->inherit(inner, weights, parent, parent_weights, error);
@@ -115,7 +114,7 @@ static void average(const Averaged *group, AveragedWork *work, LanesTile *tile) 
 
 /* All images of a configuration have the same q, so the inner draw serves as one of the terms. The
  * control variate stays that of the inner draw. */
-static void draw(const LanesSampler *sampler, const LanesRow *weights, const LanesStream *stream,
+static void draw(const Sampler *sampler, const LanesRow *weights, const LanesStream *stream,
                  LanesTile *tile, void *memory) {
   const Averaged *group = (const Averaged *)sampler;
   const int sites = lanes_site_count(&sampler->model);
@@ -143,8 +142,7 @@ static void draw(const LanesSampler *sampler, const LanesRow *weights, const Lan
   average(group, work, tile);
 }
 
-static void score(const LanesSampler *sampler, const LanesRow *weights, LanesTile *tile,
-                  void *memory) {
+static void score(const Sampler *sampler, const LanesRow *weights, LanesTile *tile, void *memory) {
   const Averaged *group = (const Averaged *)sampler;
   AveragedWork *work = memory;
   memcpy(work->source, tile->sites, lanes_site_count(&sampler->model) * sizeof(LanesRow));
@@ -156,14 +154,13 @@ static void score(const LanesSampler *sampler, const LanesRow *weights, LanesTil
   average(group, work, tile);
 }
 
-static void add_gradient(const LanesSampler *sampler, const LanesRow *weights,
-                         const LanesTile *tile, const LanesCoefficients *c, LanesRow *gradient,
-                         void *memory) {
+static void add_gradient(const Sampler *sampler, const LanesRow *weights, const LanesTile *tile,
+                         const Coefficients *c, LanesRow *gradient, void *memory) {
   const Averaged *group = (const Averaged *)sampler;
   AveragedWork *work = memory;
   (void)tile;
   for (int g = group->order - 1; g >= 0; g--) {
-    LanesCoefficients shared = {0};
+    Coefficients shared = {0};
     if (g == 0)
       shared.control = c->control;
     double largest = 0;
@@ -182,8 +179,8 @@ static void add_gradient(const LanesSampler *sampler, const LanesRow *weights,
 }
 
 /* For the group Z2 alone. The inner flow learns its own phase, as if the other were not there. */
-static void add_pathwise_gradient(const LanesSampler *sampler, const LanesRow *weights,
-                                  LanesEstimator estimator, const LanesRow *c, LanesRow *force,
+static void add_pathwise_gradient(const Sampler *sampler, const LanesRow *weights,
+                                  Estimator estimator, const LanesRow *c, LanesRow *force,
                                   LanesRow *gradient, void *memory) {
   const Averaged *group = (const Averaged *)sampler;
   AveragedWork *work = memory;
@@ -196,7 +193,7 @@ static void add_pathwise_gradient(const LanesSampler *sampler, const LanesRow *w
                                            work->inner);
 }
 
-static const LanesSamplerOps averaged_ops = {
+static const SamplerOps averaged_ops = {
     destroy,
     work_bytes,
     start_work,
@@ -211,23 +208,24 @@ static const LanesSamplerOps averaged_ops = {
 
 static bool in_point_group(int flags, unsigned generators) {
   const bool is_rotation = !__builtin_parity(flags);
-  if (generators & LANES_ROTATIONS)
-    return is_rotation || generators & LANES_REFLECTIONS;
-  return flags == 0 || (generators & LANES_REFLECTIONS && !(flags & TRANSPOSE));
+  if (generators & SYMMETRY_ROTATIONS)
+    return is_rotation || generators & SYMMETRY_REFLECTIONS;
+  return flags == 0 || (generators & SYMMETRY_REFLECTIONS && !(flags & TRANSPOSE));
 }
 
-LanesSampler *averaged_create(LanesSampler *inner, const LanesSamplerOptions *options) {
+Sampler *averaged_create(Sampler *inner, const SamplerOptions *options) {
   unsigned generators = options->symmetry;
   const LanesModel *model = &inner->model;
-  const unsigned both_ways = LANES_TRANSLATIONS_X | LANES_TRANSLATIONS_Y;
-  if (generators & LANES_TRANSLATIONS || (generators & LANES_ROTATIONS && generators & both_ways))
+  const unsigned both_ways = SYMMETRY_TRANSLATIONS_X | SYMMETRY_TRANSLATIONS_Y;
+  if (generators & SYMMETRY_TRANSLATIONS ||
+      (generators & SYMMETRY_ROTATIONS && generators & both_ways))
     generators |= both_ways;
-  const bool internal = generators & LANES_Z2 && !inner->symmetric_by_construction;
+  const bool internal = generators & SYMMETRY_Z2 && !inner->symmetric_by_construction;
   Averaged group = {
       .sampler = *inner,
       .inner = inner,
-      .shifts_x = generators & LANES_TRANSLATIONS_X ? model->L / options->translation_step : 1,
-      .shifts_y = generators & LANES_TRANSLATIONS_Y ? model->L / options->translation_step : 1,
+      .shifts_x = generators & SYMMETRY_TRANSLATIONS_X ? model->L / options->translation_step : 1,
+      .shifts_y = generators & SYMMETRY_TRANSLATIONS_Y ? model->L / options->translation_step : 1,
       .internal_count = internal ? model->type->symmetry_count(model) : 1,
   };
   for (int flags = 0; flags < 8; flags++)

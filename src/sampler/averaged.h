@@ -2,10 +2,10 @@
 #ifndef LANES_SAMPLER_AVERAGED_H
 #define LANES_SAMPLER_AVERAGED_H
 
-#include "lanes/sampler.h"
+#include "sampler/sampler.h"
 
 /* Takes over `inner`, and returns it as it is where options->symmetry adds nothing. The weights are
  * those of `inner`. */
-LanesSampler *averaged_create(LanesSampler *inner, const LanesSamplerOptions *options);
+Sampler *averaged_create(Sampler *inner, const SamplerOptions *options);
 
 #endif

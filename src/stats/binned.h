@@ -4,7 +4,7 @@
 #define LANES_STATS_BINNED_H
 
 #include "kernel/simd.h"
-#include "stats/observables.h"
+#include "measure/observables.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -2,7 +2,7 @@
 #ifndef LANES_STATS_FIT_H
 #define LANES_STATS_FIT_H
 
-#include "stats/observables.h"
+#include "measure/observables.h"
 
 typedef struct {
   Estimate slope, intercept;

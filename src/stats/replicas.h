@@ -2,7 +2,7 @@
 #ifndef LANES_STATS_REPLICAS_H
 #define LANES_STATS_REPLICAS_H
 
-#include "stats/unseen.h"
+#include "estimate/unseen.h"
 
 typedef struct {
   Estimate estimate;

@@ -9,13 +9,13 @@
 
 typedef struct {
   char *sites;
-  LanesTally *tallies;
+  Tally *tallies;
 } ChainStates;
 
 /* Writes or reads all chains, as the file was opened. Does nothing if `states` is NULL. */
 static inline void chains_transfer(StoreFile *file, const Job *job, const ChainStates *states) {
   const RowShape lattice = column_shape(job, COLUMN_CONFIGURATIONS);
-  const RowShape tally = {STORE_DOUBLE, .width = sizeof(LanesTally) / sizeof(double)};
+  const RowShape tally = {STORE_DOUBLE, .width = sizeof(Tally) / sizeof(double)};
   if (!states)
     return;
   file_array(file, "state/chain_sites", lattice, job->sample.chains, states->sites);

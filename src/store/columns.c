@@ -1,7 +1,7 @@
 #include "store/columns.h"
 
 #include "base/base.h"
-#include "model/correlator.h"
+#include "measure/correlator.h"
 
 const char *const column_names[COLUMN_COUNT] = {
     "samples/log_q",       "samples/energy",     "samples/magnetization", "samples/control",

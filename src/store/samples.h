@@ -5,11 +5,11 @@
 #define LANES_STORE_SAMPLES_H
 
 #include "base/base.h"
-#include "chain/probes.h"
 #include "store/chains.h"
 #include "store/columns.h"
 #include "store/folder.h"
 #include "store/record.h"
+#include "survey/probes.h"
 
 #define SAMPLES_FORMAT "LANES samples"
 

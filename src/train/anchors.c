@@ -1,8 +1,8 @@
 #include "train/anchors.h"
 
 #include "base/base.h"
-#include "chain/scout.h"
 #include "kernel/random.h"
+#include "survey/short_chain.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,8 +17,8 @@ uint8_t *anchors_create(const LanesModel *model, double second_beta, uint64_t se
   for (int k = first; k < end; k++) {
     LanesModel own = *model;
     own.beta = k % 2 ? fmin(model->beta, second_beta) : fmax(model->beta, second_beta);
-    scout_run(&own, k % 2 ? START_HOT : START_COLD, seed, LANES_FOR_ANCHORS, k,
-              anchors + (k - first) * sites);
+    short_chain_run(&own, k % 2 ? START_HOT : START_COLD, seed, LANES_FOR_ANCHORS, k,
+                    anchors + (k - first) * sites);
   }
   team_move_shares(team, TEAM_TO_RANK_0, anchors, sites, ANCHOR_COUNT);
   team_broadcast(team, anchors, ANCHOR_COUNT * sites);
@@ -43,9 +43,9 @@ void anchors_fill(const LanesModel *model, const uint8_t *anchors, const LanesSt
   SIMD(random_block)(stream, 1, &defects);
   for (int l = 0; l < LANES_TILE; l++) {
     const size_t chosen = 2 * random_below(random.word[0][l], ANCHOR_COUNT / 2) + l % 2;
-    scout_place(model, anchors + chosen * lanes_site_count(model),
-                (int)random_below(random.word[1][l], model->L),
-                (int)random_below(random.word[2][l], model->L), l, sites);
+    short_chain_place(model, anchors + chosen * lanes_site_count(model),
+                      (int)random_below(random.word[1][l], model->L),
+                      (int)random_below(random.word[2][l], model->L), l, sites);
     for (int k = 0; lanes_is_ordered(model) && k < l / 2 % 3; k++)
       recolour_early_site(model, defects.word[k][l], l, sites);
   }
@@ -59,11 +59,11 @@ void anchors_fill_groups(const LanesModel *model, const uint8_t *anchors, const 
   SIMD(random_block)(stream, 0, &random);
   for (int l = 0; l < LANES_TILE; l += BORDER_GROUP) {
     memcpy(colours, anchors + random_below(random.word[0][l], ANCHOR_COUNT) * count, count);
-    scout_advance(model,
-                  (LanesStream){stream->seed, LANES_FOR_BORDERS, (stream->first + l) * LANES_TILE},
-                  1, colours);
-    scout_place(model, colours, (int)random_below(random.word[1][l], model->L),
-                (int)random_below(random.word[2][l], model->L), l, sites);
+    short_chain_advance(
+        model, (LanesStream){stream->seed, LANES_FOR_BORDERS, (stream->first + l) * LANES_TILE}, 1,
+        colours);
+    short_chain_place(model, colours, (int)random_below(random.word[1][l], model->L),
+                      (int)random_below(random.word[2][l], model->L), l, sites);
   }
   for (size_t site = 0; site < count; site++) {
     for (int first = 0; first < LANES_TILE; first += BORDER_GROUP) {

@@ -56,9 +56,9 @@ LanesRow coefficients_of_paths(const double *log_w, int count, double tempering)
 
 /* The control variate is fitted to the energy by least squares. Its gradient is kept small beside
  * that of log q, so that the layers which they share serve q. */
-LanesCoefficients coefficients_of_draws(const double *log_w, const double *energy,
-                                        const double *control, int count, double tempering) {
-  LanesCoefficients c = {0};
+Coefficients coefficients_of_draws(const double *log_w, const double *energy, const double *control,
+                                   int count, double tempering) {
+  Coefficients c = {0};
   double residuals[LANES_TILE];
   for (int l = 0; l < count; l++)
     residuals[l] = energy[l] - control[l];
@@ -73,8 +73,8 @@ LanesCoefficients coefficients_of_draws(const double *log_w, const double *energ
 /* Pulls each log w towards the batch's mean. At q = p all are equal, so this moves no optimum,
  * however the configurations are distributed. The bound keeps a lost phase from swamping the rest.
  */
-LanesCoefficients coefficients_of_anchors(const double *log_w, int count, const WeightSums *batch) {
-  LanesCoefficients c = {0};
+Coefficients coefficients_of_anchors(const double *log_w, int count, const WeightSums *batch) {
+  Coefficients c = {0};
   const double bound = fmax(3 * sqrt(weights_variance(batch)), LEAST_PULL);
   for (int l = 0; l < count; l++)
     c.log_q.lane[l] = (float)fmax(-bound, fmin(log_w[l] - batch->mean, bound));

@@ -2,16 +2,16 @@
 #ifndef LANES_TRAIN_COEFFICIENTS_H
 #define LANES_TRAIN_COEFFICIENTS_H
 
-#include "lanes/sampler.h"
+#include "sampler/sampler.h"
 #include "stats/weights.h"
 
 /* For samples that the net has drawn. */
-LanesCoefficients coefficients_of_draws(const double *log_w, const double *energy,
-                                        const double *control, int count, double tempering);
+Coefficients coefficients_of_draws(const double *log_w, const double *energy, const double *control,
+                                   int count, double tempering);
 /* For a gradient with the noise held fixed: w^tempering, with a mean of 1. */
 LanesRow coefficients_of_paths(const double *log_w, int count, double tempering);
 
 /* For configurations from elsewhere, given the weights of the net's own batch. */
-LanesCoefficients coefficients_of_anchors(const double *log_w, int count, const WeightSums *batch);
+Coefficients coefficients_of_anchors(const double *log_w, int count, const WeightSums *batch);
 
 #endif

@@ -19,14 +19,13 @@ int growth_first_halvings(GrowthTarget target, const TrainOptions *options, int 
   }
 }
 
-LanesSampler *growth_sampler(const LanesModel *model, const LanesSamplerOptions *options,
-                             int64_t halvings) {
+Sampler *growth_sampler(const LanesModel *model, const SamplerOptions *options, int64_t halvings) {
   LanesModel small = *model;
-  LanesSamplerOptions plain = *options;
+  SamplerOptions plain = *options;
   small.L = growth_side(model->L, halvings);
   if (halvings > 0)
-    plain.symmetry &= LANES_Z2;
-  return lanes_sampler_create(&small, &plain);
+    plain.symmetry &= SYMMETRY_Z2;
+  return sampler_create(&small, &plain);
 }
 
 Trainer *growth_start(GrowthTarget target, const TrainOptions *options, TrainState *state,

@@ -2,7 +2,7 @@
 #ifndef LANES_TRAIN_GROWTH_H
 #define LANES_TRAIN_GROWTH_H
 
-#include "lanes/sampler.h"
+#include "sampler/sampler.h"
 #include "train/options.h"
 #include "train/trainer.h"
 
@@ -11,15 +11,14 @@
 /* What stays the same through the stages. */
 typedef struct {
   const LanesModel *model;
-  const LanesSamplerOptions *sampler;
+  const SamplerOptions *sampler;
 } GrowthTarget;
 
 /* Where training starts, given the side that its weights were trained at; 0 for new weights. */
 int growth_first_halvings(GrowthTarget target, const TrainOptions *options, int trained_at);
 int growth_side(int L, int64_t halvings);
 /* Small stages leave out the averages over the lattice's symmetries. */
-LanesSampler *growth_sampler(const LanesModel *model, const LanesSamplerOptions *options,
-                             int64_t halvings);
+Sampler *growth_sampler(const LanesModel *model, const SamplerOptions *options, int64_t halvings);
 
 /* Collective. A trainer for the stage that `state` is in; release it with
  * trainer_destroy_with_sampler. */

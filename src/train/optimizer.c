@@ -17,8 +17,8 @@ static size_t block_state_rows(const OptimizerBlock *block) {
 
 /* Cuts the matrices into blocks; lists them unless `blocks` is NULL. Returns a last, empty block
  * that starts where the others end. */
-static OptimizerBlock cut_blocks(const LanesSampler *sampler, OptimizerKind kind,
-                                 OptimizerBlock *blocks, size_t *count) {
+static OptimizerBlock cut_blocks(const Sampler *sampler, OptimizerKind kind, OptimizerBlock *blocks,
+                                 size_t *count) {
   OptimizerBlock block = {0};
   *count = 0;
   for (size_t m = 0; m < sampler->matrix_count; m++) {
@@ -37,7 +37,7 @@ static OptimizerBlock cut_blocks(const LanesSampler *sampler, OptimizerKind kind
   return (OptimizerBlock){.weights = block.weights, .state = block.state};
 }
 
-size_t optimizer_state_rows(const LanesSampler *sampler, OptimizerKind kind) {
+size_t optimizer_state_rows(const Sampler *sampler, OptimizerKind kind) {
   size_t count = 0;
   return cut_blocks(sampler, kind, NULL, &count).state;
 }
@@ -61,7 +61,7 @@ static void start_bases(const BlockState *state) {
     state->left_basis[i * BLOCK_HEIGHT + i] = 1;
 }
 
-void optimizer_create(Optimizer *optimizer, const LanesSampler *sampler, OptimizerKind kind,
+void optimizer_create(Optimizer *optimizer, const Sampler *sampler, OptimizerKind kind,
                       const Team *team) {
   size_t count = 0;
   const OptimizerBlock end = cut_blocks(sampler, kind, NULL, &count);

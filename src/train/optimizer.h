@@ -3,8 +3,8 @@
 #ifndef LANES_TRAIN_OPTIMIZER_H
 #define LANES_TRAIN_OPTIMIZER_H
 
-#include "lanes/sampler.h"
 #include "parallel/team.h"
+#include "sampler/sampler.h"
 #include "train/exact_sum.h"
 #include "train/options.h"
 
@@ -23,8 +23,8 @@ typedef struct {
   size_t state_rows;
 } Optimizer;
 
-size_t optimizer_state_rows(const LanesSampler *sampler, OptimizerKind kind);
-void optimizer_create(Optimizer *optimizer, const LanesSampler *sampler, OptimizerKind kind,
+size_t optimizer_state_rows(const Sampler *sampler, OptimizerKind kind);
+void optimizer_create(Optimizer *optimizer, const Sampler *sampler, OptimizerKind kind,
                       const Team *team);
 void optimizer_destroy(Optimizer *optimizer);
 

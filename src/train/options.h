@@ -2,7 +2,7 @@
 #ifndef LANES_TRAIN_OPTIONS_H
 #define LANES_TRAIN_OPTIONS_H
 
-#include "lanes/sampler.h"
+#include "sampler/sampler.h"
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -18,7 +18,7 @@ typedef struct {
   double target_ess;
   int batch;
   OptimizerKind optimizer;
-  LanesEstimator estimator;
+  Estimator estimator;
   double learning_rate;
   double tempering; /* the power of w in the gradient; 0 is log w */
   ScheduleShape schedule;

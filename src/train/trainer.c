@@ -23,15 +23,15 @@ struct TrainerThread {
   LanesRow *force; /* for a pathwise gradient */
 };
 
-static bool needs_anchors(const LanesSampler *sampler, const TrainOptions *options) {
+static bool needs_anchors(const Sampler *sampler, const TrainOptions *options) {
   return options->anchor_every > 0 || sampler->is_conditional;
 }
 
-static int force_rows(const LanesSampler *sampler, const TrainOptions *options) {
-  return options->estimator == LANES_REINFORCE ? 0 : lanes_site_count(&sampler->model);
+static int force_rows(const Sampler *sampler, const TrainOptions *options) {
+  return options->estimator == GRADIENT_REINFORCE ? 0 : lanes_site_count(&sampler->model);
 }
 
-double trainer_bytes(const LanesSampler *sampler, const TrainOptions *options, int threads) {
+double trainer_bytes(const Sampler *sampler, const TrainOptions *options, int threads) {
   const double rows = (double)sampler->weight_rows;
   const double thread =
       (3 * rows + lanes_site_count(&sampler->model) + force_rows(sampler, options)) *
@@ -43,7 +43,7 @@ double trainer_bytes(const LanesSampler *sampler, const TrainOptions *options, i
          shared * sizeof(LanesRow) + 3.0 * options->batch * sizeof(double);
 }
 
-Trainer *trainer_create(const LanesSampler *sampler, const TrainOptions *options, TrainState *state,
+Trainer *trainer_create(const Sampler *sampler, const TrainOptions *options, TrainState *state,
                         uint64_t seed, const Team *team) {
   Trainer *trainer = NEW(Trainer, 1);
   trainer->sampler = sampler;
@@ -68,7 +68,7 @@ Trainer *trainer_create(const LanesSampler *sampler, const TrainOptions *options
   for (int k = 0; k < team->threads; k++)
     trainer->threads[k] = (TrainerThread){
         .tile.sites = NEW(LanesRow, lanes_site_count(&sampler->model)),
-        .work = lanes_sampler_work(sampler, true),
+        .work = sampler_work(sampler, true),
         .force = NEW(LanesRow, force_rows(sampler, options)),
     };
   return trainer;
@@ -93,9 +93,9 @@ void trainer_destroy(Trainer *trainer) {
 }
 
 void trainer_destroy_with_sampler(Trainer *trainer) {
-  LanesSampler *sampler = trainer ? (LanesSampler *)trainer->sampler : NULL;
+  Sampler *sampler = trainer ? (Sampler *)trainer->sampler : NULL;
   trainer_destroy(trainer);
-  lanes_sampler_destroy(sampler);
+  sampler_destroy(sampler);
 }
 
 static double annealed_beta(const Trainer *trainer) {
@@ -111,16 +111,15 @@ static double boost_at(const Trainer *trainer, double energy) {
                           trainer->state->rare_phase_offset, energy);
 }
 
-static void differentiate(const Trainer *trainer, const LanesCoefficients *c,
-                          TrainerThread *thread) {
-  const LanesSampler *sampler = trainer->sampler;
+static void differentiate(const Trainer *trainer, const Coefficients *c, TrainerThread *thread) {
+  const Sampler *sampler = trainer->sampler;
   sampler->ops->add_gradient(sampler, trainer->weights, &thread->tile, c,
                              gradient_next_term(trainer->gradient, omp_get_thread_num()),
                              thread->work);
 }
 
 static void differentiate_paths(const Trainer *trainer, const LanesRow *c, TrainerThread *thread) {
-  const LanesSampler *sampler = trainer->sampler;
+  const Sampler *sampler = trainer->sampler;
   const float beta = (float)annealed_beta(trainer);
   sampler->model.type->force(&sampler->model, thread->tile.sites, thread->force);
   for (int site = 0; beta != 1 && site < lanes_site_count(&sampler->model); site++)
@@ -132,7 +131,7 @@ static void differentiate_paths(const Trainer *trainer, const LanesRow *c, Train
 }
 
 static void evaluate_anchors(const Trainer *trainer, int64_t first, TrainerThread *thread) {
-  const LanesSampler *sampler = trainer->sampler;
+  const Sampler *sampler = trainer->sampler;
   const int batch = trainer->options.batch, count = (int)MIN(batch - first, LANES_TILE);
   const LanesStream stream = {trainer->seed, LANES_FOR_ANCHOR_SHIFTS,
                               (uint64_t)(trainer->state->step * batch + first)};
@@ -144,12 +143,12 @@ static void evaluate_anchors(const Trainer *trainer, int64_t first, TrainerThrea
   for (int l = 0; l < count; l++)
     log_w[l] = -annealed_beta(trainer) * measured.energy[l] - thread->tile.log_q[l] +
                boost_at(trainer, measured.energy[l]);
-  const LanesCoefficients c = coefficients_of_anchors(log_w, count, &trainer->annealed);
+  const Coefficients c = coefficients_of_anchors(log_w, count, &trainer->annealed);
   differentiate(trainer, &c, thread);
 }
 
 static void set_borders(const Trainer *trainer, uint64_t first, TrainerThread *thread) {
-  const LanesSampler *sampler = trainer->sampler;
+  const Sampler *sampler = trainer->sampler;
   const LanesStream stream = {trainer->seed, LANES_FOR_ANCHOR_SHIFTS, first};
   sampler->ops->choose_region(sampler, first / LANES_TILE, thread->work);
   anchors_fill_groups(&sampler->model, trainer->anchors, &stream, thread->tile.sites);
@@ -166,7 +165,7 @@ static void centre_groups(double *log_w) {
 
 /* Draw, weigh, differentiate. */
 static void evaluate_tile(Trainer *trainer, int64_t first, TrainerThread *thread) {
-  const LanesSampler *sampler = trainer->sampler;
+  const Sampler *sampler = trainer->sampler;
   const LanesModel *model = &sampler->model;
   const int batch = trainer->options.batch, count = (int)MIN(batch - first, LANES_TILE);
   const LanesStream stream = {trainer->seed, LANES_FOR_TRAINING,
@@ -189,9 +188,9 @@ static void evaluate_tile(Trainer *trainer, int64_t first, TrainerThread *thread
     centre_groups(log_w);
     centre_groups(log_w + batch);
   }
-  if (trainer->options.estimator == LANES_REINFORCE) {
-    const LanesCoefficients c = coefficients_of_draws(log_w, measured.energy, thread->tile.control,
-                                                      count, trainer->options.tempering);
+  if (trainer->options.estimator == GRADIENT_REINFORCE) {
+    const Coefficients c = coefficients_of_draws(log_w, measured.energy, thread->tile.control,
+                                                 count, trainer->options.tempering);
     differentiate(trainer, &c, thread);
   } else {
     const LanesRow c = coefficients_of_paths(log_w, count, trainer->options.tempering);

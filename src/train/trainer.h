@@ -12,7 +12,7 @@
 typedef struct TrainerThread TrainerThread;
 
 typedef struct {
-  const LanesSampler *sampler;
+  const Sampler *sampler;
   const Team *team;
   TrainOptions options;
   uint64_t seed;
@@ -31,9 +31,9 @@ typedef struct {
 } Trainer;
 
 /* What one rank needs. */
-double trainer_bytes(const LanesSampler *sampler, const TrainOptions *options, int threads);
+double trainer_bytes(const Sampler *sampler, const TrainOptions *options, int threads);
 /* Collective. */
-Trainer *trainer_create(const LanesSampler *sampler, const TrainOptions *options, TrainState *state,
+Trainer *trainer_create(const Sampler *sampler, const TrainOptions *options, TrainState *state,
                         uint64_t seed, const Team *team);
 void trainer_destroy(Trainer *trainer);
 void trainer_destroy_with_sampler(Trainer *trainer);

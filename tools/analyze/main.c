@@ -1,8 +1,8 @@
 /* The `analyze` command line. */
-#include "analysis/about.h"
-#include "analysis/output.h"
 #include "kernel/simd.h"
-#include "report/present.h"
+#include "output/output.h"
+#include "output/report/present.h"
+#include "output/version_text.h"
 
 #include <getopt.h>
 #include <math.h>
@@ -117,7 +117,7 @@ int main(int argc, char **argv) {
     if (option == 'h')
       return fputs(USAGE, stdout) < 0;
     if (option == 'v') {
-      print_about("analyze");
+      version_text_print("analyze");
       return LANES_OK;
     }
     ok = parse_option(option, argv[optind - 1], &wanted, &error);

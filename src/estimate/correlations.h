@@ -1,0 +1,51 @@
+/* What follows from the correlator G(t), and phi^2. */
+#ifndef LANES_ESTIMATE_CORRELATIONS_H
+#define LANES_ESTIMATE_CORRELATIONS_H
+
+#include "estimate/series.h"
+#include "estimate/unseen.h"
+#include "stats/binned.h"
+
+/* Of G at the lowest momentum to G at rest. Unlike the length that follows from it, it is nearly
+ * linear in the samples. */
+typedef struct {
+  Estimate estimate;
+  Doubt doubt; /* that its error includes */
+} MomentumRatio;
+
+/* A length or a mass is NaN where the correlator's noise hides it. */
+typedef struct {
+  ChainEstimate square;         /* of a field; NaN otherwise */
+  int count;                    /* of distances t; 0 if G was not measured */
+  Estimate *function;           /* G(t); release it with free(), which covers the next two */
+  Estimate *connected_function; /* less its plateau L <|m|>^2, in an ordered phase */
+  Estimate *effective_mass;     /* arcosh of [G(t - 1) + G(t + 1)] / 2G(t), from the connected G */
+  Estimate length, connected_length; /* from the second moment of each */
+  MomentumRatio ratio, connected_ratio;
+  bool is_ordered;
+  int mass_distance; /* the t that stands for the plateau: about half the length */
+} Correlations;
+
+/* Consecutive samples. A member that is NULL was not measured. */
+typedef struct {
+  const double *magnetization, *square;
+  const float *correlator;
+  double rounding; /* see correlator_rounding */
+} CorrelatorView;
+
+typedef struct CorrelatorSums CorrelatorSums;
+
+CorrelatorSums *correlator_sums_create(const LanesModel *model, const CorrelatorView *first,
+                                       int64_t count, int replicas);
+void correlator_sums_destroy(CorrelatorSums *sums);
+
+/* With `weights`, or else 1. With `places`, as NMCMC counts them. */
+void correlator_sums_add(CorrelatorSums *sums, const CorrelatorView *samples, int64_t count,
+                         const double *weights, const int32_t *places);
+
+/* `slowest_mode` is as for binned_estimate. */
+Correlations correlations_of(const CorrelatorSums *sums, double slowest_mode, const Unseen *unseen);
+
+Estimate correlation_length_of(Estimate momentum_ratio, int L);
+
+#endif

@@ -1,0 +1,292 @@
+/* One run as JSON. */
+#include "output/json.h"
+#include "analysis/comparison.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+json_t *json_number(double value) {
+  return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *json_path(const char *path) {
+  json_t *valid = json_string(path);
+  Path plain = path_of("%s", path);
+  for (char *c = plain.text; !valid && *c; c++)
+    *c = (char)((unsigned char)*c < 128 ? *c : '?');
+  return valid ? valid : json_string(plain.text);
+}
+
+json_t *json_estimate(Estimate e) {
+  return isfinite(e.value)
+             ? json_pack("{s:o, s:o}", "value", json_number(e.value), "error", json_number(e.error))
+             : json_null();
+}
+
+static json_t *chain_estimate(const ChainEstimate *e) {
+  json_t *one = json_estimate(e->estimate);
+  json_object_set_new(one, "tau_int", json_number(e->tau_int));
+  return one;
+}
+
+static json_t *chain_estimates(const Results *results, const Correlations *correlations) {
+  json_t *all = json_object();
+  for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
+    json_object_set_new(all, observable_names[k], chain_estimate(&results->chain[k]));
+  if (lanes_is_field(&results->job.model))
+    json_object_set_new(all, "phi_squared", chain_estimate(&correlations->square));
+  return all;
+}
+
+static json_t *estimates_of(const Estimate *estimates, int count) {
+  json_t *all = json_array();
+  for (int k = 0; k < count; k++)
+    json_array_append_new(all, json_estimate(estimates[k]));
+  return all;
+}
+
+static json_t *correlator_of(const Correlations *c, int mass_distance) {
+  json_t *distances = json_array();
+  for (int t = 0; t < c->count; t++)
+    json_array_append_new(distances, json_integer(t));
+  return json_pack("{s:o, s:o, s:o, s:b, s:o, s:o, s:o, s:o, s:i}", "t", distances,     //
+                   "function", estimates_of(c->function, c->count),                     //
+                   "connected_function", estimates_of(c->connected_function, c->count), //
+                   "ordered", c->is_ordered,                                            //
+                   "effective_mass", estimates_of(c->effective_mass, c->count),         //
+                   "correlation_length", json_estimate(c->length),                      //
+                   "connected_length", json_estimate(c->connected_length),              //
+                   "mass", json_estimate(c->effective_mass[mass_distance]),             //
+                   "mass_distance", mass_distance);
+}
+
+static void add_correlator(json_t *run, const Results *results) {
+  const int distance = results->correlations.mass_distance;
+  json_t *correlator = correlator_of(&results->correlations, distance);
+  if (!results->job.chain)
+    json_object_set_new(correlator, "nmcmc", correlator_of(&results->nmcmc_correlations, distance));
+  json_object_set_new(run, "correlator", correlator);
+}
+
+static json_t *information_of(const Results *results) {
+  const Partitions *partitions = &results->job.measure.partitions;
+  json_t *all = json_object();
+  for (int k = 0; k < partitions->count; k++) {
+    const Information *i = &results->information[k];
+    json_t *one = json_estimate(i->best);
+    json_object_update_new(
+        one, json_pack("{s:o, s:o, s:o, s:i, s:i}", "nmcmc", json_estimate(i->nmcmc), "uncorrected",
+                       json_estimate(i->uncorrected), "lower_bound", json_estimate(i->lower_bound),
+                       "inner_samples", (int)i->inner_samples, "bonds_cut",
+                       partition_bonds_cut(&partitions->of[k], results->job.model.L)));
+    json_object_set_new(all, partitions->of[k].name, one);
+  }
+  return all;
+}
+
+json_t *json_model(const LanesModel *model) {
+  json_t *all =
+      json_pack("{s:s, s:i, s:f}", "name", model->type->name, "L", model->L, "beta", model->beta);
+  if (model->states)
+    json_object_set_new(all, "states", json_integer(model->states));
+  if (lanes_is_field(model)) {
+    json_object_set_new(all, isnan(model->m2) ? "kappa" : "m2",
+                        json_real(isnan(model->m2) ? model->kappa : model->m2));
+    json_object_set_new(all, "lambda", json_real(model->lambda));
+  }
+  return all;
+}
+
+static json_t *named_estimates(const char *const *names, const Estimate *estimates, int count) {
+  json_t *all = json_object();
+  for (int k = 0; k < count; k++)
+    json_object_set_new(all, names[k], json_estimate(estimates[k]));
+  return all;
+}
+
+static void add_net_estimates(json_t *run, const Results *results) {
+  const NisResult *nis = &results->nis;
+  json_object_set_new(run, "log_z", json_estimate(nis->log_z));
+  json_object_set_new(run, "free_energy", json_estimate(nis->free_energy));
+  json_object_set_new(run, "entropy", json_estimate(nis->entropy));
+  json_object_set_new(run, "observables",
+                      named_estimates(observable_names, nis->observables, OBSERVABLE_COUNT));
+  if (lanes_is_field(&results->job.model))
+    json_object_set_new(json_object_get(run, "observables"), "phi_squared",
+                        json_estimate(results->correlations.square.estimate));
+  json_object_set_new(run, "nmcmc", chain_estimates(results, &results->nmcmc_correlations));
+}
+
+static void add_diagnostics(json_t *run, const Results *results) {
+  const WeightSums *weights = &results->nis.weights;
+  json_object_set_new(run, "ess", json_number(weights_ess(weights)));
+  json_object_set_new(run, "acceptance", json_number(results->acceptance));
+  json_object_set_new(run, "log_weight_variance", json_number(weights_variance(weights)));
+  json_object_set_new(run, "effective_samples", json_number(weights_ess(weights) * weights->count));
+  json_object_set_new(run, "tail_index", json_number(results->tail_index));
+  const int *out = results->out_of_reach.of;
+  json_object_set_new(run, "out_of_reach",
+                      json_pack("{s:i, s:i, s:i}", "cold", out[START_COLD], "hot", out[START_HOT],
+                                "mixed", out[START_MIXED]));
+  json_object_set_new(run, "tau_weights", json_number(weights_slowest_mode(weights)));
+  json_object_set_new(run, "variational_free_energy",
+                      json_estimate(results->nis.variational_free_energy));
+}
+
+static json_t *histogram_of_run(const Results *results) {
+  static const char *const names[COUNTING_COUNT] = {"raw", "nis", "nmcmc"};
+  const Histogram *histogram = &results->histogram;
+  const double sites = lanes_site_count(&results->job.model);
+  json_t *centres = json_array();
+  for (int bin = 0; bin < histogram->bins.count; bin++)
+    json_array_append_new(centres, json_real(bins_centre(&histogram->bins, bin) / sites));
+  json_t *all = json_pack("{s:o, s:f}", "energy", centres, "width", histogram->bins.width / sites);
+  for (Counting k = 0; k < (results->shows_estimates && !results->job.chain ? COUNTING_COUNT : 1);
+       k++) {
+    json_object_set_new(all, names[k], estimates_of(histogram->share[k], histogram->bins.count));
+  }
+  if (results->phases.found) {
+    json_t *phases = named_estimates(phases_names, results->phases.of, PHASES_COUNT);
+    json_object_set_new(phases, "cut", json_real(results->phases.cut / sites));
+    json_object_set_new(all, "phases", phases);
+  }
+  return all;
+}
+
+static json_t *reweighted_of(const Results *results) {
+  json_t *all = json_array();
+  for (int i = 0; i < results->reweighted_count; i++) {
+    const Reweighted *point = &results->reweighted[i];
+    json_t *one = json_pack("{s:f, s:o, s:b}", "beta", point->beta, "ess", json_number(point->ess),
+                            "supported", point->supported);
+    if (point->supported && !results->job.chain)
+      json_object_set_new(one, "log_z", json_estimate(point->log_z));
+    if (point->supported)
+      json_object_set_new(one, "observables",
+                          named_estimates(observable_names, point->observables, OBSERVABLE_COUNT));
+    json_array_append_new(all, one);
+  }
+  return all;
+}
+
+static json_t *exact_of(const Results *results) {
+  const LanesExact *exact = &results->exact;
+  json_t *all = json_pack("{s:o, s:o, s:o, s:o, s:o}", "log_z", json_number(exact->log_z),
+                          "free_energy", json_number(results_exact_free_energy(results)), "entropy",
+                          json_number(exact->entropy), "energy", json_number(exact->energy),
+                          "specific_heat", json_number(exact->specific_heat));
+  if (lanes_is_field(&results->job.model))
+    json_object_update_new(all,
+                           json_pack("{s:o, s:o, s:o}", "phi_squared", json_number(exact->square),
+                                     "mass", json_number(exact->mass), "correlation_length",
+                                     json_number(exact->correlation_length)));
+  return all;
+}
+
+static json_t *stages(double train, double sample) {
+  return json_pack("{s:o, s:o}", "train", json_number(train), "sample", json_number(sample));
+}
+
+static json_t *withheld_of(const Results *results) {
+  Withheld list[MAX_WITHHELD];
+  json_t *all = json_object();
+  for (int k = 0, count = results_withheld(results, list); k < count; k++)
+    json_object_set_new(all, list[k].name, json_string(list[k].reason));
+  return all;
+}
+
+static json_t *run_of(const Results *results) {
+  json_t *reasons = json_array();
+  for (int i = 0; i < results->verdict.count; i++)
+    json_array_append_new(reasons, json_string(results->verdict.reasons[i]));
+  json_t *run =
+      json_pack("{s:o?, s:o, s:s, s:s, s:o, s:I, s:I, s:o, s:o}", "path",
+                json_path(results->path),                                                    //
+                "model", json_model(&results->job.model),                                    //
+                "sampler", job_sampler_name(&results->job),                                  //
+                "verdict", results->verdict.count ? "unreliable" : "ok", "reasons", reasons, //
+                "samples", (json_int_t)results->samples.count,                               //
+                "train_steps", (json_int_t)results->train_steps,                             //
+                "seconds", stages(results->train_seconds, results->samples.seconds),         //
+                "core_seconds", stages(results->train_core_seconds, results->samples.core_seconds));
+  if (results->job.chain)
+    json_object_set_new(run, "chains", json_integer(results->job.sample.chains));
+  else
+    add_diagnostics(run, results);
+  if (results->shows_estimates && results->job.chain)
+    json_object_set_new(run, "observables", chain_estimates(results, &results->correlations));
+  else if (results->shows_estimates)
+    add_net_estimates(run, results);
+  if (results->correlations.count > 0)
+    add_correlator(run, results);
+  if (results->shows_estimates && results->job.measure.partitions.count > 0)
+    json_object_set_new(run, "mutual_information", information_of(results));
+  json_object_set_new(run, "withheld", withheld_of(results));
+  json_object_set_new(run, "histogram", histogram_of_run(results));
+  if (results->reweighted_count > 0)
+    json_object_set_new(run, "reweighted", reweighted_of(results));
+  if (results->has_exact)
+    json_object_set_new(run, "exact", exact_of(results));
+  return run;
+}
+
+static json_t *compared(const Results *results, const Results *reference) {
+  json_t *all = json_pack("{s:o?}", "reference", json_path(reference->path));
+  for (int k = 0; k < COMPARED_COUNT; k++) {
+    const Comparison c = comparison_of(results, reference, compared_observables[k]);
+    json_object_set_new(all, observable_names[compared_observables[k]],
+                        json_pack("{s:o, s:o, s:o, s:o}", "cost", json_number(c.cost), "ratio",
+                                  json_number(c.ratio), "ratio_with_training",
+                                  json_number(c.ratio_with_training), "samples_to_repay",
+                                  json_number(c.samples_to_repay)));
+  }
+  return all;
+}
+
+static json_t *history_of(const Results *results) {
+  json_t *all = json_object();
+  for (int k = 0; k < HISTORY_CURVES; k++) {
+    json_t *values = json_array();
+    for (int i = 0; i < results->history_rows; i++)
+      json_array_append_new(
+          values, json_number(history_curve(&results->history[i], results->job.model.beta, k)));
+    json_object_set_new(all, history_curve_names[k], values);
+  }
+  return all;
+}
+
+/* With the weights over their mean. */
+static json_t *weight_histogram_of(const Results *results) {
+  const WeightHistogram *histogram = &results->weight_histogram;
+  json_t *centres = json_array(), *counts = json_array();
+  for (int bin = 0; bin < WEIGHT_BINS; bin++) {
+    json_array_append_new(centres, json_number(histogram->lowest + (bin + 0.5) * histogram->width -
+                                               results->nis.log_z.value));
+    json_array_append_new(counts, json_integer(histogram->counts[bin]));
+  }
+  return json_pack("{s:o, s:o}", "log_w", centres, "count", counts);
+}
+
+static json_t *autocorrelation_of(const Autocorrelation *rho) {
+  json_t *lags = json_array(), *energy = json_array(), *magnetization = json_array();
+  for (int t = 0; t < rho->count; t++) {
+    json_array_append_new(lags, json_integer((json_int_t)t * rho->step));
+    json_array_append_new(energy, json_number(rho->energy[t]));
+    json_array_append_new(magnetization, json_number(rho->abs_magnetization[t]));
+  }
+  return json_pack("{s:o, s:o, s:o}", "lag", lags, "energy", energy, "abs_magnetization",
+                   magnetization);
+}
+
+json_t *json_run(const Results *results) {
+  json_t *run = run_of(results);
+  json_object_set_new(run, "seed", json_integer(results->job.seed));
+  json_object_set_new(run, "autocorrelation", autocorrelation_of(&results->autocorrelation));
+  if (!results->job.chain) {
+    json_object_set_new(run, "weight_histogram", weight_histogram_of(results));
+    json_object_set_new(run, "history", history_of(results));
+  }
+  if (results->reference)
+    json_object_set_new(run, "comparison", compared(results, results->reference));
+  return run;
+}

@@ -1,0 +1,41 @@
+#include "output/number_text.h"
+#include "base/base.h"
+
+#include <stdio.h>
+
+const char *observable_label(const LanesModel *model, Observable which) {
+  static const char *const labels[OBSERVABLE_COUNT] = {"energy", "|m|", "specific heat",
+                                                       "susceptibility", "Binder cumulant"};
+  static const char *const of_fields[] = {"action", "|phi|", "Var(action)"};
+  return lanes_is_field(model) && which < COUNT_OF(of_fields) ? of_fields[which] : labels[which];
+}
+
+int decimals_for(double error) {
+  return error > 0 && isfinite(error) ? (int)fmin(fmax(1 - floor(log10(error * 1.005)), 0), 15) : 8;
+}
+
+NumberText estimate_text(Estimate e) {
+  NumberText cell = {"-"};
+  const int decimals = decimals_for(e.error);
+  const bool with_point = decimals == 1;
+  if (isfinite(e.value) && !isfinite(e.error))
+    snprintf(cell.text, sizeof cell.text, "%.8g(?)", e.value);
+  else if (isfinite(e.value))
+    snprintf(cell.text, sizeof cell.text, "%.*f(%.*f)", decimals, e.value, with_point,
+             with_point ? e.error : e.error * pow(10, decimals));
+  return cell;
+}
+
+NumberText number_text(int decimals, double value) {
+  NumberText cell = {""};
+  if (isfinite(value))
+    snprintf(cell.text, sizeof cell.text, "%.*f", decimals, value);
+  return cell;
+}
+
+NumberText rounded_text(double value) {
+  NumberText cell = {"-"};
+  if (isfinite(value))
+    snprintf(cell.text, sizeof cell.text, "%.3g", value);
+  return cell;
+}

@@ -1,0 +1,34 @@
+/* The forms that results are printed in. */
+#ifndef LANES_OUTPUT_OUTPUT_H
+#define LANES_OUTPUT_OUTPUT_H
+
+#include "analysis/fits.h"
+#include "output/sheet.h"
+#include "store/scan_folder.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* Everything that one call of analyze has worked out. */
+typedef struct {
+  const AnalysisOptions *options;
+  const Results *runs;
+  int count;
+  const PathList *left_out; /* a sentence on each run that could not be analysed */
+  Combined combined;
+  Fits fits;
+} Analysis;
+
+/* Tables for people: of one run, a part of that, and of all together. */
+void print_table(FILE *out, const Results *results, const AnalysisOptions *options);
+void print_distribution(FILE *out, const Results *results, const AnalysisOptions *options);
+Sheet combined_tables(const Analysis *analysis);
+
+/* What --json prints. */
+json_t *json_document(const Analysis *analysis);
+
+/* The names that --csv takes, then NULL. */
+extern const char *const csv_tables[];
+void print_csv(FILE *out, const json_t *document, const char *table);
+
+#endif

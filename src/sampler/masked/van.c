@@ -1,0 +1,21 @@
+/* The variational autoregressive network (Wu, Wang, Zhang, arXiv:1809.10606): one masked dense
+ * net over the whole lattice, in raster order. */
+#include "base/base.h"
+#include "sampler/masked/cascade.h"
+
+/* Above that side, even one layer has more weights than a net may. */
+static bool takes(const LanesModel *model) {
+  return !lanes_is_field(model) && model->L <= 152;
+}
+
+static Sampler *create(const LanesModel *model, const SamplerOptions *options) {
+  const int count = lanes_site_count(model);
+  int *sites = NEW(int, count);
+  for (int site = 0; site < count; site++)
+    sites[site] = site;
+  Cascade *cascade = cascade_create(model, options);
+  cascade_add_level(cascade, options, 0, count, 1, sites);
+  return cascade_finish(cascade);
+}
+
+const SamplerType van_type = {"van", "a model of spins with L up to 152", takes, .create = create};

@@ -1,0 +1,135 @@
+/* A neural sampler: a distribution q that can be drawn from, evaluated and differentiated. */
+#ifndef LANES_SAMPLER_SAMPLER_H
+#define LANES_SAMPLER_SAMPLER_H
+
+#include "lanes/error.h"
+#include "lanes/model.h"
+
+#include <stddef.h>
+
+typedef enum { ACTIVATION_TANH, ACTIVATION_PRELU } Activation;
+
+typedef enum { COUPLING_AFFINE, COUPLING_SPLINE } CouplingKind;
+
+/* Estimators of the gradient. Only a flow has the last two. */
+typedef enum { GRADIENT_REINFORCE, GRADIENT_REPARAMETERIZATION, GRADIENT_PATH } Estimator;
+
+/* Generators of the group that q is averaged over. */
+enum {
+  SYMMETRY_Z2 = 1 << 0,
+  SYMMETRY_REFLECTIONS = 1 << 1,
+  SYMMETRY_ROTATIONS = 1 << 2,
+  SYMMETRY_TRANSLATIONS_X = 1 << 3,
+  SYMMETRY_TRANSLATIONS_Y = 1 << 4,
+  SYMMETRY_TRANSLATIONS = 1 << 5,
+};
+
+typedef struct SamplerType SamplerType;
+typedef struct Sampler Sampler;
+
+typedef struct {
+  const SamplerType *type;
+  int depth;       /* layers of weights */
+  int width;       /* hidden units per site in each hidden layer */
+  int inner_width; /* frontier: the same for all but the first */
+  Activation activation;
+  bool bias; /* lets the net settle in one ordered phase, and leave the others to `symmetry` */
+  bool skip; /* inputs also feed the outputs directly */
+  bool neighbours; /* drawn neighbours enter each logit exactly, and the others bound it */
+  int layers;      /* flow: coupling layers, each with a net */
+  CouplingKind coupling;
+  int bins; /* of a spline */
+  bool spectral;
+  unsigned symmetry;
+  int translation_step; /* translations are by its multiples; it divides L */
+} SamplerOptions;
+
+/* Consecutive rows of weights that an optimiser may treat as one matrix with 32 columns. */
+typedef struct {
+  size_t first, rows;
+} Matrix;
+
+/* Each sample's factor in a gradient. */
+typedef struct {
+  LanesRow log_q, control;
+} Coefficients;
+
+/* `work` is one thread's scratch memory: work_bytes() of zeros at first, aligned as a LanesRow. */
+typedef struct {
+  void (*destroy)(Sampler *sampler);
+  size_t (*work_bytes)(const Sampler *sampler, bool for_training);
+  void (*start_work)(const Sampler *sampler, bool for_training, void *work);
+
+  /* Sets starting weights, and for each a scale: its share of the learning rate, or 0 for a slot
+   * that is not a weight. Both arrays arrive zeroed. */
+  void (*initialize)(const Sampler *sampler, uint64_t seed, LanesRow *weights, LanesRow *scales);
+  /* Overwrites those weights that carry over from the same architecture on another lattice. */
+  bool (*inherit)(const Sampler *sampler, LanesRow *weights, const Sampler *parent,
+                  const LanesRow *parent_weights, LanesError *error);
+
+  /* Fills tile->sites and tile->log_q. */
+  void (*draw)(const Sampler *sampler, const LanesRow *weights, const LanesStream *stream,
+               LanesTile *tile, void *work);
+  /* Optional. Keeps the sites marked in `held`; log_q is the density of the others. */
+  void (*draw_rest)(const Sampler *sampler, const LanesRow *weights, const LanesStream *stream,
+                    const bool *held, LanesTile *tile, void *work);
+  /* Fills tile->log_q for the sites given. */
+  void (*score)(const Sampler *sampler, const LanesRow *weights, LanesTile *tile, void *work);
+  /* Adds the gradient of the sum over samples of c->log_q log q + c->control control, once, for the
+   * tile last drawn or scored with `work`. */
+  void (*add_gradient)(const Sampler *sampler, const LanesRow *weights, const LanesTile *tile,
+                       const Coefficients *c, LanesRow *gradient, void *work);
+  /* Flows only, in place of add_gradient. Adds the gradient of the sum over samples of c log w,
+   * with the noise that the tile was drawn from held fixed. `force` is d log p / d site, and is
+   * used up. The path gradient leaves out the term of mean zero in which q's weights vary at a
+   * fixed site. */
+  void (*add_pathwise_gradient)(const Sampler *sampler, const LanesRow *weights,
+                                Estimator estimator, const LanesRow *c, LanesRow *force,
+                                LanesRow *gradient, void *work);
+  /* For a conditional sampler: which of its regions the next tiles of training draw. */
+  void (*choose_region)(const Sampler *sampler, uint64_t turn, void *work);
+} SamplerOps;
+
+/* draw and score for a sampler whose draw_rest takes NULL for `held`, and scores with no stream. */
+void sampler_draw_by_rest(const Sampler *sampler, const LanesRow *weights,
+                          const LanesStream *stream, LanesTile *tile, void *work);
+void sampler_score_by_rest(const Sampler *sampler, const LanesRow *weights, LanesTile *tile,
+                           void *work);
+
+/* Holds no weights and never changes, so it is cheap to make and threads share it. */
+struct Sampler {
+  const SamplerOps *ops;
+  LanesModel model;
+  size_t weight_rows;
+  const Matrix *matrices; /* in order; together they cover the weights */
+  size_t matrix_count;
+  bool is_conditional;            /* it draws a region, given the tile's other sites */
+  bool symmetric_by_construction; /* under the model's own symmetry */
+  double draw_fmas, train_fmas;   /* the net's multiply-adds per sample */
+};
+
+struct SamplerType {
+  const char *name;
+  const char *needs; /* what takes() asks of the model, for messages */
+  bool (*takes)(const LanesModel *model);
+  Sampler *(*create)(const LanesModel *model, const SamplerOptions *options);
+  int lends_from_side; /* the smallest L whose weights serve a larger one; 0 if none do */
+  bool has_control;    /* it fills tile->control */
+
+  /* Optional. The default of `bias`, where that is not lanes_is_ordered. */
+  bool (*wants_bias)(const LanesModel *model);
+  /* Optional. What is wrong with these options, or NULL. */
+  const char *(*objection)(const SamplerOptions *options);
+};
+
+/* Every sampler, the preferred first, then NULL. */
+extern const SamplerType *const sampler_types[];
+
+/* The sampler with options->symmetry averaged over. The type must take the model. */
+Sampler *sampler_create(const LanesModel *model, const SamplerOptions *options);
+void sampler_destroy(Sampler *sampler);
+
+/* One thread's scratch memory; release it with free(). */
+void *sampler_work(const Sampler *sampler, bool for_training);
+
+#endif

@@ -1,0 +1,11 @@
+/* What the energy and the order parameter of a lattice of colours follow from. */
+#ifndef LANES_UPDATE_COLOUR_COUNTS_H
+#define LANES_UPDATE_COLOUR_COUNTS_H
+
+#include "kernel/simd.h"
+#include "lanes/model.h"
+
+SIMD_DECLARE(void, count_colours,
+             (const LanesModel *model, const uint8_t *colours, LanesCensus *counts));
+
+#endif

@@ -1,0 +1,53 @@
+/* hmc behind the chains' interface: its memory. */
+#include "update/hmc.h"
+#include "base/base.h"
+
+static double to_two_digits(double length) {
+  const double digits = pow(10, 1 - floor(log10(length)));
+  return round(length * digits) / digits;
+}
+
+double hmc_short_trajectory(const LanesModel *model) {
+  return to_two_digits(5 * phi4_scales(model).width);
+}
+
+/* The field's mean swings with the frequency sqrt(2 mass), and a trajectory should turn it by a
+ * fair angle. In a well, the mass is U's curvature there. */
+double hmc_usual_trajectory(const LanesModel *model) {
+  const Phi4Action s = phi4_action(model);
+  const Phi4Scales scales = phi4_scales(model);
+  const double mass = fmax(scales.gaussian_mass, s.mass + 6 * s.lambda * scales.mean * scales.mean),
+               shortest = hmc_short_trajectory(model);
+  return to_two_digits(fmin(fmax(0.5 / sqrt(2 * mass), shortest), 30 * shortest));
+}
+
+/* Rows for an array of floats. Random numbers come four rows at a time. */
+static size_t rows_for(size_t floats) {
+  return CEIL_DIV(floats, LANES_TILE) + 4;
+}
+
+static size_t own_rows(const LanesModel *model) {
+  return 3 * rows_for(lanes_site_count(model)) + 2 * rows_for(model->L);
+}
+
+static size_t work_bytes(const LanesModel *model) {
+  return sizeof(HmcWork) + own_rows(model) * sizeof(LanesRow) +
+         swendsen_wang_type.work_bytes(model);
+}
+
+static void start_work(const LanesModel *model, void *memory) {
+  HmcWork *work = memory;
+  const size_t lattice = rows_for(lanes_site_count(model));
+  work->first_step = 2 * phi4_scales(model).width / sqrt(model->L);
+  work->momenta = (float *)work->rows;
+  work->signs = (uint8_t *)(work->rows + lattice);
+  work->field = (float *)(work->rows + 2 * lattice + rows_for(model->L));
+  work->clusters = (SwendsenWangWork *)(work->rows + own_rows(model));
+  swendsen_wang_type.start_work(model, work->clusters);
+}
+
+static void sweep(const LanesModel *model, const UpdateCall *settings, void *state, void *work) {
+  SIMD(hmc_sweep)(model, settings, state, work);
+}
+
+const UpdateType hmc_type = {"hmc", true, work_bytes, start_work, sweep};
