@@ -29,18 +29,18 @@ static void the_census_gives_what_the_model_measures(void **state) {
     const Job job = trial % 2 ? job_of("model: {name: ising, L: %d, beta: 1}", integer_in(3, 70))
                               : job_of("model: {name: potts, states: %d, L: %d, beta: 1}",
                                        integer_in(2, 64), integer_in(3, 70));
-    const LanesModel *model = &job.model;
-    uint8_t *colours = NEW(uint8_t, lanes_site_count(model));
-    LanesRow *sites = NEW(LanesRow, lanes_site_count(model));
-    for (int site = 0; site < lanes_site_count(model); site++) {
+    const Model *model = &job.model;
+    uint8_t *colours = NEW(uint8_t, model_sites(model));
+    LanesRow *sites = NEW(LanesRow, model_sites(model));
+    for (int site = 0; site < model_sites(model); site++) {
       colours[site] = integer_in(0, model->type->colour_count(model) - 1);
       for (int l = 0; l < LANES_TILE; l++)
         sites[site].lane[l] = (float)model->type->colour_value(colours[site]);
     }
-    LanesMeasurement measured;
+    Measurement measured;
     LanesCensus counts;
     double energy = 0, magnetization = 0;
-    model->type->measure(model, sites, &measured);
+    model_measure(model, sites, &measured);
     SIMD(count_colours)(model, colours, &counts);
     model->type->measure_counts(model, &counts, &energy, &magnetization);
     assert_near(energy, measured.energy[0], 0);
@@ -58,8 +58,8 @@ static int number_of(const uint8_t *colours, int sites, int colour_count) {
   return number;
 }
 
-static double weight_of(const LanesModel *model, int number) {
-  const int L = model->L, colour_count = model->type->colour_count(model);
+static double weight_of(const Model *model, int number) {
+  const int L = lattice_side(&model->lattice), colour_count = model->type->colour_count(model);
   int colours[16], equal = 0;
   for (int site = 0; site < L * L; site++, number /= colour_count)
     colours[site] = number % colour_count;
@@ -69,9 +69,9 @@ static double weight_of(const LanesModel *model, int number) {
   return exp(model->type->bond_strength(model) * equal);
 }
 
-static void check_distribution(const UpdateType *chain, const LanesModel *model) {
+static void check_distribution(const UpdateType *chain, const Model *model) {
   enum { DRAWS = 40000, SPACING = 7 };
-  const int sites = lanes_site_count(model), colour_count = model->type->colour_count(model);
+  const int sites = model_sites(model), colour_count = model->type->colour_count(model);
   const int states = (int)round(pow(colour_count, sites));
   double *seen = NEW(double, 2 * states), *p = seen + states, total = 0;
   void *work = allocate(1, chain->work_bytes(model));

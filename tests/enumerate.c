@@ -16,8 +16,8 @@ static double entropy_of(const double *weights, long count, double z) {
   return entropy;
 }
 
-static void print_exact(const LanesModel *model, const Partition *partition) {
-  const int L = model->L, N = L * L, Q = model->type->colour_count(model);
+static void print_exact(const Model *model, const Partition *partition) {
+  const int L = lattice_side(&model->lattice), N = L * L, Q = model->type->colour_count(model);
   long counts[2] = {1, 1}, steps[MAX_SITES], at[2] = {0};
   int colours[MAX_SITES] = {0}, sides[MAX_SITES], ahead[MAX_SITES][2];
   double powers[2 * MAX_SITES + 1], z = 0, joint = 0, square = 0;
@@ -67,7 +67,7 @@ int main(int argc, char **argv) {
   if (argc < 2 ||
       !job_load(&(JobSource){argv[1], (const char **)argv + 2, .override_count = argc - 2}, &job,
                 &error) ||
-      job.model.L > 4)
+      lattice_side(&job.model.lattice) > 4)
     return fprintf(stderr, "%s\n", error.message);
   print_exact(&job.model, job.measure.partitions.of);
   return 0;

@@ -139,9 +139,9 @@ static void the_jacobian_matches_differences(void **state) {
 }
 
 static void draw_log_w(Subject *s, uint64_t first, double *log_w) {
-  LanesMeasurement measured;
+  Measurement measured;
   draw(s, first);
-  s->job.model.type->measure(&s->job.model, s->tile.sites, &measured);
+  model_measure(&s->job.model, s->tile.sites, &measured);
   for (int l = 0; l < LANES_TILE; l++)
     log_w[l] = -measured.energy[l] - s->tile.log_q[l];
 }

@@ -18,7 +18,7 @@ static void kaufman_matches_independent_values(void **state) {
       {256, CRITICAL, 60929.1575389, -1.4166449542, 2.8797862552, 0.3054084402},
   };
   for (size_t k = 0; k < COUNT_OF(known); k++) {
-    const LanesExact exact = ising_kaufman(known[k].L, known[k].beta);
+    const ExactResults exact = ising_kaufman(known[k].L, known[k].beta);
     assert_near(exact.log_z / known[k].log_z, 1, 1e-11);
     assert_near(exact.energy, known[k].energy, 1e-10);
     assert_near(exact.specific_heat, known[k].specific_heat, 1e-9);
@@ -30,13 +30,12 @@ static void kaufman_matches_independent_values(void **state) {
 static void kaufman_matches_enumeration(void **state) {
   (void)state;
   for (int trial = 0; trial < 24; trial++) {
-    const LanesModel model = {&ising_type, 3 + trial % 2,
-                              .beta = trial < 2 ? 0 : 2 * pow(uniform(), 2)};
-    const int N = lanes_site_count(&model);
+    const Model model = {&ising_type, 3 + trial % 2, .beta = trial < 2 ? 0 : 2 * pow(uniform(), 2)};
+    const int N = model_sites(&model);
     double z = 0, e = 0, e2 = 0;
     for (int first = 0; first < 1 << N; first += LANES_TILE) {
       LanesRow spins[16];
-      LanesMeasurement measured;
+      Measurement measured;
       enumerate_sites(&model, first, spins);
       ising_type.measure(&model, spins, &measured);
       for (int l = 0; l < LANES_TILE; l++) {
@@ -45,7 +44,7 @@ static void kaufman_matches_enumeration(void **state) {
         assert_near(measured.magnetization[l], 1 - 2.0 * __builtin_popcount(first + l) / N, 1e-15);
       }
     }
-    const LanesExact exact = ising_kaufman(model.L, model.beta);
+    const ExactResults exact = ising_kaufman(model.L, model.beta);
     assert_near(exact.log_z, log(z) + 2 * N * model.beta, 1e-10);
     assert_near(exact.energy, e / z / N - 2, 1e-10);
     assert_near(exact.specific_heat, pow(model.beta, 2) * (e2 / z - pow(e / z, 2)) / N, 1e-9);
@@ -67,11 +66,11 @@ static void kaufman_is_stable_on_large_lattices(void **state) {
   const double N = 4096.0 * 4096, h = 1e-5, betas[] = {1e-4, 0.1, 0.43, 0.45, 1, 2, 100};
   for (size_t k = 0; k < COUNT_OF(betas); k++) {
     const double b = betas[k], both_phases = b > CRITICAL ? M_LN2 : 0;
-    const LanesExact exact = ising_kaufman(4096, b);
+    const ExactResults exact = ising_kaufman(4096, b);
     assert_near(exact.log_z, N * onsager(b) + both_phases, 1e-5);
     assert_near(exact.energy, (onsager(b - h) - onsager(b + h)) / (2 * h), 1e-7);
   }
-  const LanesExact critical = ising_kaufman(4096, CRITICAL);
+  const ExactResults critical = ising_kaufman(4096, CRITICAL);
   assert_near(critical.energy, -M_SQRT2 - 0.62244 / 4096, 1e-7); /* Ferdinand and Fisher, 1969 */
   assert_near(critical.specific_heat, 0.494539 * log(4096) + 0.138150, 1e-4);
 }

@@ -26,7 +26,7 @@ static void the_action_is_the_documented_one_in_both_forms(void **state) {
     const int moved = integer_in(0, N - 1);
     phi[moved].lane[1] += 1e-3F;
     phi[moved].lane[2] -= 1e-3F;
-    LanesMeasurement measured;
+    Measurement measured;
     phi4_type.measure(&hopping.model, chi, &measured);
     assert_near(measured.energy[0], action, 1e-10 * N);
     assert_near(SIMD(field_totals)(&hopping.model, single).action, action, 1e-10 * N);
@@ -45,8 +45,8 @@ static double product_of(int states, double a, double b) {
   return states ? (states * (a == b) - 1.0) / (states - 1) : a * b;
 }
 
-static double correlator_by_pairs(const LanesModel *model, const float *sites, int t) {
-  const int L = model->L;
+static double correlator_by_pairs(const Model *model, const float *sites, int t) {
+  const int L = lattice_side(&model->lattice);
   double total = 0;
   for (int site = 0; site < L * L; site++)
     for (int i = 0; i < L; i++)
@@ -62,7 +62,7 @@ static void the_correlator_sums_over_pairs_of_sites(void **state) {
     const Job job =
         trial % 2 ? job_of("model: {name: potts, states: %d, L: %d, beta: 1}", integer_in(2, 9), L)
                   : job_of("model: {name: phi4, L: %d, m2: 1, lambda: 0}", L);
-    const LanesModel *model = &job.model;
+    const Model *model = &job.model;
     LanesRow *sites = gaussian_rows(L * L), *rows = NEW(LanesRow, correlator_rows(model));
     float *single = NEW(float, (L * L)), found[LANES_TILE][131], *results[LANES_TILE];
     for (int l = 0; l < LANES_TILE; l++) {

@@ -123,7 +123,7 @@ static void the_control_variate_has_mean_zero(void **state) {
 
 /* A flow scores by its inverse, in single precision. */
 static double rounding(const Subject *s) {
-  return s->job.sampler.layers ? 2e-4 : lanes_is_field(&s->job.model) ? 2e-6 : 1e-11;
+  return s->job.sampler.layers ? 2e-4 : model_is_field(&s->job.model) ? 2e-6 : 1e-11;
 }
 
 static const int larger_sizes[] = {7, 10, 16};
@@ -189,7 +189,7 @@ static void q_has_the_symmetries_asked_for(void **state) {
 static void q_ignores_the_names_of_colours(void **state) {
   Subject s = subject_of(state, 8, false);
   const int count = s.job.model.states;
-  int names[LANES_MAX_COLOURS];
+  int names[MAX_VALUES];
   for (int c = 0; c < count; c++) {
     const int other = integer_in(0, c);
     names[c] = other < c ? names[other] : 0;
@@ -221,7 +221,7 @@ static void check_gradient(void **state, int L) {
   s.sampler->ops->add_gradient(s.sampler, s.weights, &s.tile, &(Coefficients){.log_q = *c},
                                gradient, s.work);
   /* The larger ln q is, the longer a step must be to stand out from its rounding. */
-  const float step = s.job.model.states > 16 ? 2e-2F : lanes_is_field(&s.job.model) ? 5e-3F : 1e-3F;
+  const float step = s.job.model.states > 16 ? 2e-2F : model_is_field(&s.job.model) ? 5e-3F : 1e-3F;
   assert_is_gradient(&s, gradient, weighted_log_q, c, step);
   free(gradient);
   free(c);

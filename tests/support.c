@@ -74,11 +74,11 @@ Job job_of(const char *format, ...) {
   return job;
 }
 
-void enumerate_sites(const LanesModel *model, uint64_t first, LanesRow *sites) {
+void enumerate_sites(const Model *model, uint64_t first, LanesRow *sites) {
   const int colours = model->type->colour_count(model);
   for (int l = 0; l < LANES_TILE; l++) {
     uint64_t number = first + l;
-    for (int site = 0; site < lanes_site_count(model); site++, number /= colours)
+    for (int site = 0; site < model_sites(model); site++, number /= colours)
       sites[site].lane[l] = (float)model->type->colour_value((int)(number % colours));
   }
 }

@@ -34,6 +34,6 @@ LanesRow *gaussian_rows(size_t count);
 __attribute__((format(printf, 1, 2))) Job job_of(const char *format, ...);
 
 /* Lane l gets the configuration whose colours are the digits of first + l. */
-void enumerate_sites(const LanesModel *model, uint64_t first, LanesRow *sites);
+void enumerate_sites(const Model *model, uint64_t first, LanesRow *sites);
 
 #endif

@@ -12,7 +12,7 @@ typedef struct {
 } LanesRow;
 
 typedef struct {
-  LanesRow *sites; /* L * L rows; site (x, y) is at y * L + x */
+  LanesRow *sites; /* one row for each; x runs fastest, so (x, y) is at y * L + x */
   double log_q[LANES_TILE];
   double control[LANES_TILE]; /* from some samplers: follows the energy, with mean 0 under q */
 } LanesTile;
@@ -29,6 +29,8 @@ typedef enum {
   LANES_FOR_PROBES = 8,
   LANES_FOR_BORDERS = 9,
   LANES_FOR_PILOT = 10,
+  LANES_FOR_SURVEY = 11,
+  LANES_FOR_RESAMPLING = 12,
   LANES_FOR_INNER_SUMS = 16, /* and all above it: one for each region and draw */
 } LanesPurpose;
 

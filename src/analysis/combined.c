@@ -7,7 +7,7 @@ static const double SMALLEST_P_VALUE = 1e-3;
 /* All nets turn the same random numbers into much the same samples. */
 static bool share_numbers(const Results *a, const Results *b) {
   return a->job.seed == b->job.seed && a->job.chain == b->job.chain &&
-         lanes_same_model(&a->job.model, &b->job.model);
+         model_same(&a->job.model, &b->job.model);
 }
 
 bool is_repeated_by(const Results *run, const Results *other) {
@@ -102,14 +102,14 @@ static void average_replicas(Replicas *replicas) {
   }
   for (int k = QUANTITY_LENGTH; k <= QUANTITY_CONNECTED_LENGTH; k++)
     replicas->quantities[k].mean =
-        correlation_length_of(replicas->quantities[k].mean, job->model.L);
+        correlation_length_of(replicas->quantities[k].mean, lattice_side(&job->model.lattice));
   replicas->p_value = fmin(replicas->p_value * MAX(tests, 1), 1);
   replicas->agree = replicas->p_value >= SMALLEST_P_VALUE;
   free(described);
 }
 
 static bool is_replica(const Results *run, const Results *of) {
-  return run->shows_estimates && lanes_same_model(&run->job.model, &of->job.model);
+  return run->shows_estimates && model_same(&run->job.model, &of->job.model);
 }
 
 static void add_replicas(const Results *runs, int count, const Results *first, Combined *combined) {
@@ -134,10 +134,11 @@ static void add_replicas(const Results *runs, int count, const Results *first, C
 }
 
 static void add_to_sweep(const Results *run, Combined *combined) {
-  const LanesModel *model = &run->job.model;
+  const Model *model = &run->job.model;
   Sweep *sweep = combined->sweeps, *end = sweep + combined->sweep_count;
   while (sweep < end &&
-         !(same_family(model, &sweep->first->job.model) && model->L == sweep->first->job.model.L))
+         !(model_same_family(model, &sweep->first->job.model) &&
+           lattice_side(&model->lattice) == lattice_side(&sweep->first->job.model.lattice)))
     sweep++;
   if (sweep == end)
     combined->sweeps[combined->sweep_count++].first = run;
@@ -149,17 +150,19 @@ static void add_to_sweep(const Results *run, Combined *combined) {
 
 static int by_size(const void *first, const void *second) {
   const Results *a = ((const Sweep *)first)->first, *b = ((const Sweep *)second)->first;
-  return a->job.model.L != b->job.model.L ? a->job.model.L - b->job.model.L : (int)(a - b);
+  return lattice_side(&a->job.model.lattice) != lattice_side(&b->job.model.lattice)
+             ? lattice_side(&a->job.model.lattice) - lattice_side(&b->job.model.lattice)
+             : (int)(a - b);
 }
 
 static bool is_worth_tracing(const Sweep *sweep, const Combined *combined) {
-  const LanesModel *model = &sweep->first->job.model;
+  const Model *model = &sweep->first->job.model;
   bool worth = false;
   for (int k = 0; k < sweep->curve.count; k++)
     worth |= level_sums_levels(sweep->curve.sources[k].level_sums)->model.beta != model->beta;
   for (const Sweep *other = combined->sweeps; other < combined->sweeps + combined->sweep_count;
        other++)
-    worth |= other != sweep && same_family(model, &other->first->job.model);
+    worth |= other != sweep && model_same_family(model, &other->first->job.model);
   return worth;
 }
 
@@ -186,7 +189,7 @@ Combined combined_of(Results *runs, int count, const AnalysisOptions *options) {
   for (const Results *run = runs; run < runs + count; run++) {
     if (run->shows_estimates)
       add_replicas(runs, count, run, &combined);
-    if (run->shows_estimates && !run->repeats && !lanes_is_field(&run->job.model))
+    if (run->shows_estimates && !run->repeats && !model_is_field(&run->job.model))
       add_to_sweep(run, &combined);
   }
   qsort(combined.sweeps, combined.sweep_count, sizeof(Sweep), by_size);

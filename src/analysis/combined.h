@@ -44,11 +44,11 @@ void combined_release(Combined *combined);
 bool is_repeated_by(const Results *run, const Results *other);
 
 /* Whether they differ at most in beta and L. */
-static inline bool same_family(const LanesModel *a, const LanesModel *b) {
-  LanesModel moved = *b;
+static inline bool model_same_family(const Model *a, const Model *b) {
+  Model moved = *b;
   moved.L = a->L;
   moved.beta = a->beta;
-  return lanes_same_model(a, &moved);
+  return model_same(a, &moved);
 }
 
 #endif

@@ -16,7 +16,7 @@ static bool is_better_reference(const Results *run, const Results *than) {
 }
 
 static bool are_comparable(const Results *a, const Results *b) {
-  return a->shows_estimates && b->shows_estimates && lanes_same_model(&a->job.model, &b->job.model);
+  return a->shows_estimates && b->shows_estimates && model_same(&a->job.model, &b->job.model);
 }
 
 void comparison_choose_references(Results *runs, int count) {
@@ -38,7 +38,7 @@ void comparison_share_bins(Results *runs, int count) {
   for (Results *run = runs; run < runs + count; run++) {
     double lowest = INFINITY, highest = -INFINITY;
     for (const Results *other = runs; other < runs + count; other++) {
-      if (!lanes_same_model(&run->job.model, &other->job.model))
+      if (!model_same(&run->job.model, &other->job.model))
         continue;
       const Levels *levels = level_sums_levels(other->level_sums);
       lowest = fmin(lowest, levels->energy[0]);

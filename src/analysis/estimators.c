@@ -86,7 +86,7 @@ static void conclude_distribution(LevelSums *level_sums, const AnalysisOptions *
                                   Results *results) {
   const Levels *levels = level_sums_levels(level_sums);
   results->histogram = histogram_of(level_sums, levels);
-  if (!results->shows_estimates || lanes_is_field(&results->job.model))
+  if (!results->shows_estimates || model_is_field(&results->job.model))
     return;
   results->phases = phases_of(level_sums, levels, &results->histogram);
 

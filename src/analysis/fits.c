@@ -2,8 +2,8 @@
 #include "base/base.h"
 
 int area_law_partition(const AreaLaw *law, const Results *run) {
-  const LanesModel *model = &law->first->job.model;
-  return same_family(&run->job.model, model) && run->job.model.beta == model->beta
+  const Model *model = &law->first->job.model;
+  return model_same_family(&run->job.model, model) && run->job.model.beta == model->beta
              ? results_find_partition(run, law->partition)
              : -1;
 }
@@ -26,7 +26,7 @@ static void add_area_law(const Results *runs, int count, const Results *first, c
   double *bonds = NEW(double, count);
   Estimate *values = NEW(Estimate, count);
   for (const Results *run = first; run < runs + count; run++) {
-    const int k = area_law_partition(&law, run), L = run->job.model.L;
+    const int k = area_law_partition(&law, run), L = lattice_side(&run->job.model.lattice);
     if (k < 0 || is_repeat(&law, runs, count, run))
       continue;
     bonds[law.points] = partition_bonds_cut(&run->job.measure.partitions.of[k], L);
@@ -49,8 +49,8 @@ static void add_area_law(const Results *runs, int count, const Results *first, c
 
 /* Crossings near beta_c at least as fast as 1 / L^2, which bounds what is left by the last move. */
 static void extrapolate(Scaling *before, Scaling *last) {
-  const double ratio =
-      (double)last->model->L * last->smaller / ((double)before->model->L * before->smaller);
+  const double ratio = (double)lattice_side(&last->model->lattice) * last->smaller /
+                       ((double)lattice_side(&before->model->lattice) * before->smaller);
   const Estimate beta = last->crossing.beta;
   if (before->smaller == 0 || !isfinite(beta.value + before->crossing.beta.value))
     return;
@@ -70,10 +70,10 @@ static void add_scalings(const Combined *combined, Fits *fits) {
     if (sweep->point_count > 0)
       scaling->peak = curve_peak(&sweep->curve);
     int before = k - 1;
-    while (before >= 0 && !same_family(scaling->model, fits->scalings[before].model))
+    while (before >= 0 && !model_same_family(scaling->model, fits->scalings[before].model))
       before--;
     if (before >= 0) {
-      scaling->smaller = fits->scalings[before].model->L;
+      scaling->smaller = fits->scalings[before] lattice_side(&.model->lattice);
       scaling->crossing = curve_crossing(&combined->sweeps[before].curve, &sweep->curve);
       extrapolate(&fits->scalings[before], scaling);
     }

@@ -19,7 +19,7 @@ int area_law_partition(const AreaLaw *law, const Results *run);
 /* Of one size. The crossing is with the next smaller, and the critical beta is there for the
  * largest. */
 typedef struct {
-  const LanesModel *model;
+  const Model *model;
   int smaller; /* its side, or 0 */
   Landmark peak, crossing;
   Estimate critical_beta; /* the error includes the drift */

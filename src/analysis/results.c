@@ -28,7 +28,7 @@ static bool analyze_set(const SampleSet *set, const AnalysisOptions *options, Re
                       !path_exists(path)            ? "does not exist"
                       : folder_has_checkpoint(path) ? "has no samples yet; see lanes status"
                                                     : "is not a run's folder");
-  if (options->beta_count > 0 && lanes_is_field(&set->record.job.model))
+  if (options->beta_count > 0 && model_is_field(&set->record.job.model))
     return LANES_FAIL(error, LANES_BAD_INPUT,
                       "%s is a run of phi4, which has no beta to reweight to", path);
   const TrainState *training = &set->record.training;
@@ -41,7 +41,7 @@ static bool analyze_set(const SampleSet *set, const AnalysisOptions *options, Re
 
   thin_history(training, results);
   if (options->report || options->plots) {
-    results->examples = NEW(float, lanes_site_count(&results->job.model) * EXAMPLE_COUNT);
+    results->examples = NEW(float, model_sites(&results->job.model) * EXAMPLE_COUNT);
     if (!samples_read_extras(set, results->examples, &results->provenance, error))
       return false;
   }
@@ -91,9 +91,9 @@ double results_exact(const Results *results, Observable which) {
 }
 
 double results_exact_free_energy(const Results *results) {
-  const LanesModel *model = &results->job.model;
+  const Model *model = &results->job.model;
   return results->has_exact && model->beta > 0
-             ? -results->exact.log_z / (model->beta * lanes_site_count(model))
+             ? -results->exact.log_z / (model->beta * model_sites(model))
              : NAN;
 }
 
@@ -103,11 +103,11 @@ double results_tau_int(const Results *results) {
 
 Quantity results_quantity(const Results *results, int which) {
   const Estimate none = {NAN, NAN};
-  const LanesModel *model = &results->job.model;
-  const LanesExact *exact = &results->exact;
+  const Model *model = &results->job.model;
+  const ExactResults *exact = &results->exact;
   const Correlations *c = &results->correlations;
   const bool net = !results->job.chain, known = results->has_exact,
-             free_field = known && lanes_is_field(model);
+             free_field = known && model_is_field(model);
   if (which >= QUANTITY_OBSERVABLES && which < QUANTITY_PHI_SQUARED) {
     const Observable k = which - QUANTITY_OBSERVABLES;
     return (Quantity){observable_names[k], observable_label(model, k), results_best(results, k),
@@ -125,7 +125,7 @@ Quantity results_quantity(const Results *results, int which) {
     return (Quantity){"entropy", "entropy", net ? results->nis.entropy : none,
                       known ? exact->entropy : NAN, nis_doubt_of_entropy(&results->unseen)};
   case QUANTITY_PHI_SQUARED:
-    return (Quantity){"phi_squared", "phi^2", lanes_is_field(model) ? c->square.estimate : none,
+    return (Quantity){"phi_squared", "phi^2", model_is_field(model) ? c->square.estimate : none,
                       .exact = free_field ? exact->square : NAN};
   case QUANTITY_CONNECTED_LENGTH:
     return (Quantity){"connected_length", "connected length",

@@ -41,7 +41,7 @@ typedef struct Results {
   Reweighted *reweighted;
   int reweighted_count;
   bool has_exact;
-  LanesExact exact;
+  ExactResults exact;
   Verdict verdict;
   bool shows_estimates;
   const struct Results *reference; /* see comparison.h */

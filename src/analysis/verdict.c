@@ -23,7 +23,7 @@ __attribute__((format(printf, 2, 3))) static void object(Verdict *verdict, const
 }
 
 void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail_index,
-                        const LanesModel *model, const TrainOptions *training) {
+                        const Model *model, const TrainOptions *training) {
   const char *train_more =
       train_has_limit(training)
           ? "train longer (raise the limit under train) or use a larger net"
@@ -36,7 +36,7 @@ void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail
    * ESS may still starve rare excitations. Then one weight stands out, however long the run. */
   const bool stands_out =
       weights->count / weights->sum > FAR_ABOVE_MEAN && 1 / weights->sum2 > NOTABLE_SHARE;
-  const bool tail_shows = ess < LOW_ESS || (lanes_is_field(model) && stands_out);
+  const bool tail_shows = ess < LOW_ESS || (model_is_field(model) && stands_out);
   if (!(effective >= FEWEST_EFFECTIVE))
     object(verdict, "the weights amount to %.3g effective samples, and errors need %.0f; %s",
            effective, FEWEST_EFFECTIVE, remedy);

@@ -18,7 +18,7 @@ typedef struct {
 } Verdict;
 
 void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail_index,
-                        const LanesModel *model, const TrainOptions *training);
+                        const Model *model, const TrainOptions *training);
 void verdict_on_probes(Verdict *verdict, const OutOfReach *out);
 /* `length` is the number of measurements in each chain. */
 void verdict_on_chains(Verdict *verdict, const ChainEstimate estimates[OBSERVABLE_COUNT],

@@ -16,7 +16,7 @@
 #include <time.h>
 
 static double nanoseconds_a_site(const Job *job, const Timing *all, const Team *team) {
-  return 1e9 * team->workers / (all->draws * lanes_site_count(&job->model));
+  return 1e9 * team->workers / (all->draws * model_sites(&job->model));
 }
 
 static json_t *figures_of(const char *name, const Job *job, const Timing *all, const Timing *one,
@@ -24,9 +24,10 @@ static json_t *figures_of(const char *name, const Job *job, const Timing *all, c
   json_t *draw =
       json_pack("{s:f, s:f, s:f}", "samples_per_second", all->draws, "core_nanoseconds_per_site",
                 nanoseconds_a_site(job, all, team), "speedup", all->draws / one->draws);
-  json_t *figures = json_pack("{s:s?, s:s, s:i, s:{s:f, s:f}, s:o}", "name", name, "sampler",
-                              job_sampler_name(job), "L", job->model.L, "peak", "fmas_per_second",
-                              all->peak, "speedup", all->peak / one->peak, "draw", draw);
+  json_t *figures =
+      json_pack("{s:s?, s:s, s:i, s:{s:f, s:f}, s:o}", "name", name, "sampler",
+                job_sampler_name(job), "L", lattice_side(&job->model.lattice), "peak",
+                "fmas_per_second", all->peak, "speedup", all->peak / one->peak, "draw", draw);
   if (job->chain)
     return figures;
   json_object_set_new(draw, "share_of_peak", json_real(all->draws * all->draw_fmas / all->peak));

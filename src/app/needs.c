@@ -46,7 +46,8 @@ static bool estimate_nets(const Job *job, const Team *team, Needs *needs, LanesE
                       "a net for L = %d is too large: %s would have %.0f weights, and the limit is "
                       "%.0f. Lower sampler.width or sampler.depth, or set sampler.name to another "
                       "net or to a Markov chain",
-                      job->model.L, job->sampler.type->name, needs->weights, (double)MAX_WEIGHTS);
+                      lattice_side(&job->model.lattice), job->sampler.type->name, needs->weights,
+                      (double)MAX_WEIGHTS);
   return job->measure.partitions.count == 0 ||
          add_net(conditional_create(&job->model, &job->measure.partitions), &conditional, team,
                  needs) ||

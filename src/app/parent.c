@@ -57,7 +57,7 @@ bool parent_settle_defaults(Job *job, LanesError *error) {
 
 int parent_first_halvings(const Job *job, const Parent *parent) {
   return growth_first_halvings((GrowthTarget){&job->model, &job->sampler}, &job->train,
-                               parent->sampler ? parent->sampler->model.L : 0);
+                               parent->sampler ? lattice_side(&parent->sampler->model.lattice) : 0);
 }
 
 bool parent_lend_weights(const Job *job, const Parent *parent, const Sampler *sampler,

@@ -116,9 +116,10 @@ static bool run_point(Group *group, int point, LanesError *error) {
 static int by_turn(const void *first, const void *second, void *points) {
   const ScanPoint *a = (ScanPoint *)points + *(const int *)first,
                   *b = (ScanPoint *)points + *(const int *)second;
-  return a->generation != b->generation     ? a->generation - b->generation
-         : a->job.model.L != b->job.model.L ? b->job.model.L - a->job.model.L
-                                            : (int)(a - b);
+  return a->generation != b->generation ? a->generation - b->generation
+         : lattice_side(&a->job.model.lattice) != lattice_side(&b->job.model.lattice)
+             ? lattice_side(&b->job.model.lattice) - lattice_side(&a->job.model.lattice)
+             : (int)(a - b);
 }
 
 /* A point that fails is reported, and the others go on. */

@@ -2,7 +2,7 @@
 #include "app/run.h"
 #include "app/stop.h"
 #include "base/base.h"
-#include "model/phi4/phi4.h"
+#include "model/field.h"
 #include "survey/short_chain.h"
 
 #include <string.h>
@@ -10,7 +10,7 @@
 /* Ranks run a share of the 32 chains each; the rest of their tile stays in the ground state. */
 static void probe(Run *run, ChainStart start, LanesTile *tile, void *work) {
   const Team *team = run->team;
-  const LanesModel *model = &run->job->model;
+  const Model *model = &run->job->model;
   const int first = (int)team_share(team, team->rank, LANES_TILE);
   const int end = (int)team_share(team, team->rank + 1, LANES_TILE);
 #pragma omp parallel for schedule(dynamic) num_threads(team->threads)
@@ -19,12 +19,13 @@ static void probe(Run *run, ChainStart start, LanesTile *tile, void *work) {
     if (l >= first && l < end)
       short_chain_run(model, start, run->job->seed, LANES_FOR_PROBES, (int)start * LANES_TILE + l,
                       state);
-    short_chain_place(model, state, 0, model->L * l / LANES_TILE, l, tile->sites);
+    short_chain_place(model, state, 0, lattice_side(&model->lattice) * l / LANES_TILE, l,
+                      tile->sites);
     free(state);
   }
-  LanesMeasurement measured;
+  Measurement measured;
   run->net->sampler->ops->score(run->net->sampler, run->net->weights, tile, work);
-  model->type->measure(model, tile->sites, &measured);
+  model_measure(model, tile->sites, &measured);
   for (int l = first; l < end; l++) {
     run->probes.log_q[start][l] = tile->log_q[l];
     run->probes.energy[start][l] = measured.energy[l];
@@ -32,11 +33,11 @@ static void probe(Run *run, ChainStart start, LanesTile *tile, void *work) {
 }
 
 static void score_defects(Run *run, LanesTile *tile, void *work) {
-  const LanesModel *model = &run->job->model;
-  const int sites = lanes_site_count(model);
-  const float size = lanes_is_field(model) ? (float)phi4_scales(model).mean : 0;
-  const float usual = lanes_is_field(model) ? size : (float)model->type->colour_value(0),
-              odd = lanes_is_field(model) ? -size : (float)model->type->colour_value(1);
+  const Model *model = &run->job->model;
+  const int sites = model_sites(model);
+  const float size = model_is_field(model) ? (float)model->scales.mean : 0;
+  const float usual = model_is_field(model) ? size : (float)model->type->colour_value(0),
+              odd = model_is_field(model) ? -size : (float)model->type->colour_value(1);
   for (int site = 0; site < sites; site++)
     for (int l = 0; l < LANES_TILE; l++)
       tile->sites[site].lane[l] = usual;
@@ -47,7 +48,7 @@ static void score_defects(Run *run, LanesTile *tile, void *work) {
 }
 
 bool run_probes(Run *run, LanesError *error) {
-  LanesTile tile = {.sites = NEW(LanesRow, lanes_site_count(&run->job->model))};
+  LanesTile tile = {.sites = NEW(LanesRow, model_sites(&run->job->model))};
   void *work = sampler_work(run->net->sampler, false);
   Pulse pulse = {0};
   run->probes = (Probes){0};

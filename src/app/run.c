@@ -256,7 +256,7 @@ static void announce(Run *run) {
   const Job *job = run->job;
   const Team *team = run->team;
   progress_note(&run->progress, "%s: %s, by %s on %d rank%s x %d thread%s (%s)", job->output,
-                lanes_model_text(&job->model).text, job_sampler_name(job), team->ranks,
+                model_text(&job->model).text, job_sampler_name(job), team->ranks,
                 team->ranks == 1 ? "" : "s", team->threads, team->threads == 1 ? "" : "s",
                 simd_path_names[simd_path]);
   if (job->ignores_train)

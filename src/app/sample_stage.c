@@ -152,7 +152,7 @@ static bool draw_all(Sampling *sampling, LanesError *error) {
 /* On rank 0: a net's first samples, or the first chains as they stand. */
 static float *take_examples(const Run *run) {
   const Job *job = run->job;
-  const int sites = lanes_site_count(&job->model);
+  const int sites = model_sites(&job->model);
   float *examples = NEW(float, (sites * EXAMPLE_COUNT));
   for (int k = 0; run->chains && k < EXAMPLE_COUNT; k++)
     SIMD(state_values)(

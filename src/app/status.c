@@ -18,13 +18,14 @@ static void print(const char *folder, const RunStatus *status) {
   if (status->stage != STAGE_FINISHED && lock_is_held(folder))
     state = trained ? "running, sampling" : "running, training";
   printf("%s: %s; %s, by %s; %" PRId64, folder,
-         status->stage == STAGE_FINISHED ? "finished" : state, lanes_model_text(&job->model).text,
+         status->stage == STAGE_FINISHED ? "finished" : state, model_text(&job->model).text,
          job_sampler_name(job), training->step);
   if (job->train.steps != NO_LIMIT)
     printf(" of %" PRId64, job->train.steps);
   printf(" %s in %s", job->chain ? "sweeps" : "steps", duration_text(training->seconds).text);
   if (training->halvings > 0)
-    printf(", growing, at L = %d", growth_side(job->model.L, training->halvings));
+    printf(", growing, at L = %d",
+           growth_side(lattice_side(&job->model.lattice), training->halvings));
   if (status->record.conditional.step > 0)
     printf(", %" PRId64 " of the conditional nets", status->record.conditional.step);
   if (training->ess > 0)

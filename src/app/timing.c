@@ -65,7 +65,7 @@ static Subject subject_create(const Job *job, const Sampler *sampler, const Team
                               LanesError *error) {
   /* At least some milliseconds of work for each thread */
   const int64_t tiles =
-      (int64_t)ceil(6e4 / lanes_site_count(&job->model)) * CEIL_DIV(team->workers, team->ranks);
+      (int64_t)ceil(6e4 / model_sites(&job->model)) * CEIL_DIV(team->workers, team->ranks);
   Subject subject = {team, .table = table_create(job, tiles * LANES_TILE), true, error};
   if (job->chain) {
     subject.chains = chains_create(job, team);

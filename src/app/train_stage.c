@@ -30,7 +30,8 @@ static void show_progress(Run *run, const Trainee *trainee) {
   }
   char stage[32] = "";
   if (state->halvings > 0 || state->stage_step > 0)
-    append(stage, sizeof stage, "L = %d of %d, ", run->net->sampler->model.L, run->job->model.L);
+    append(stage, sizeof stage, "L = %d of %d, ", lattice_side(&run->net->sampler->model.lattice),
+           lattice_side(&run->job->model.lattice));
   char end[64] = "";
   if (!isnan(left))
     append(end, sizeof end, ", %s left", duration_text(left).text);

@@ -25,19 +25,19 @@ struct CorrelatorSums {
   double *cosines; /* what each G(t) counts for at the lowest momentum */
 };
 
-CorrelatorSums *correlator_sums_create(const LanesModel *model, const CorrelatorView *first,
+CorrelatorSums *correlator_sums_create(const Model *model, const CorrelatorView *first,
                                        int64_t count, int replicas) {
   const int length = first->correlator ? correlator_length(model) : 0;
   CorrelatorSums *sums = NEW(CorrelatorSums, 1);
   *sums = (CorrelatorSums){binned_create(length + (first->square ? 3 : 1), count, replicas),
-                           model->L,
+                           lattice_side(&model->lattice),
                            length,
                            first->square != NULL,
                            count,
                            first->rounding,
                            .cosines = NEW(double, length)};
   for (int t = 0; t < length; t++)
-    sums->cosines[t] = cos(2 * M_PI * t / model->L);
+    sums->cosines[t] = cos(2 * M_PI * t / lattice_side(&model->lattice));
   return sums;
 }
 
@@ -190,13 +190,13 @@ Estimate correlation_length_of(Estimate ratio, int L) {
 
 /* Where the transition's place is known, the answer must not depend on the seed. */
 static bool is_ordered(const Unseen *unseen) {
-  const LanesModel *model = &unseen->basis.model;
+  const Model *model = &unseen->basis.model;
   if (lanes_is_ordered(model))
     return true;
   if (lanes_is_first_order(model))
-    return (model->beta - model->type->critical_beta(model)) * lanes_site_count(model) > ONE_PHASE;
+    return (model->beta - model->type->critical_beta(model)) * model_sites(model) > ONE_PHASE;
   const double m = unseen->means.of[MOMENT_M];
-  return lanes_is_field(model) && unseen->means.of[MOMENT_M2] < (1 + ORDERED_VARIANCE) * m * m;
+  return model_is_field(model) && unseen->means.of[MOMENT_M2] < (1 + ORDERED_VARIANCE) * m * m;
 }
 
 static bool is_resolved(Estimate e) {

@@ -35,7 +35,7 @@ typedef struct {
 
 typedef struct CorrelatorSums CorrelatorSums;
 
-CorrelatorSums *correlator_sums_create(const LanesModel *model, const CorrelatorView *first,
+CorrelatorSums *correlator_sums_create(const Model *model, const CorrelatorView *first,
                                        int64_t count, int replicas);
 void correlator_sums_destroy(CorrelatorSums *sums);
 

@@ -17,15 +17,15 @@ struct LevelSums {
   Level **blocks; /* the same for each occupied one */
 };
 
-LevelSums *level_sums_create(const LanesModel *model, int64_t count, int replicas) {
+LevelSums *level_sums_create(const Model *model, int64_t count, int replicas) {
   LevelSums *level_sums = NEW(LevelSums, 1);
   const int groups = MIN(replicas, BLOCKS);
   *level_sums =
       (LevelSums){{.model = *model}, count, 0, replicas, groups, .slices = BLOCKS / groups};
   Levels *levels = &level_sums->levels;
-  const double sites = lanes_site_count(model);
-  if (lanes_is_field(model)) { /* the action's spread is about sqrt(N / 2) */
-    levels->step = exp2(round(log2(model->L / 16.0)));
+  const double sites = model_sites(model);
+  if (model_is_field(model)) { /* the action's spread is about sqrt(N / 2) */
+    levels->step = exp2(round(log2(lattice_side(&model->lattice) / 16.0)));
     level_sums->slot_count = FIELD_SLOTS;
   } else { /* each of the 2N bonds has an energy from -1 to 1 */
     levels->step = model->type->energy_step(model);
@@ -63,7 +63,7 @@ static bool add_piece(LevelSums *level_sums, const SampleView *samples, int firs
   int32_t slots[PIECE];
   if (!SIMD(find_bins)(samples->energy + first, levels->origin - levels->step / 2, 1 / levels->step,
                        level_sums->slot_count - 1, count, slots) &&
-      !lanes_is_field(&levels->model))
+      !model_is_field(&levels->model))
     return false;
   Level *own[PIECE];
   int32_t stays[1 + PIECE] = {0}; /* of NMCMC: where it stood before, then on each sample */
@@ -89,7 +89,7 @@ static bool add_piece(LevelSums *level_sums, const SampleView *samples, int firs
 bool level_sums_add(LevelSums *level_sums, const SampleView *samples, const ScaledWeights *weights,
                     const int32_t *places) {
   level_sums->levels.log_unit = weights ? weights->log_unit : 0;
-  if (level_sums->added == 0 && lanes_is_field(&level_sums->levels.model)) {
+  if (level_sums->added == 0 && model_is_field(&level_sums->levels.model)) {
     const double *step = &level_sums->levels.step;
     const double middle = weights_of(samples->energy, MIN(samples->count, 1024)).mean;
     level_sums->levels.origin = *step * (round(middle / *step) - FIELD_SLOTS / 2.0);

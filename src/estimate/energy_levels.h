@@ -17,7 +17,7 @@ typedef struct {
 
 /* The occupied levels, by rising energy. Weights are in units of exp(log_unit). */
 typedef struct {
-  LanesModel model;
+  Model model;
   const double *energy;
   const Level *at;
   int count;
@@ -28,7 +28,7 @@ typedef struct {
 typedef struct LevelSums LevelSums;
 
 /* For `count` samples in all, which come from the `replicas` in turn. */
-LevelSums *level_sums_create(const LanesModel *model, int64_t count, int replicas);
+LevelSums *level_sums_create(const Model *model, int64_t count, int replicas);
 void level_sums_destroy(LevelSums *level_sums);
 /* `places` is where NMCMC stood after each sample; it and `weights` may be NULL. False for an
  * impossible energy. */

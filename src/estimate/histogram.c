@@ -24,7 +24,7 @@ static void all_shares(const Levels *levels, const void *bins, double *values) {
  * two runs line up. The width is the model's step times 1, 2, 3, 4, 6, 8, 12, ... */
 static Bins bins_for(const Levels *levels, double lowest, double highest) {
   const double step = levels->step;
-  const double origin = (lanes_is_field(&levels->model) ? 0 : levels->origin) - step / 2;
+  const double origin = (model_is_field(&levels->model) ? 0 : levels->origin) - step / 2;
   for (int steps = 1;; steps += steps < 2 ? 1 : steps % 3 ? steps / 2 : steps / 3) {
     const double width = steps * step;
     const double first = floor((lowest - origin) / width);

@@ -97,7 +97,7 @@ static Quantities quantities_of(const MomentBasis *basis, const Block *block, bo
   for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
     result.of[k] = observable_value(k, basis, &means, NULL);
   result.of[LOG_Z] = block->weights.largest + log(block->weights.sum / block->weights.count);
-  result.of[ENTROPY] = result.of[LOG_Z] / lanes_site_count(&basis->model) +
+  result.of[ENTROPY] = result.of[LOG_Z] / model_sites(&basis->model) +
                        basis->model.beta * result.of[OBSERVABLE_ENERGY];
   return result;
 }
@@ -123,13 +123,13 @@ static void jackknife(const Nis *nis, const Block *from_here_on, bool controlled
   free(shifts);
 }
 
-static Estimate as_free_energy(const LanesModel *model, Estimate log_z) {
-  const double scale = model->beta > 0 ? model->beta * lanes_site_count(model) : NAN;
+static Estimate as_free_energy(const Model *model, Estimate log_z) {
+  const double scale = model->beta > 0 ? model->beta * model_sites(model) : NAN;
   return (Estimate){-log_z.value / scale, log_z.error / scale};
 }
 
 NisResult nis_result(const Nis *nis) {
-  const LanesModel *model = &nis->basis.model;
+  const Model *model = &nis->basis.model;
   Block *from_here_on = NEW(Block, nis->block_count + 1);
   for (int b = nis->block_count - 1; b >= 0; b--)
     from_here_on[b] = merged(&nis->blocks[b], &from_here_on[b + 1]);
@@ -172,7 +172,7 @@ Doubt nis_doubt_of_free_energy(const Unseen *unseen) {
 }
 
 Doubt nis_doubt_of_entropy(const Unseen *unseen) {
-  const double sites = lanes_site_count(&unseen->basis.model), beta = unseen->basis.model.beta;
+  const double sites = model_sites(&unseen->basis.model), beta = unseen->basis.model.beta;
   const Doubt log_z = unseen_doubt_of_log_z(unseen),
               energy = unseen_doubt(unseen, OBSERVABLE_ENERGY);
   return (Doubt){log_z.random / sites + beta * energy.random,

@@ -39,8 +39,7 @@ static void find_peaks(const double *shares, Landmarks *marks) {
 /* The bin that lies most clearly below the highest on both sides, by at least CLEAREST_DIP errors.
  */
 static bool find_valley(const Levels *levels, const Estimate *share, Landmarks *marks) {
-  const double nearest =
-      fmax(NEAREST_PEAKS, NEAREST_PEAKS_A_SITE * lanes_site_count(&levels->model));
+  const double nearest = fmax(NEAREST_PEAKS, NEAREST_PEAKS_A_SITE * model_sites(&levels->model));
   marks->margin = (int)ceil(nearest / 2 / marks->bins.width);
   double shares[MAX_HISTOGRAM_BINS], clearest = CLEAREST_DIP;
   histogram_shares(levels, &marks->bins, BY_WEIGHT, levels->model.beta, shares);
@@ -92,8 +91,8 @@ static Split split_at(const Levels *levels, double cut, double beta) {
 
 static void quantities(const Levels *levels, const void *context, double *values) {
   const Landmarks *marks = context;
-  const LanesModel *model = &levels->model;
-  const double cut = bins_centre(&marks->bins, marks->valley), sites = lanes_site_count(model);
+  const Model *model = &levels->model;
+  const double cut = bins_centre(&marks->bins, marks->valley), sites = model_sites(model);
   double beta = model->beta;
   Split split = split_at(levels, cut, beta);
   for (int phase = 0; phase < 2; phase++) {
@@ -114,7 +113,8 @@ static void quantities(const Levels *levels, const void *context, double *values
   histogram_shares(levels, &marks->bins, BY_WEIGHT, marks->equal_height_beta, shares);
   const double along = (double)(marks->valley - marks->low) / (marks->high - marks->low);
   const double peak = (1 - along) * log(shares[marks->low]) + along * log(shares[marks->high]);
-  values[PHASES_INTERFACE_TENSION] = (peak - log(shares[marks->valley])) / (2 * model->L);
+  values[PHASES_INTERFACE_TENSION] =
+      (peak - log(shares[marks->valley])) / (2 * lattice_side(&model->lattice));
 }
 
 Phases phases_of(const LevelSums *level_sums, const Levels *levels, const Histogram *histogram) {
@@ -135,15 +135,15 @@ typedef struct {
 } RarerPhase;
 
 static RarerPhase rarer_phase(const Levels *levels, double beta) {
-  const LanesModel *model = &levels->model;
-  const double cut = lanes_site_count(model) * model->type->parting_energy(model);
+  const Model *model = &levels->model;
+  const double cut = model_sites(model) * model->type->parting_energy(model);
   const Split own = split_at(levels, cut, model->beta);
   const int seen = own.weight[1] > own.weight[0];
   return (RarerPhase){beta, cut, seen, 2 * fabs(own.energy[seen] - cut)};
 }
 
 /* Each phase's weight moves with its own energy. */
-static double expected_share(const LanesModel *model, const RarerPhase *phase, double gap) {
+static double expected_share(const Model *model, const RarerPhase *phase, double gap) {
   const double log_odds = log(model->type->colour_count(model)) +
                           (phase->beta - model->type->critical_beta(model)) * gap;
   return 1 / (1 + exp(phase->is_ordered ? -log_odds : log_odds));
@@ -156,7 +156,7 @@ static void found_share(const Levels *levels, const void *context, double *share
 }
 
 bool phases_one_is_missing(const Levels *levels, double beta, double energy_error) {
-  const LanesModel *model = &levels->model;
+  const Model *model = &levels->model;
   if (!lanes_is_first_order(model))
     return false;
   const RarerPhase phase = rarer_phase(levels, beta);
@@ -164,12 +164,12 @@ bool phases_one_is_missing(const Levels *levels, double beta, double energy_erro
   double found = 0;
   found_share(levels, &phase, &found);
   return expected > SHARE_THAT_COUNTS && found < expected / 4 &&
-         expected * phase.gap / lanes_site_count(model) > energy_error;
+         expected * phase.gap / model_sites(model) > energy_error;
 }
 
 /* The relative error of the share found tells how often the run has been there. */
 void phases_add_doubt(const LevelSums *level_sums, Unseen *unseen) {
-  const LanesModel *model = &unseen->basis.model;
+  const Model *model = &unseen->basis.model;
   if (!lanes_is_first_order(model))
     return;
   const RarerPhase phase = rarer_phase(level_sums_levels(level_sums), model->beta);

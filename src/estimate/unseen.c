@@ -31,8 +31,8 @@ typedef struct {
 } Mismatch;
 
 /* Where a site's change is drawn often, the weights make up for any mismatch. */
-static Mismatch mismatch_of(const LanesModel *model, double energy, Draws draws) {
-  const int sites = lanes_site_count(model);
+static Mismatch mismatch_of(const Model *model, double energy, Draws draws) {
+  const int sites = model_sites(model);
   const double *log_q = draws.probes->defect_log_q;
   Mismatch sum = {0};
   for (int l = 0; l < DEFECTS; l++) {
@@ -48,8 +48,8 @@ static Mismatch mismatch_of(const LanesModel *model, double energy, Draws draws)
 /* A count of mean k scatters by sqrt(k), however few were seen. A cluster update gives a droplet
  * its surroundings' colour once in `colours` sweeps, so it counts for twice as many samples. */
 static void add_droplets(Unseen *unseen, const RareClass *site, Draws draws) {
-  const LanesModel *model = &unseen->basis.model;
-  const int L = model->L, colours = MAX(model->states, 2);
+  const Model *model = &unseen->basis.model;
+  const int L = lattice_side(&model->lattice), colours = MAX(model->states, 2);
   const int shapes[DROPLET_SHAPES][2] = {{1, 1}, {2, 1}, {2, 2}, {L, 1}, {L, L / 2}};
   const double chances = draws.count / (draws.by_chains ? 2 * colours : 1), bond = site->energy / 4;
   const bool is_probed = draws.probes && draws.probes->defect_log_q[DEFECTS] != 0;
@@ -66,23 +66,23 @@ static void add_droplets(Unseen *unseen, const RareClass *site, Draws draws) {
     droplet->share = growth * hypot(scatter, k == 0 ? mismatch.starved : 0);
     droplet->share = fmin(fmax(droplet->share, k == 0 ? LEAST_SHARE : 0), 0.5);
     /* A frozen run of colours has no scatter at all, and its net may waste q anywhere. */
-    if (width * height <= 2 && !(is_probed && lanes_is_field(model)))
+    if (width * height <= 2 && !(is_probed && model_is_field(model)))
       unseen->uneven_share =
           fmax(unseen->uneven_share, ALLOWED_EVENTS * rarity(sightings) / chances);
   }
 }
 
 Unseen unseen_of(const MomentBasis *basis, const Moments *means, Draws draws) {
-  const LanesModel *model = &basis->model;
+  const Model *model = &basis->model;
   Unseen unseen = {*basis, *means, .uneven_share = 0};
   RareClass site = {ALLOWED_EVENTS / (draws.count + ALLOWED_EVENTS), .width = 1, .height = 1};
   if (model->type->lowest_excitation)
     model->type->lowest_excitation(model, &site.energy, &site.magnetization);
-  if (!lanes_has_colour_bonds(model) && !lanes_is_field(model)) { /* nothing tells its odds */
+  if (!lanes_has_colour_bonds(model) && !model_is_field(model)) { /* nothing tells its odds */
     unseen.droplets[0] = site;
     unseen.uneven_share = site.share;
   } else if (site.energy > 0 &&
-             means->of[MOMENT_M] > -site.magnetization * lanes_site_count(model) / 4) {
+             means->of[MOMENT_M] > -site.magnetization * model_sites(model) / 4) {
     add_droplets(&unseen, &site, draws); /* the order is at least half of a ground state's */
   }
   return unseen;

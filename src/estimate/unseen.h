@@ -6,47 +6,40 @@
 
 #include "measure/observables.h"
 #include "survey/probes.h"
+#include "survey/survey.h"
 
 typedef struct {
   double share;
-  double energy, magnetization; /* a member's, less the run's means */
-  int width, height;            /* of a droplet */
+  Measured change; /* a member's, less the run's means */
 } RareClass;
 
-enum { DROPLET_SHAPES = 5 };
+/* Those that a run has failed to reach, and whose lack does not average out. */
+enum { MISSED_PHASE, MISSED_VALLEYS, MISSED_COUNT };
 
 typedef struct {
   MomentBasis basis; /* at the beta of the estimates */
   Moments means;
-  RareClass droplets[DROPLET_SHAPES]; /* rectangles of another colour or sign in an ordered phase */
-  RareClass other_phase;              /* at a first-order transition; see phases.h */
+  const Survey *survey;
+  double shares[MAX_EXCITATIONS]; /* of the survey's excitations */
+  RareClass missed[MISSED_COUNT]; /* see phases.h and valleys.h */
   double uneven_share; /* of q, that may lie on unseen states whose weights are unlike the rest */
 } Unseen;
 
 /* How the samples were made. */
 typedef struct {
   double beta, count;
-  bool by_chains;
+  double lifetime; /* for how many samples one excitation counts */
+  const Survey *survey;
   const Probes *probes; /* of a net; may be NULL */
 } Draws;
 
-/* With no doubt about the other phase. */
+/* With nothing missed. Borrows the survey. */
 Unseen unseen_of(const MomentBasis *basis, const Moments *means, Draws draws);
-
-/* What the classes add to an error. */
-typedef struct {
-  double random; /* averages out over runs, as scatter does */
-  double bias;   /* does not; it has the sign of what is missing */
-} Doubt;
 
 Doubt unseen_doubt(const Unseen *unseen, Observable which);
 Doubt unseen_doubt_of_log_z(const Unseen *unseen);
-
-/* No error is below the rounding of long sums. */
-static inline Estimate with_doubt(Estimate e, Doubt doubt) {
-  const double rounding = 1e-12 + 1e-14 * fabs(e.value);
-  return (Estimate){e.value, hypot(hypot(e.error, rounding), hypot(doubt.random, doubt.bias))};
-}
+/* Of the mean of one of the model's columns. */
+Doubt unseen_doubt_of_column(const Unseen *unseen, int column);
 
 /* NaN if the `bias` that its error includes is most of that error, and a large part of the value.
  */

@@ -17,7 +17,7 @@ static int line_of(const Settings *settings, const char *name) {
 }
 
 /* The first that takes the model. If none does, the check of the very first tells the user why. */
-static const char *default_sampler(const LanesModel *model) {
+static const char *default_sampler(const Model *model) {
   const SamplerType *const *type = sampler_types;
   while (!(*type)->takes(model))
     if (!*++type)
@@ -128,33 +128,33 @@ static bool resolve_key(const Settings *settings, int k, const JobSource *source
          REFUSE(settings, setting->line, error, "%s: %s", key->name, error->message);
 }
 
-static bool check_couplings(const Settings *settings, const JobSource *source,
-                            const LanesModel *model, LanesError *error) {
+static bool check_couplings(const Settings *settings, const JobSource *source, const Model *model,
+                            LanesError *error) {
   const int line = line_of(settings, "model.lambda");
-  if (lanes_is_field(model) && isnan(model->m2) == (model->kappa == NO_LIMIT))
+  if (model_is_field(model) && isnan(model->m2) == (model->kappa == NO_LIMIT))
     return REFUSE(settings, line, error,
                   "%s takes either model.m2 or, in the hopping form, model.kappa",
                   model->type->name);
   const char *cause = model->type->divergence ? model->type->divergence(model) : NULL;
   if (cause)
     return REFUSE(settings, line, error, "Z diverges: %s", cause);
-  return source->is_stored || model->type != &phi4_type || phi4_fits_floats(model) ||
+  return source->is_stored || model->type != &phi4_type || field_fits_floats(model) ||
          REFUSE(settings, line, error,
                 "at these couplings the field is over a million times as large as a site's "
                 "fluctuations, which single precision cannot hold; raise model.lambda");
 }
 
 /* Adds to the message the samplers that would do. Always false. */
-static bool offer_samplers(const JobSource *source, const LanesModel *model, LanesError *error) {
+static bool offer_samplers(const JobSource *source, const Model *model, LanesError *error) {
   char names[128] = "";
   for (const SamplerType *const *type = sampler_types; *type; type++)
     if ((*type)->takes(model))
       append(names, sizeof names, ", %s", (*type)->name);
   for (const UpdateType *const *type = update_types; *type && !source->nets_only; type++)
-    if ((*type)->for_fields == lanes_is_field(model))
+    if ((*type)->for_fields == model_is_field(model))
       append(names, sizeof names, ", %s", (*type)->name);
   append(error->message, sizeof error->message, ". Samplers that take %s at L = %d: %s",
-         model->type->name, model->L, *names ? names + 2 : "none");
+         model->type->name, lattice_side(&model->lattice), *names ? names + 2 : "none");
   return false;
 }
 
@@ -163,7 +163,7 @@ static bool resolve_sampler(const Settings *settings, int k, const JobSource *so
   const Setting *setting = &settings->keys[k];
   const int line = setting->line ? setting->line : line_of(settings, "model.L");
   const bool is_known = resolve_key(settings, k, source, job, error);
-  const bool is_field = lanes_is_field(&job->model);
+  const bool is_field = model_is_field(&job->model);
   if (source->nets_only && (!is_known || job->chain))
     settings_complain(settings, line, error, "sampler.name: '%.80s' is not a net%s", setting->text,
                       is_known ? ", and Markov chains need the lanes command" : "");
@@ -182,9 +182,10 @@ static bool resolve_sampler(const Settings *settings, int k, const JobSource *so
 }
 
 static bool check_combinations(const Settings *settings, const Job *job, LanesError *error) {
-  if (job->model.L % job->sampler.translation_step != 0)
+  if (lattice_side(&job->model.lattice) % job->sampler.translation_step != 0)
     return REFUSE(settings, line_of(settings, "sampler.translation_step"), error,
-                  "sampler.translation_step must divide model.L = %d", job->model.L);
+                  "sampler.translation_step must divide model.L = %d",
+                  lattice_side(&job->model.lattice));
   if (job->train.steps > 0 && job->train.anneal_steps > job->train.steps)
     return REFUSE(settings, line_of(settings, "train.anneal_steps"), error,
                   "train.anneal_steps is more than train.steps, so beta would never be reached");

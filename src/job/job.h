@@ -7,14 +7,33 @@
 #include "train/options.h"
 #include "update/update.h"
 
-enum { JOB_PATH_BYTES = 1024, JOB_MAX_BYTES = 1 << 20 };
+enum { JOB_PATH_BYTES = 1024, JOB_MAX_BYTES = 1 << 20, KEY_MAX_COUNT = 256 };
+
+/* Of the keys in the table of keys.h. */
+typedef struct {
+  bool has[KEY_MAX_COUNT];
+} KeySet;
 
 typedef struct {
   int64_t count;
   double time;
   bool configurations;
   int chains;
+  int64_t every;      /* sweeps between a chain's samples; AUTOMATIC until it has been measured */
+  int64_t population; /* of annealing; NO_LIMIT if it does not resample */
+  int64_t sweeps;     /* of one annealing; AUTOMATIC until its pilot has chosen */
 } SampleOptions;
+
+/* What fills a run's table of samples; see source/source.h. */
+typedef enum { SOURCE_NET, SOURCE_CHAINS, SOURCE_ANNEALING, SOURCE_COUNT } SourceKind;
+
+/* All that estimates need to know of it. */
+typedef struct {
+  bool is_weighted; /* the mean of exp(-beta E - log_q) is Z */
+  bool is_proposed; /* each sample is an independent draw from q */
+  int chains;       /* Markov chains that give the samples in turn; 1 if there are none */
+  int64_t group;    /* consecutive samples that depend on each other, but on no others */
+} Sampling;
 
 typedef struct {
   bool correlator;
@@ -24,13 +43,15 @@ typedef struct {
 } MeasureOptions;
 
 typedef struct {
-  LanesModel model;
-  SamplerOptions sampler; /* its type is NULL if `chain` is not */
-  const UpdateType *chain;
-  UpdateOptions chain_options;
-  TrainOptions train;          /* for a chain, only `steps`: the sweeps of its thermalisation */
-  char from[JOB_PATH_BYTES];   /* empty if training starts afresh */
-  bool inherit;                /* points of a scan start from a parent */
+  Model model;
+  SourceKind source;
+  SamplerOptions sampler;   /* its type is NULL unless the source is a net */
+  bool chooses_bias;        /* sampler.bias waits for the survey */
+  const UpdateType *update; /* of chains; NULL otherwise */
+  UpdateOptions update_options;
+  TrainOptions train;        /* without a net, only `steps`: thermalisation sweeps or pilot runs */
+  char from[JOB_PATH_BYTES]; /* empty if training starts afresh */
+  bool inherit;              /* points of a scan start from a parent */
   char parent[JOB_PATH_BYTES]; /* the scan's choice, which goes before `from` */
   SampleOptions sample;
   MeasureOptions measure;
@@ -38,7 +59,7 @@ typedef struct {
   int64_t seed;
   char output[JOB_PATH_BYTES];
   bool ignores_train; /* it has train keys, and a chain has no use for them */
-  uint64_t given;     /* bit k: the user wrote key k of the table */
+  KeySet given;       /* by the user */
 } Job;
 
 /* The run whose weights training starts from; empty if there is none. */
@@ -46,9 +67,12 @@ static inline const char *job_lender(const Job *job) {
   return *job->parent ? job->parent : job->from;
 }
 
-static inline const char *job_sampler_name(const Job *job) {
-  return job->chain ? job->chain->name : job->sampler.type->name;
+static inline bool job_has_net(const Job *job) {
+  return job->source == SOURCE_NET;
 }
+
+const char *job_sampler_name(const Job *job);
+Sampling job_sampling(const Job *job);
 
 /* How the conditional nets for mutual information are trained. */
 TrainOptions job_conditional_training(const Job *job);
@@ -57,13 +81,13 @@ typedef struct {
   const char *name;             /* of the file: for messages, and for the default output folder */
   const char *const *overrides; /* KEY=VALUE */
   int override_count;
-  int cores;               /* for the defaults that depend on them */
-  const char *folder;      /* if given, replaces runs/ in the default output */
-  const char *text;        /* if given, it stands for the file */
-  size_t length;           /* of that */
-  const LanesModel *model; /* if given, it stands for the model section */
-  bool nets_only;          /* the caller cannot run a Markov chain */
-  bool is_stored;          /* its paths are expanded already */
+  int cores;          /* for the defaults that depend on them */
+  const char *folder; /* if given, replaces runs/ in the default output */
+  const char *text;   /* if given, it stands for the file */
+  size_t length;      /* of that */
+  const Model *model; /* if given, it stands for the model section */
+  bool nets_only;     /* the caller cannot run a Markov chain */
+  bool is_stored;     /* its paths are expanded already */
 } JobSource;
 
 /* These fail with LANES_BAD_INPUT, naming the place and the cause. */
@@ -79,9 +103,9 @@ bool job_parse_resolved(const char *name, const char *text, Job *job, LanesError
 /* Checks that `job` may go on with a run that `earlier` began, and takes from `earlier` the
  * defaults that were fixed at the first start. */
 bool job_continue(Job *job, const Job *earlier, LanesError *error);
-/* Checks the keys that `job` gives, but for the bits in `scanned`, against any stored point of its
+/* Checks the keys that `job` gives, but for those in `scanned`, against any stored point of its
  * scan. */
-bool job_fits_scan(const Job *job, uint64_t scanned, const Job *point, LanesError *error);
+bool job_fits_scan(const Job *job, const KeySet *scanned, const Job *point, LanesError *error);
 bool job_limits_differ(const Job *job, const Job *earlier);
 bool job_same_but_for_seed(const Job *a, const Job *b);
 /* Checks that the weights of `parent` mean the same in `job`. */

@@ -15,7 +15,7 @@
 const JobKey job_keys[] = {
     {"model.name", KEY_MODEL, AT(model.type), .shapes_net = true},
     {"model.L", KEY_INT, AT(model.L), .min = 3, .max = 4096},
-    {"model.states", KEY_INT, AT(model.states), .min = 2, .max = LANES_MAX_COLOURS,
+    {"model.states", KEY_INT, AT(model.states), .min = 2, .max = MAX_VALUES,
      .owners = {{"potts", NULL}}},
     {"model.beta", KEY_BETA, AT(model.beta), .min = 0, .max = 100,
      .owners = {{"ising", NULL}, {"potts", NULL}}},

@@ -6,7 +6,7 @@
 #include "job/job.h"
 
 typedef enum {
-  KEY_MODEL,       /* const LanesModelType * */
+  KEY_MODEL,       /* const ModelType * */
   KEY_SAMPLER,     /* a sampler's type, or a chain's */
   KEY_INT,         /* int */
   KEY_COUNT,       /* int64_t */

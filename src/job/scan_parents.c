@@ -19,7 +19,7 @@ typedef struct {
 
 static char *family_of(const ScanPoint *point) {
   Job job = point->job;
-  job.model = (LanesModel){job.model.type, .L = 4, .m2 = isnan(job.model.m2) ? NAN : 0};
+  job.model = (Model){job.model.type, .L = 4, .m2 = isnan(job.model.m2) ? NAN : 0};
   job.train.anchor_every = 0;
   job.measure.partitions.count = 0;
   job.seed = point->given_seed;
@@ -30,7 +30,9 @@ static char *family_of(const ScanPoint *point) {
 static int by_family_size_and_couplings(const void *first, const void *second) {
   const Member *a = first, *b = second;
   int order = strcmp(a->family, b->family);
-  order = order ? order : a->point->job.model.L - b->point->job.model.L;
+  order = order ? order
+                : lattice_side(&a->point->job.model.lattice) -
+                      lattice_side(&b->point->job.model.lattice);
   for (size_t k = 0; order == 0 && k < COUNT_OF(a->couplings); k++)
     order = (a->couplings[k] > b->couplings[k]) - (a->couplings[k] < b->couplings[k]);
   return order ? order : strcmp(a->point->name, b->point->name);
@@ -69,7 +71,8 @@ static const Member *by_bisection(const Member *member, const Member *first, con
  * below. */
 static void link_size(Scan *scan, const Member *smaller, const Member *first, const Member *end) {
   const int from = first->point->job.sampler.type->lends_from_side;
-  const bool grows = smaller < first && from > 0 && smaller->point->job.model.L >= from;
+  const bool grows =
+      smaller < first && from > 0 && lattice_side(&smaller->point->job.model.lattice) >= from;
   for (const Member *member = first; member < end; member++) {
     const Member *parent =
         grows ? nearest(member, smaller, first) : by_bisection(member, first, end);
@@ -85,7 +88,7 @@ static void link_size(Scan *scan, const Member *smaller, const Member *first, co
 void scan_choose_parents(Scan *scan) {
   Member *members = NEW(Member, scan->count), *last = members;
   for (ScanPoint *point = scan->points; point < scan->points + scan->count; point++) {
-    const LanesModel *model = &point->job.model;
+    const Model *model = &point->job.model;
     if (!point->job.chain && point->job.inherit && point->job.train.steps != 0)
       *last++ = (Member){point,
                          family_of(point),
@@ -95,7 +98,8 @@ void scan_choose_parents(Scan *scan) {
   qsort(members, last - members, sizeof *members, by_family_size_and_couplings);
   for (const Member *smaller = members, *first = members, *end = members; first < last;
        smaller = first, first = end) {
-    while (end < last && end->point->job.model.L == first->point->job.model.L &&
+    while (end < last &&
+           end->point->job.model.L == lattice_side(&first->point->job.model.lattice) &&
            strcmp(end->family, first->family) == 0)
       end++;
     link_size(scan, strcmp(smaller->family, first->family) == 0 ? smaller : first, first, end);

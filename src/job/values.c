@@ -113,7 +113,7 @@ bool key_parse_number(const JobKey *key, const char *text, long double *value, L
   return ok;
 }
 
-static bool parse_beta(const JobKey *key, const char *text, LanesModel *model, LanesError *error) {
+static bool parse_beta(const JobKey *key, const char *text, Model *model, LanesError *error) {
   if (strcasecmp(text, "critical") == 0) {
     model->beta = model->type->critical_beta(model);
     return true;
@@ -137,7 +137,7 @@ static int net_count(void) {
 static const char *choice_name(const JobKey *key, int k) {
   static const char *const booleans[] = {"false", "true", "no", "yes", "off", "on", NULL};
   if (key->kind == KEY_MODEL)
-    return lanes_model_types[k] ? lanes_model_types[k]->name : NULL;
+    return model_types[k] ? model_types[k]->name : NULL;
   if (key->kind == KEY_SAMPLER && k < net_count())
     return sampler_types[k]->name;
   if (key->kind == KEY_SAMPLER)
@@ -199,7 +199,7 @@ bool key_parse(const JobKey *key, const char *text, Job *job, LanesError *error)
   switch (key->kind) {
   case KEY_MODEL:
     ok = parse_choice(key, text, &index, error);
-    job->model.type = lanes_model_types[index];
+    job->model.type = model_types[index];
     return ok;
   case KEY_SAMPLER:
     ok = parse_choice(key, text, &index, error);
@@ -231,7 +231,7 @@ bool key_parse(const JobKey *key, const char *text, Job *job, LanesError *error)
   case KEY_PATH:
     return parse_path(unset ? "" : text, field, error);
   case KEY_PARTITIONS:
-    return partitions_parse(text, job->model.L, field, error);
+    return partitions_parse(text, lattice_side(&job->model.lattice), field, error);
   }
   return false;
 }
@@ -284,7 +284,7 @@ void key_format(const JobKey *key, const Job *job, char text[KEY_TEXT_BYTES]) {
     format_flags(key, *(const unsigned *)field, text);
     return;
   case KEY_PARTITIONS:
-    partitions_format(field, job->model.L, text, KEY_TEXT_BYTES);
+    partitions_format(field, lattice_side(&job->model.lattice), text, KEY_TEXT_BYTES);
     return;
   case KEY_MODEL:
     word = job->model.type->name;

@@ -4,7 +4,7 @@
 #define LANES_KERNEL_COLOUR_HEAD_H
 
 #include "kernel/spin_head.h"
-#include "lanes/model.h"
+#include "model/model.h"
 
 /* Colour c has the weight bond^(its drawn neighbours) x (flat + sharp x softmax(logits)_c). */
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
 /* In the true conditional, k undrawn neighbours favour one colour over another by at most
  * exp(beta k). With `neighbours` the net cannot go far beyond that, so training never suppresses a
  * rare colour until it is not drawn again. */
-ALWAYS_INLINE ColourLaw colour_law(const LanesModel *model, bool neighbours) {
+ALWAYS_INLINE ColourLaw colour_law(const Model *model, bool neighbours) {
   const float beta = fminf((float)model->beta, 6); /* beyond it every rare count is 1 */
   ColourLaw law = {model->states, neighbours ? expf(beta) : 1, .flat = neighbours};
   for (int drawn = 0; drawn <= 4; drawn++)

@@ -18,7 +18,7 @@ static void exponentiate(int count, LanesRow *restrict values) {
 }
 
 typedef struct {
-  Vector bonds[LANES_MAX_COLOURS], weights[LANES_MAX_COLOURS];
+  Vector bonds[MAX_VALUES], weights[MAX_VALUES];
   Vector flat, total, total_bonds, likeliest;
 } Odds;
 
@@ -54,7 +54,7 @@ ALWAYS_INLINE void weigh(const ColourLaw *law, const Vector *drawn, int drawn_co
 ALWAYS_INLINE Integers pick(int colours, const Odds *odds, const Integers *words, Vector *site) {
   const Vector one = everywhere(1), scale = (0x1p31F - 0x1p8F * (float)(colours + 4)) / odds->total;
 
-  Integers counts[LANES_MAX_COLOURS], sum = {0}, taken = {0}, bits = {0};
+  Integers counts[MAX_VALUES], sum = {0}, taken = {0}, bits = {0};
   if (words)
     bits = *words >> 1 & INT32_MAX;
   Vector reached = one, colour = one;

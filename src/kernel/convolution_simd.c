@@ -20,14 +20,14 @@ void SIMD(convolve)(const Convolution *conv, const LanesRow *weights, const Lane
                     LanesRow *wide, bool add) {
   for (int y = 0; y < conv->L; y++) {
     for (int x = 0; x < conv->L; x++, wide += conv->wide) {
-      Term terms[TAPS];
+      Product terms[TAPS];
       int count = 0;
       UNROLL for (int tap = 0; tap < TAPS; tap++) {
         const ptrdiff_t row = near_row(conv, x + tap % 3 - 1, y + tap / 3 - 1);
         if (row >= 0)
-          terms[count++] = (Term){weights[tap * conv->near].lane, near + row};
+          terms[count++] = (Product){weights[tap * conv->near].lane, near + row};
       }
-      sum_of_products(conv->wide, LANES_TILE, (Terms){terms, count, conv->near, 1, LANES_TILE},
+      sum_of_products(conv->wide, LANES_TILE, (Products){terms, count, conv->near, 1, LANES_TILE},
                       wide, add);
     }
   }
@@ -41,12 +41,12 @@ void SIMD(convolve_back)(const Convolution *conv, const LanesRow *weights, const
       const ptrdiff_t row = near_row(conv, x, y);
       if (row < 0)
         continue;
-      Term terms[TAPS];
+      Product terms[TAPS];
       UNROLL for (int tap = 0; tap < TAPS; tap++) {
         const ptrdiff_t site = wrapped(L, y + 1 - tap / 3) * L + wrapped(L, x + 1 - tap % 3);
-        terms[tap] = (Term){weights[tap * conv->near].lane, wide + site * conv->wide};
+        terms[tap] = (Product){weights[tap * conv->near].lane, wide + site * conv->wide};
       }
-      sum_of_products(conv->near, LANES_TILE, (Terms){terms, TAPS, conv->wide, LANES_TILE, 1},
+      sum_of_products(conv->near, LANES_TILE, (Products){terms, TAPS, conv->wide, LANES_TILE, 1},
                       near + row, add);
     }
   }
@@ -63,14 +63,14 @@ ALWAYS_INLINE void add_gradient(const Convolution *conv, int lanes, const LanesR
       for (int i = 0; i < sites; i++, wide += conv->wide)
         SIMD(transpose)(conv->wide, lanes, wide, by_sample[i]);
       for (int tap = 0; tap < TAPS; tap++) {
-        Term terms[STRETCH];
+        Product terms[STRETCH];
         int count = 0;
         for (int i = 0; i < sites; i++) {
           const ptrdiff_t row = near_row(conv, x + i + tap % 3 - 1, y + tap / 3 - 1);
           if (row >= 0)
-            terms[count++] = (Term){near[row].lane, by_sample[i]};
+            terms[count++] = (Product){near[row].lane, by_sample[i]};
         }
-        sum_of_products(conv->near, lanes, (Terms){terms, count, LANES_TILE, LANES_TILE, 1},
+        sum_of_products(conv->near, lanes, (Products){terms, count, LANES_TILE, LANES_TILE, 1},
                         gradient + tap * conv->near, true);
       }
     }

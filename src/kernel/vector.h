@@ -32,13 +32,13 @@ typedef struct {
 typedef struct {
   const float *a;
   const LanesRow *b;
-} Term;
+} Product;
 
 typedef struct {
-  const Term *terms;
+  const Product *terms;
   int count, inner;
   ptrdiff_t row_step, column_step;
-} Terms;
+} Products;
 
 #define UNROLL _Pragma("GCC unroll 16")
 
@@ -121,7 +121,7 @@ ALWAYS_INLINE Vector larger(Vector a, Vector b) {
 
 /* `rows` x `vectors` of the sum, from row `first` and vector `column` on, held in registers. Both
  * counts must be constants. */
-ALWAYS_INLINE void product_block(int rows, int vectors, Terms t, int first, int column,
+ALWAYS_INLINE void product_block(int rows, int vectors, Products t, int first, int column,
                                  LanesRow *result, bool add) {
   Vector sum[BLOCK_ROWS][ROW_VECTORS], *c = VECTORS_OF(result + first) + column;
   UNROLL for (int i = 0; i < rows; i++) {
@@ -151,7 +151,8 @@ ALWAYS_INLINE void product_block(int rows, int vectors, Terms t, int first, int 
 }
 
 /* `rows` (a constant) whole rows of the sum; fewer rows take more vectors at a time. */
-ALWAYS_INLINE void product_strip(int rows, int lanes, Terms t, int first, LanesRow *c, bool add) {
+ALWAYS_INLINE void product_strip(int rows, int lanes, Products t, int first, LanesRow *c,
+                                 bool add) {
   const int total = lanes / VECTOR_LANES;
   const int fit = rows > 2 ? 2 : 8 / rows;
   const int vectors = fit < total ? fit : total;
@@ -162,7 +163,7 @@ ALWAYS_INLINE void product_strip(int rows, int lanes, Terms t, int first, LanesR
 /* c[i] = (add ? c[i] : 0) + sum over terms and j < inner of a(i, j) b[j] for i < rows, in the first
  * `lanes` lanes (a constant: 16 or 32). Every element is summed in that order, however it is
  * blocked. */
-ALWAYS_INLINE void sum_of_products(int rows, int lanes, Terms t, LanesRow *c, bool add) {
+ALWAYS_INLINE void sum_of_products(int rows, int lanes, Products t, LanesRow *c, bool add) {
   for (int first = 0, done = 0; first < rows; first += done) {
     if (rows - first >= BLOCK_ROWS)
       product_strip(done = BLOCK_ROWS, lanes, t, first, c, add);
@@ -177,8 +178,8 @@ ALWAYS_INLINE void sum_of_products(int rows, int lanes, Terms t, LanesRow *c, bo
 
 ALWAYS_INLINE void product(int rows, int lanes, int inner, Strided a, const LanesRow *b,
                            LanesRow *c, bool add) {
-  sum_of_products(rows, lanes, (Terms){&(Term){a.at, b}, 1, inner, a.row_step, a.column_step}, c,
-                  add);
+  sum_of_products(rows, lanes, (Products){&(Product){a.at, b}, 1, inner, a.row_step, a.column_step},
+                  c, add);
 }
 
 #endif

@@ -80,12 +80,12 @@ ALWAYS_INLINE void run(const Convolution *conv, bool adjoint, const LanesRow *we
         prefetch_site(source, L, strip.channels, x + point - 1, y + 2);
         if (point < 2)
           prefetch_site(result, L, outputs, x + point, y);
-        Term terms[LINES];
+        Product terms[LINES];
         for (int line = 0; line < LINES; line++)
-          terms[line] = (Term){g[(point * LINES + line) * conv->near].lane,
-                               transformed(&strip, y + line - 1, point)};
-        const Terms all = {terms, LINES, adjoint ? conv->wide : conv->near,
-                           adjoint ? LANES_TILE : 1, adjoint ? 1 : LANES_TILE};
+          terms[line] = (Product){g[(point * LINES + line) * conv->near].lane,
+                                  transformed(&strip, y + line - 1, point)};
+        const Products all = {terms, LINES, adjoint ? conv->wide : conv->near,
+                              adjoint ? LANES_TILE : 1, adjoint ? 1 : LANES_TILE};
         sum_of_products(outputs, LANES_TILE, all, products + point * outputs, false);
       }
       const Vector *m = VECTORS_OF(products);

@@ -1,29 +1,37 @@
 #include "lattice/partition.h"
-#include "lattice/lattice.h"
 
 const char *const partition_names[PARTITION_MASK] = {"strip", "square", "diagonal", "chessboard"};
 
-bool partition_in_a(const Partition *partition, int L, int site) {
-  const int x = site % L, y = site / L;
+bool partition_in_a(const Partition *partition, const Lattice *lattice, int site) {
+  const Offset place = lattice_place(lattice, site);
+  const int last = lattice->dimensions - 1;
+  int upper_halves = 0, sum = 0;
+  for (int axis = 0; axis <= last; axis++) {
+    upper_halves += place.of[axis] >= lattice->side[axis] / 2;
+    sum += place.of[axis];
+  }
   switch (partition->kind) {
   case PARTITION_STRIP:
-    return y < L / 2;
+    return place.of[last] < lattice->side[last] / 2;
   case PARTITION_SQUARE:
-    return x < L / 2 && y < L / 2;
+    return upper_halves == 0;
   case PARTITION_DIAGONAL:
-    return (x < L / 2) == (y < L / 2);
+    return upper_halves % 2 == 0;
   case PARTITION_CHESSBOARD:
-    return (x + y) % 2 == 0;
+    return sum % 2 == 0;
   default:
-    return partition->lines[y] >> x & 1;
+    return partition->lines[site / lattice->side[0]] >> place.of[0] & 1;
   }
 }
 
-int partition_bonds_cut(const Partition *partition, int L) {
+int partition_bonds_cut(const Partition *partition, const Lattice *lattice) {
   int count = 0;
-  for (int site = 0; site < L * L; site++)
-    for (int direction = 1; direction < 4; direction += 2)
-      count += partition_in_a(partition, L, site) !=
-               partition_in_a(partition, L, lattice_neighbour(L, site, direction));
+  for (int site = 0; site < lattice_sites(lattice); site++) {
+    for (int bond = 0; bond < lattice_bond_count(lattice); bond++) {
+      const int other = lattice_neighbour(lattice, site, 2 * bond + 1);
+      count += other != OUTSIDE && partition_in_a(partition, lattice, site) !=
+                                       partition_in_a(partition, lattice, other);
+    }
+  }
   return count;
 }

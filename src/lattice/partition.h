@@ -2,7 +2,8 @@
 #ifndef LANES_LATTICE_PARTITION_H
 #define LANES_LATTICE_PARTITION_H
 
-#include <stdbool.h>
+#include "lattice/lattice.h"
+
 #include <stdint.h>
 
 typedef enum {
@@ -36,7 +37,7 @@ typedef struct {
   double of[TERM_COUNT];
 } InformationTerms;
 
-bool partition_in_a(const Partition *partition, int L, int site);
-int partition_bonds_cut(const Partition *partition, int L);
+bool partition_in_a(const Partition *partition, const Lattice *lattice, int site);
+int partition_bonds_cut(const Partition *partition, const Lattice *lattice);
 
 #endif

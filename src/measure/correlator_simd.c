@@ -5,9 +5,9 @@
 #include <string.h>
 
 /* The sums lie as [direction][line][colour]. `sites` are `step` floats apart. */
-ALWAYS_INLINE void sum_colours(const LanesModel *model, const float *sites, int step, int first,
-                               int end, LanesRow *rows) {
-  const int L = model->L, Q = model->states;
+ALWAYS_INLINE void sum_colours(const Model *model, const float *sites, int step, int first, int end,
+                               LanesRow *rows) {
+  const int L = lattice_side(&model->lattice), Q = model->states;
   for (int i = 0; i < 2 * L * Q; i++)
     for (int l = first; l < end; l++)
       rows[i].lane[l] = 0;
@@ -22,9 +22,9 @@ ALWAYS_INLINE void sum_colours(const LanesModel *model, const float *sites, int 
   }
 }
 
-void SIMD(correlator_take_tile)(const LanesModel *model, const LanesRow *sites,
+void SIMD(correlator_take_tile)(const Model *model, const LanesRow *sites,
                                 LanesRow *restrict rows) {
-  const int L = model->L;
+  const int L = lattice_side(&model->lattice);
   if (model->states) {
     sum_colours(model, (const float *)sites, LANES_TILE, 0, LANES_TILE, rows);
     return;
@@ -42,10 +42,9 @@ void SIMD(correlator_take_tile)(const LanesModel *model, const LanesRow *sites,
   }
 }
 
-void SIMD(correlator_take_one)(const LanesModel *model, const float *sites, int lane,
-                               LanesRow *rows) {
+void SIMD(correlator_take_one)(const Model *model, const float *sites, int lane, LanesRow *rows) {
   enum { STRETCH = 256 };
-  const int L = model->L;
+  const int L = lattice_side(&model->lattice);
   if (model->states) {
     sum_colours(model, sites, 1, lane, lane + 1, rows);
     return;
@@ -78,9 +77,9 @@ ALWAYS_INLINE void add_products(int count, const LanesRow *a, const LanesRow *b,
 
 /* Colour counts lose the whole part of their mean first, and the rest at the end. So the sums are
  * of small whole numbers, and are exact up to an L of 200. */
-void SIMD(correlator_finish)(const LanesModel *model, LanesRow *rows, int count,
-                             float *const *results) {
-  const int L = model->L, Q = model->states, channels = MAX(Q, 1), span = L * channels;
+void SIMD(correlator_finish)(const Model *model, LanesRow *rows, int count, float *const *results) {
+  const int L = lattice_side(&model->lattice), Q = model->states, channels = MAX(Q, 1),
+            span = L * channels;
   const int whole = Q ? L / Q : 0;
   const double scale = (Q ? Q / (Q - 1.0) : 1) / (2.0 * L * L);
   const double rest = Q ? 2.0 * L * (L % Q) * (L % Q) / Q : 0;

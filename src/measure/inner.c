@@ -10,7 +10,7 @@ enum { PILOT_DRAWS = 8, FEWEST_DRAWS = 8, MOST_DRAWS = 1024 };
 static const double BRACKET = 0.05;
 
 InnerWork inner_work_create(const Sampler *sampler) {
-  return (InnerWork){{.sites = NEW(LanesRow, lanes_site_count(&sampler->model))},
+  return (InnerWork){{.sites = NEW(LanesRow, model_sites(&sampler->model))},
                      sampler_work(sampler, false)};
 }
 
@@ -21,18 +21,18 @@ void inner_work_destroy(InnerWork *work) {
 
 static void start_region(const InnerSums *inner, int region, const LanesRow *sites,
                          InnerWork *work) {
-  memcpy(work->tile.sites, sites, lanes_site_count(&inner->sampler->model) * sizeof *sites);
+  memcpy(work->tile.sites, sites, model_sites(&inner->sampler->model) * sizeof *sites);
   ((CascadeWork *)work->work)->region = region;
 }
 
 /* Draws the region anew, or with no stream scores it. Returns the whole lattice's energies too. */
-static LanesMeasurement weigh(const InnerSums *inner, const LanesStream *stream, InnerWork *work,
-                              double *log_w) {
-  const LanesModel *model = &inner->sampler->model;
-  LanesMeasurement measured;
+static Measurement weigh(const InnerSums *inner, const LanesStream *stream, InnerWork *work,
+                         double *log_w) {
+  const Model *model = &inner->sampler->model;
+  Measurement measured;
   inner->sampler->ops->draw_rest(inner->sampler, inner->weights, stream, NULL, &work->tile,
                                  work->work);
-  model->type->measure(model, work->tile.sites, &measured);
+  model_measure(model, work->tile.sites, &measured);
   for (int l = 0; l < LANES_TILE; l++)
     log_w[l] = -model->beta * measured.energy[l] - work->tile.log_q[l];
   return measured;
@@ -102,7 +102,7 @@ static void add_region(const InnerSums *inner, int region, uint64_t first, int c
                        InnerWork *work, InformationTerms *terms) {
   const int M = inner->draws[region / 2];
   double own[LANES_TILE], log_w[LANES_TILE], halves[LANES_TILE][2] = {0};
-  const LanesMeasurement measured = weigh(inner, NULL, work, own);
+  const Measurement measured = weigh(inner, NULL, work, own);
   for (int m = 0; m < M; m++) {
     weigh(
         inner,

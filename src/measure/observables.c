@@ -8,7 +8,7 @@ const char *const observable_names[OBSERVABLE_COUNT] = {
 
 double observable_value(Observable which, const MomentBasis *basis, const Moments *means,
                         Moments *gradient) {
-  const double N = lanes_site_count(&basis->model), beta = basis->model.beta;
+  const double N = model_sites(&basis->model), beta = basis->model.beta;
   const double e = means->of[MOMENT_E], m = means->of[MOMENT_M];
   const double m2 = means->of[MOMENT_M2], m4 = means->of[MOMENT_M4];
   Moments unused;

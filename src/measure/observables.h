@@ -2,16 +2,9 @@
 #ifndef LANES_MEASURE_OBSERVABLES_H
 #define LANES_MEASURE_OBSERVABLES_H
 
-#include "lanes/model.h"
+#include "model/model.h"
 
-#include <math.h>
-
-typedef struct {
-  double value, error;
-} Estimate;
-
-/* In place of a sample's index: the one that a chain stood on before these samples. */
-enum { EARLIER_SAMPLE = -1 };
+#include "stats/estimate.h"
 
 /* E is counted from an origin near its mean, so that E^2 keeps its digits. */
 enum { MOMENT_E, MOMENT_E2, MOMENT_M, MOMENT_M2, MOMENT_M4, MOMENT_COUNT };
@@ -21,7 +14,7 @@ typedef struct {
 } Moments;
 
 typedef struct {
-  LanesModel model;
+  Model model;
   double origin;
 } MomentBasis;
 

@@ -1,38 +1,102 @@
-#include "lanes/model.h"
+#include "model/model.h"
 
-#include "base/base.h"
-#include "model/ising/ising.h"
-#include "model/phi4/phi4.h"
-#include "model/potts/potts.h"
+#include "model/columns.h"
+#include "model/field.h"
+#include "model/sums.h"
 
-#include <math.h>
-#include <stddef.h>
+#include <string.h>
 
-const LanesModelType *const lanes_model_types[] = {&ising_type, &potts_type, &phi4_type, NULL};
-
-bool lanes_same_model(const LanesModel *a, const LanesModel *b) {
-  const bool same_m2 = a->m2 == b->m2 || (isnan(a->m2) && isnan(b->m2));
-  return a->type == b->type && a->L == b->L && a->beta == b->beta && a->states == b->states &&
-         same_m2 && a->kappa == b->kappa && a->lambda == b->lambda;
+static bool has_flip(const Model *model) {
+  const SiteValues *values = &model->values;
+  bool has = model_is_local(model);
+  for (int c = 0; c < values->count; c++)
+    has &= values->of[c] == -values->of[values->count - 1 - c];
+  for (int k = 0; k < model->terms.cluster_count; k++) {
+    const Cluster cluster = terms_cluster(&model->terms, k);
+    has &= cluster.size % 2 == 0 || model->terms.J[cluster.term] == 0;
+  }
+  return has;
 }
 
-bool lanes_is_past_critical_beta(const LanesModel *model) {
-  return model->beta > model->type->critical_beta(model) * (1 + 0.25 / model->L);
+Objection model_prepare(Model *model) {
+  const unsigned keys = model->type->keys;
+  if (!(keys & TAKES_BETA))
+    model->beta = 1;
+  if (!(keys & TAKES_ORDER))
+    model->order = (Order){.count = 1};
+  if (!(keys & TAKES_VALUES))
+    model->values = (SiteValues){0};
+  if (!(keys & TAKES_TERMS))
+    model->terms = (Terms){0};
+  const Objection objection = model->type->prepare(model);
+  model->has_flip = has_flip(model);
+  if (model_is_field(model) && (!objection.cause || objection.spares_stored_runs))
+    model->scales = field_scales(model);
+  return objection;
 }
 
-LanesModelText lanes_model_text(const LanesModel *model) {
-  LanesModelText result = {""};
-  append(result.text, sizeof result.text, "%s", model->type->name);
-  if (model->states)
-    append(result.text, sizeof result.text, ", Q = %d", model->states);
-  append(result.text, sizeof result.text, ", L = %d", model->L);
-  if (!lanes_is_field(model))
-    append(result.text, sizeof result.text, ", beta = %.10g", model->beta);
-  else if (isnan(model->m2))
-    append(result.text, sizeof result.text, ", kappa = %.10g, lambda = %.10g", model->kappa,
-           model->lambda);
+Model model_on_lattice(const Model *model, Lattice lattice) {
+  Model moved = *model;
+  moved.lattice = lattice;
+  model_prepare(&moved);
+  return moved;
+}
+
+int model_point_symmetries(const Model *model, PointSymmetry all[MAX_POINT_SYMMETRIES]) {
+  const int candidates = lattice_point_symmetries(&model->lattice, all);
+  Terms terms = model->terms;
+  if (model_is_field(model))
+    terms_add_bonds(&terms, "", 1, &model->lattice);
+  int count = 1;
+  for (int k = 1; k < candidates && model_is_local(model); k++)
+    if (terms_have_symmetry(&terms, &all[k]))
+      all[count++] = all[k];
+  return count;
+}
+
+static bool same_numbers(const double *a, const double *b, int count) {
+  bool same = true;
+  for (int k = 0; k < count; k++)
+    same &= a[k] == b[k] || (isnan(a[k]) && isnan(b[k]));
+  return same;
+}
+
+bool model_same_family(const Model *a, const Model *b) {
+  return a->type == b->type && a->context == b->context &&
+         same_numbers(a->couplings, b->couplings, MAX_COUPLINGS) &&
+         lattice_similar(&a->lattice, &b->lattice) && a->values.count == b->values.count &&
+         same_numbers(a->values.of, b->values.of, a->values.count) &&
+         same_numbers(a->terms.J, b->terms.J, MAX_TERMS) && order_same(&a->order, &b->order) &&
+         terms_same_but_for_couplings(&a->terms, &b->terms);
+}
+
+bool model_same(const Model *a, const Model *b) {
+  return a->beta == b->beta && lattice_same(&a->lattice, &b->lattice) && model_same_family(a, b);
+}
+
+double model_critical_beta(const Model *model) {
+  return model->type->critical_beta ? model->type->critical_beta(model) : NAN;
+}
+
+bool model_exact(const Model *model, ExactResults *result) {
+  *result = (ExactResults){NAN, NAN, NAN, NAN, NAN, NAN, {0}};
+  for (int k = 0; k < MAX_MEASURED; k++)
+    result->columns[k] = NAN;
+  return model->type->exact && model->type->exact(model, result);
+}
+
+void model_measure(const Model *model, const LanesRow *sites, Measurement *result) {
+  if (model->type->measure)
+    model->type->measure(model, sites, result);
+  else if (model_is_field(model))
+    SIMD(field_measure)(model, sites, result);
   else
-    append(result.text, sizeof result.text, ", m2 = %.10g, lambda = %.10g", model->m2,
-           model->lambda);
-  return result;
+    SIMD(sums_measure)(model, sites, result);
+}
+
+Measured measured_in_lane(const Model *model, const Measurement *measurement, int lane) {
+  Measured one = {measurement->energy[lane], measurement->magnetization[lane], {0}};
+  for (int k = 0; k < model_column_count(model); k++)
+    one.columns[k] = measurement->columns[k][lane];
+  return one;
 }

@@ -32,7 +32,7 @@ static void add_replicas(Sheet *sheet, const Replicas *replicas) {
   const Path outcome = path_of("s: they %s (p = %.2g)",
                                replicas->agree ? "agree" : "DISAGREE, so their means are not shown",
                                replicas->p_value);
-  Table *table = sheet_add(sheet, "%s, combined from %d run%s", lanes_model_text(&job->model).text,
+  Table *table = sheet_add(sheet, "%s, combined from %d run%s", model_text(&job->model).text,
                            replicas->count, replicas->count > 1 ? outcome.text : "");
   for (int i = 0; i < replicas->repeats; i++)
     path_list_add(&table->notes, path_of("%s is not counted: a more precise run has its seed",
@@ -50,15 +50,15 @@ static void add_replicas(Sheet *sheet, const Replicas *replicas) {
 }
 
 /* "ising", or "potts, Q = 3" */
-static Path family_of(const LanesModel *model) {
+static Path family_of(const Model *model) {
   return model->states ? path_of("%s, Q = %d", model->type->name, model->states)
                        : path_of("%s", model->type->name);
 }
 
 static void add_curve(Sheet *sheet, const Sweep *sweep) {
-  const LanesModel *model = &sweep->first->job.model;
-  Table *table = sheet_add(sheet, "%s, L = %d, from %d runs", family_of(model).text, model->L,
-                           sweep->curve.count);
+  const Model *model = &sweep->first->job.model;
+  Table *table = sheet_add(sheet, "%s, L = %d, from %d runs", family_of(model).text,
+                           lattice_side(&model->lattice), sweep->curve.count);
   TABLE_ROW(table, "beta", "ln Z");
   for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
     table_add_cell(table, observable_label(model, k));
@@ -82,7 +82,8 @@ static void add_scalings(Sheet *sheet, const Fits *fits) {
                 "cumulant");
       path_list_add(&table->notes, "Each size's Binder cumulant crosses that of the one before.");
     }
-    TABLE_ROW(table, family_of(s->model).text, number_text(0, s->model->L).text,
+    TABLE_ROW(table, family_of(s->model).text,
+              number_text(0, lattice_side(&s->model->lattice)).text,
               estimate_text(s->peak.beta).text, estimate_text(s->peak.height).text,
               estimate_text(s->crossing.beta).text, estimate_text(s->crossing.height).text);
     if (isfinite(s->critical_beta.value))
@@ -101,7 +102,7 @@ static void add_area_laws(Sheet *sheet, const Fits *fits) {
   Table *table = sheet_add(sheet, "Area law, I = alpha x (bonds cut) + r");
   TABLE_ROW(table, "model", "beta", "partition", "L", "alpha", "r", "chi^2 / dof");
   for (const AreaLaw *law = fits->area_laws; law < fits->area_laws + fits->area_law_count; law++) {
-    const LanesModel *model = &law->first->job.model;
+    const Model *model = &law->first->job.model;
     TABLE_ROW(table, family_of(model).text, path_of("%.8g", model->beta).text, law->partition,
               path_of("%d to %d", law->smallest, law->largest).text,
               estimate_text(law->line.slope).text, estimate_text(law->line.intercept).text,

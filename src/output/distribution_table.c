@@ -10,7 +10,7 @@ static void print_histogram(FILE *out, const Results *results) {
   const Histogram *histogram = &results->histogram;
   const bool weighted = results->shows_estimates && !results->job.chain;
   const Estimate *best = histogram->share[weighted ? BY_WEIGHT : BY_DRAW];
-  const double sites = lanes_site_count(&results->job.model);
+  const double sites = model_sites(&results->job.model);
   double highest = 0;
   for (int bin = 0; bin < histogram->bins.count; bin++)
     highest = fmax(highest, best[bin].value);
@@ -35,7 +35,7 @@ static void print_phases(FILE *out, const Results *results) {
       "ordered weight",    "disordered weight", "ordered energy",   "disordered energy",
       "equal-weight beta", "latent heat",       "interface tension"};
   fprintf(out, "\n  Two phases, parted at the energy %.4f:\n",
-          results->phases.cut / lanes_site_count(&results->job.model));
+          results->phases.cut / model_sites(&results->job.model));
   for (PhasesQuantity k = 0; k < PHASES_COUNT; k++)
     fprintf(out, "  %-18s %s\n", labels[k], estimate_text(results->phases.of[k]).text);
 }

@@ -33,7 +33,7 @@ static json_t *chain_estimates(const Results *results, const Correlations *corre
   json_t *all = json_object();
   for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
     json_object_set_new(all, observable_names[k], chain_estimate(&results->chain[k]));
-  if (lanes_is_field(&results->job.model))
+  if (model_is_field(&results->job.model))
     json_object_set_new(all, "phi_squared", chain_estimate(&correlations->square));
   return all;
 }
@@ -78,18 +78,19 @@ static json_t *information_of(const Results *results) {
         one, json_pack("{s:o, s:o, s:o, s:i, s:i}", "nmcmc", json_estimate(i->nmcmc), "uncorrected",
                        json_estimate(i->uncorrected), "lower_bound", json_estimate(i->lower_bound),
                        "inner_samples", (int)i->inner_samples, "bonds_cut",
-                       partition_bonds_cut(&partitions->of[k], results->job.model.L)));
+                       partition_bonds_cut(&partitions->of[k],
+                                           lattice_side(&results->job.model.lattice))));
     json_object_set_new(all, partitions->of[k].name, one);
   }
   return all;
 }
 
-json_t *json_model(const LanesModel *model) {
-  json_t *all =
-      json_pack("{s:s, s:i, s:f}", "name", model->type->name, "L", model->L, "beta", model->beta);
+json_t *json_model(const Model *model) {
+  json_t *all = json_pack("{s:s, s:i, s:f}", "name", model->type->name, "L",
+                          lattice_side(&model->lattice), "beta", model->beta);
   if (model->states)
     json_object_set_new(all, "states", json_integer(model->states));
-  if (lanes_is_field(model)) {
+  if (model_is_field(model)) {
     json_object_set_new(all, isnan(model->m2) ? "kappa" : "m2",
                         json_real(isnan(model->m2) ? model->kappa : model->m2));
     json_object_set_new(all, "lambda", json_real(model->lambda));
@@ -111,7 +112,7 @@ static void add_net_estimates(json_t *run, const Results *results) {
   json_object_set_new(run, "entropy", json_estimate(nis->entropy));
   json_object_set_new(run, "observables",
                       named_estimates(observable_names, nis->observables, OBSERVABLE_COUNT));
-  if (lanes_is_field(&results->job.model))
+  if (model_is_field(&results->job.model))
     json_object_set_new(json_object_get(run, "observables"), "phi_squared",
                         json_estimate(results->correlations.square.estimate));
   json_object_set_new(run, "nmcmc", chain_estimates(results, &results->nmcmc_correlations));
@@ -136,7 +137,7 @@ static void add_diagnostics(json_t *run, const Results *results) {
 static json_t *histogram_of_run(const Results *results) {
   static const char *const names[COUNTING_COUNT] = {"raw", "nis", "nmcmc"};
   const Histogram *histogram = &results->histogram;
-  const double sites = lanes_site_count(&results->job.model);
+  const double sites = model_sites(&results->job.model);
   json_t *centres = json_array();
   for (int bin = 0; bin < histogram->bins.count; bin++)
     json_array_append_new(centres, json_real(bins_centre(&histogram->bins, bin) / sites));
@@ -170,12 +171,12 @@ static json_t *reweighted_of(const Results *results) {
 }
 
 static json_t *exact_of(const Results *results) {
-  const LanesExact *exact = &results->exact;
+  const ExactResults *exact = &results->exact;
   json_t *all = json_pack("{s:o, s:o, s:o, s:o, s:o}", "log_z", json_number(exact->log_z),
                           "free_energy", json_number(results_exact_free_energy(results)), "entropy",
                           json_number(exact->entropy), "energy", json_number(exact->energy),
                           "specific_heat", json_number(exact->specific_heat));
-  if (lanes_is_field(&results->job.model))
+  if (model_is_field(&results->job.model))
     json_object_update_new(all,
                            json_pack("{s:o, s:o, s:o}", "phi_squared", json_number(exact->square),
                                      "mass", json_number(exact->mass), "correlation_length",

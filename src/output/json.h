@@ -10,7 +10,7 @@ json_t *json_number(double value);
 json_t *json_estimate(Estimate e);
 /* In one that is not UTF-8, each byte beyond ASCII becomes a question mark. */
 json_t *json_path(const char *path);
-json_t *json_model(const LanesModel *model);
+json_t *json_model(const Model *model);
 json_t *json_run(const Results *results);
 
 #endif

@@ -3,7 +3,7 @@
 #include "output/output.h"
 
 /* `another` may be NULL. */
-static json_t *model_without(const LanesModel *model, const char *key, const char *another) {
+static json_t *model_without(const Model *model, const char *key, const char *another) {
   json_t *rest = json_model(model);
   json_object_del(rest, key);
   json_object_del(rest, another ? another : key);

@@ -3,11 +3,11 @@
 
 #include <stdio.h>
 
-const char *observable_label(const LanesModel *model, Observable which) {
+const char *observable_label(const Model *model, Observable which) {
   static const char *const labels[OBSERVABLE_COUNT] = {"energy", "|m|", "specific heat",
                                                        "susceptibility", "Binder cumulant"};
   static const char *const of_fields[] = {"action", "|phi|", "Var(action)"};
-  return lanes_is_field(model) && which < COUNT_OF(of_fields) ? of_fields[which] : labels[which];
+  return model_is_field(model) && which < COUNT_OF(of_fields) ? of_fields[which] : labels[which];
 }
 
 int decimals_for(double error) {

@@ -8,7 +8,7 @@ typedef struct {
   char text[64];
 } NumberText;
 
-const char *observable_label(const LanesModel *model, Observable which);
+const char *observable_label(const Model *model, Observable which);
 
 /* Enough to show two digits of the error. */
 int decimals_for(double error);

@@ -35,7 +35,7 @@ static void print_row(FILE *out, const Results *results, const char *name, Estim
 static void print_correlation_rows(FILE *out, const Results *results) {
   const Correlations *best = &results->correlations,
                      *chain = results->job.chain ? best : &results->nmcmc_correlations;
-  const bool is_field = lanes_is_field(&results->job.model), exact = results->has_exact && is_field;
+  const bool is_field = model_is_field(&results->job.model), exact = results->has_exact && is_field;
   if (is_field)
     print_row(out, results, "phi^2", best->square.estimate, &chain->square,
               exact ? results->exact.square : NAN);
@@ -103,7 +103,7 @@ static void print_information(FILE *out, const Results *results) {
     fprintf(out, "  %-18s %-19s %-17s %-17s %9d %13s\n", partitions->of[k].name,
             estimate_text(one->best).text, estimate_text(one->nmcmc).text,
             estimate_text(one->uncorrected).text,
-            partition_bonds_cut(&partitions->of[k], results->job.model.L),
+            partition_bonds_cut(&partitions->of[k], lattice_side(&results->job.model.lattice)),
             one->inner_samples > 0 ? number_text(0, one->inner_samples).text : "exact");
   }
 }
@@ -124,8 +124,8 @@ static void print_diagnostics(FILE *out, const Results *results) {
 }
 
 void print_table(FILE *out, const Results *results, const AnalysisOptions *options) {
-  const LanesModel *model = &results->job.model;
-  fprintf(out, "%s: %s, by %s\n", results->path, lanes_model_text(model).text,
+  const Model *model = &results->job.model;
+  fprintf(out, "%s: %s, by %s\n", results->path, model_text(model).text,
           job_sampler_name(&results->job));
   fprintf(out, "  %" PRId64 " samples in %.1f s, after %" PRId64 " %s in %.1f s\n",
           results->samples.count, results->samples.seconds, results->train_steps,

@@ -40,8 +40,7 @@ static void destroy(Sampler *sampler) {
 }
 
 static size_t own_rows(const Sampler *sampler) {
-  return 2 * (size_t)lanes_site_count(&sampler->model) +
-         2 * (size_t)((const Averaged *)sampler)->order;
+  return 2 * (size_t)model_sites(&sampler->model) + 2 * (size_t)((const Averaged *)sampler)->order;
 }
 
 static size_t work_bytes(const Sampler *sampler, bool for_training) {
@@ -52,7 +51,7 @@ static size_t work_bytes(const Sampler *sampler, bool for_training) {
 
 static void start_work(const Sampler *sampler, bool for_training, void *memory) {
   const Sampler *inner = inner_of(sampler);
-  const int sites = lanes_site_count(&sampler->model);
+  const int sites = model_sites(&sampler->model);
   AveragedWork *work = memory;
   work->source = work->rows;
   work->image.sites = work->source + sites;
@@ -75,8 +74,8 @@ static bool inherit(const Sampler *sampler, LanesRow *weights, const Sampler *pa
 
 /* Element 0 is the identity. */
 static void make_image(const Averaged *group, int element, AveragedWork *work) {
-  const LanesModel *model = &group->sampler.model;
-  const int L = model->L, internal = element % group->internal_count;
+  const Model *model = &group->sampler.model;
+  const int L = lattice_side(&model->lattice), internal = element % group->internal_count;
   element /= group->internal_count;
   const int flags = group->point_group[element % group->point_count];
   element /= group->point_count;
@@ -117,7 +116,7 @@ static void average(const Averaged *group, AveragedWork *work, LanesTile *tile) 
 static void draw(const Sampler *sampler, const LanesRow *weights, const LanesStream *stream,
                  LanesTile *tile, void *memory) {
   const Averaged *group = (const Averaged *)sampler;
-  const int sites = lanes_site_count(&sampler->model);
+  const int sites = model_sites(&sampler->model);
   AveragedWork *work = memory;
   group->inner->ops->draw(group->inner, weights, stream, tile, work->inner);
   memcpy(work->source, tile->sites, sites * sizeof(LanesRow));
@@ -145,7 +144,7 @@ static void draw(const Sampler *sampler, const LanesRow *weights, const LanesStr
 static void score(const Sampler *sampler, const LanesRow *weights, LanesTile *tile, void *memory) {
   const Averaged *group = (const Averaged *)sampler;
   AveragedWork *work = memory;
-  memcpy(work->source, tile->sites, lanes_site_count(&sampler->model) * sizeof(LanesRow));
+  memcpy(work->source, tile->sites, model_sites(&sampler->model) * sizeof(LanesRow));
   for (int g = 0; g < group->order; g++) {
     score_image(group, weights, g, work);
     if (g == 0)
@@ -184,7 +183,7 @@ static void add_pathwise_gradient(const Sampler *sampler, const LanesRow *weight
                                   LanesRow *gradient, void *memory) {
   const Averaged *group = (const Averaged *)sampler;
   AveragedWork *work = memory;
-  for (int site = 0; site < lanes_site_count(&sampler->model); site++) {
+  for (int site = 0; site < model_sites(&sampler->model); site++) {
     EACH_LANE (l)
       force[site].lane[l] *= work->chosen[l] ? -1 : 1;
   }
@@ -215,7 +214,7 @@ static bool in_point_group(int flags, unsigned generators) {
 
 Sampler *averaged_create(Sampler *inner, const SamplerOptions *options) {
   unsigned generators = options->symmetry;
-  const LanesModel *model = &inner->model;
+  const Model *model = &inner->model;
   const unsigned both_ways = SYMMETRY_TRANSLATIONS_X | SYMMETRY_TRANSLATIONS_Y;
   if (generators & SYMMETRY_TRANSLATIONS ||
       (generators & SYMMETRY_ROTATIONS && generators & both_ways))
@@ -224,8 +223,12 @@ Sampler *averaged_create(Sampler *inner, const SamplerOptions *options) {
   Averaged group = {
       .sampler = *inner,
       .inner = inner,
-      .shifts_x = generators & SYMMETRY_TRANSLATIONS_X ? model->L / options->translation_step : 1,
-      .shifts_y = generators & SYMMETRY_TRANSLATIONS_Y ? model->L / options->translation_step : 1,
+      .shifts_x = generators & SYMMETRY_TRANSLATIONS_X
+                      ? lattice_side(&model->lattice) / options->translation_step
+                      : 1,
+      .shifts_y = generators & SYMMETRY_TRANSLATIONS_Y
+                      ? lattice_side(&model->lattice) / options->translation_step
+                      : 1,
       .internal_count = internal ? model->type->symmetry_count(model) : 1,
   };
   for (int flags = 0; flags < 8; flags++)

@@ -7,7 +7,7 @@ extern const SamplerType frontier_type, han_type, van_type, flow_type;
 
 const SamplerType *const sampler_types[] = {&frontier_type, &han_type, &van_type, &flow_type, NULL};
 
-Sampler *sampler_create(const LanesModel *model, const SamplerOptions *options) {
+Sampler *sampler_create(const Model *model, const SamplerOptions *options) {
   return averaged_create(options->type->create(model, options), options);
 }
 

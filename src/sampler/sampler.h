@@ -3,7 +3,7 @@
 #define LANES_SAMPLER_SAMPLER_H
 
 #include "lanes/error.h"
-#include "lanes/model.h"
+#include "model/model.h"
 
 #include <stddef.h>
 
@@ -99,7 +99,7 @@ void sampler_score_by_rest(const Sampler *sampler, const LanesRow *weights, Lane
 /* Holds no weights and never changes, so it is cheap to make and threads share it. */
 struct Sampler {
   const SamplerOps *ops;
-  LanesModel model;
+  Model model;
   size_t weight_rows;
   const Matrix *matrices; /* in order; together they cover the weights */
   size_t matrix_count;
@@ -111,13 +111,13 @@ struct Sampler {
 struct SamplerType {
   const char *name;
   const char *needs; /* what takes() asks of the model, for messages */
-  bool (*takes)(const LanesModel *model);
-  Sampler *(*create)(const LanesModel *model, const SamplerOptions *options);
+  bool (*takes)(const Model *model);
+  Sampler *(*create)(const Model *model, const SamplerOptions *options);
   int lends_from_side; /* the smallest L whose weights serve a larger one; 0 if none do */
   bool has_control;    /* it fills tile->control */
 
   /* Optional. The default of `bias`, where that is not lanes_is_ordered. */
-  bool (*wants_bias)(const LanesModel *model);
+  bool (*wants_bias)(const Model *model);
   /* Optional. What is wrong with these options, or NULL. */
   const char *(*objection)(const SamplerOptions *options);
 };
@@ -126,7 +126,7 @@ struct SamplerType {
 extern const SamplerType *const sampler_types[];
 
 /* The sampler with options->symmetry averaged over. The type must take the model. */
-Sampler *sampler_create(const LanesModel *model, const SamplerOptions *options);
+Sampler *sampler_create(const Model *model, const SamplerOptions *options);
 void sampler_destroy(Sampler *sampler);
 
 /* One thread's scratch memory; release it with free(). */

@@ -25,7 +25,7 @@ struct Drawer {
 };
 
 double drawer_bytes(const Sampler *sampler, int threads) {
-  return threads * ((double)lanes_site_count(&sampler->model) * sizeof(LanesRow) +
+  return threads * ((double)model_sites(&sampler->model) * sizeof(LanesRow) +
                     (double)sampler->ops->work_bytes(sampler, false));
 }
 
@@ -36,7 +36,7 @@ Drawer *drawer_create(const Sampler *sampler, const LanesRow *weights, const Job
 #pragma omp parallel for schedule(static, 1) num_threads(threads)
   for (int k = 0; k < threads; k++)
     drawer->threads[k] = (DrawerThread){
-        .tile.sites = NEW(LanesRow, lanes_site_count(&sampler->model)),
+        .tile.sites = NEW(LanesRow, model_sites(&sampler->model)),
         .work = sampler_work(sampler, false),
         .recorder = recorder_create(job),
     };

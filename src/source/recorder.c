@@ -10,7 +10,7 @@ static size_t line_rows(const Job *job) {
 }
 
 static size_t value_count(const Job *job) {
-  return job->chain ? lanes_site_count(&job->model) : 0;
+  return job->chain ? model_sites(&job->model) : 0;
 }
 
 double recorder_bytes(const Job *job) {
@@ -62,11 +62,11 @@ static void put_sites(const SampleTable *table, int64_t row, const float *values
 void recorder_put_tile(Recorder *recorder, const LanesTile *tile, int count,
                        const SampleTable *table, int64_t row) {
   enum { STRETCH = 64 }; /* sites that stay in cache while every lane passes over them */
-  const LanesModel *model = recorder->model;
-  const int sites = lanes_site_count(model);
+  const Model *model = recorder->model;
+  const int sites = model_sites(model);
   for (recorder->count = 0; recorder->count < count; recorder->count++)
     recorder->rows[recorder->count] = row + recorder->count;
-  model->type->measure(model, tile->sites, &recorder->measured);
+  model_measure(model, tile->sites, &recorder->measured);
   if (recorder->lines)
     SIMD(correlator_take_tile)(model, tile->sites, recorder->lines);
   for (int first = 0; table->data[COLUMN_CONFIGURATIONS] && first < sites; first += STRETCH)
@@ -80,8 +80,8 @@ void recorder_put_tile(Recorder *recorder, const LanesTile *tile, int count,
 
 void recorder_put_state(Recorder *recorder, const void *state, const SampleTable *table,
                         int64_t row) {
-  const LanesModel *model = recorder->model;
-  const int sites = lanes_site_count(model), lane = recorder->count++;
+  const Model *model = recorder->model;
+  const int sites = model_sites(model), lane = recorder->count++;
   recorder->rows[lane] = row;
   state_measure(model, state, lane, &recorder->measured);
   if (recorder->lines || table->data[COLUMN_CONFIGURATIONS])

@@ -2,15 +2,17 @@
 #ifndef LANES_SOURCE_RECORDER_H
 #define LANES_SOURCE_RECORDER_H
 
+#include "measure/correlator.h"
 #include "store/columns.h"
+#include "update/state.h"
 
 /* One thread's. */
 typedef struct {
-  LanesMeasurement measured;
-  const LanesModel *model;
-  LanesRow *lines; /* for the correlator; NULL if it is not measured */
-  float *values;   /* of one configuration of a chain */
-  int count;       /* lanes that wait */
+  Measurement measured;
+  const Model *model;
+  Correlator *correlator; /* NULL if it is not measured */
+  StateReader *reader;    /* for chains that run one by one; NULL otherwise */
+  int count;              /* lanes that wait */
   int64_t rows[LANES_TILE];
 } Recorder;
 
@@ -19,8 +21,8 @@ double recorder_bytes(const Job *job);
 Recorder recorder_create(const Job *job);
 void recorder_destroy(Recorder *recorder);
 
-/* The first `count` lanes go to the rows from `row` on. */
-void recorder_put_tile(Recorder *recorder, const LanesTile *tile, int count,
+/* The `count` lanes from `first` on go to the rows from `row` on. */
+void recorder_put_tile(Recorder *recorder, const LanesTile *tile, int first, int count,
                        const SampleTable *table, int64_t row);
 
 /* A chain's states wait until they fill a tile, or until recorder_flush. */

@@ -14,7 +14,7 @@ bool column_present(const Job *job, Column column) {
   if (column == COLUMN_LOG_Q)
     return !job->chain;
   if (column == COLUMN_SQUARE)
-    return lanes_is_field(&job->model);
+    return model_is_field(&job->model);
   if (column == COLUMN_CORRELATOR)
     return job->measure.correlator;
   if (column == COLUMN_INFORMATION)
@@ -24,8 +24,8 @@ bool column_present(const Job *job, Column column) {
 
 RowShape column_shape(const Job *job, Column column) {
   if (column == COLUMN_CONFIGURATIONS)
-    return (RowShape){lanes_is_field(&job->model) ? STORE_FLOAT : STORE_INT8, job->model.L,
-                      job->model.L};
+    return (RowShape){model_is_field(&job->model) ? STORE_FLOAT : STORE_INT8,
+                      lattice_side(&job->model.lattice), lattice_side(&job->model.lattice)};
   if (column == COLUMN_CORRELATOR)
     return (RowShape){STORE_FLOAT, .width = correlator_length(&job->model)};
   if (column == COLUMN_INFORMATION)

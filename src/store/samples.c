@@ -35,8 +35,10 @@ void part_transfer_header(StoreFile *file, const Job *job, int64_t version, Part
 }
 
 void part_transfer_examples(StoreFile *file, const Job *job, float *examples) {
-  file_array(file, "examples", (RowShape){STORE_FLOAT, job->model.L, job->model.L}, EXAMPLE_COUNT,
-             examples);
+  file_array(
+      file, "examples",
+      (RowShape){STORE_FLOAT, lattice_side(&job->model.lattice), lattice_side(&job->model.lattice)},
+      EXAMPLE_COUNT, examples);
 }
 
 void part_read_blocks(StoreFile *file, const PartHeader *header, int64_t first, int64_t count,

@@ -4,14 +4,39 @@
 #ifndef LANES_SURVEY_PROBES_H
 #define LANES_SURVEY_PROBES_H
 
+#include "parallel/team.h"
+#include "sampler/sampler.h"
 #include "update/state.h"
 
 #include <math.h>
 
+/* A configuration that the net draws too seldom, and the part of Z that it stands for. */
+typedef struct {
+  double is_there, log_q, log_mass;
+  Measured measured;
+} Witness;
+
+/* All doubles, for it is stored as arrays of them. */
 typedef struct {
   double log_q[START_COUNT][LANES_TILE], energy[START_COUNT][LANES_TILE];
-  double defect_log_q[LANES_TILE]; /* the last lane has no change; all 0 if not measured */
+  double defect_log_q[LANES_TILE];  /* the last lane has no change; all 0 if not measured */
+  double defect_energy[LANES_TILE]; /* all 0 if not measured */
+  Witness witnesses[LANES_TILE];
 } Probes;
+
+/* Collective. A signal cuts it short, so what it gives must not be kept after one. */
+void probes_take(const Sampler *sampler, const LanesRow *weights, uint64_t seed, const Team *team,
+                 Probes *probes);
+
+/* Of the witnesses that are out of the net's reach. */
+typedef struct {
+  double share;  /* of the whole probability */
+  Measured mean; /* with |m| for m */
+} LostValleys;
+
+/* `log_z` and `largest_log_w` are those of the net's own samples. */
+LostValleys probes_lost_valleys(const Probes *probes, double beta, double log_z,
+                                double largest_log_w);
 
 enum { DEFECTS = LANES_TILE - 1 };
 

@@ -5,11 +5,11 @@
 /* Two phases that coexist take longer to settle. */
 enum { SWEEPS = 150, FIRST_ORDER_SWEEPS = 400 };
 
-void short_chain_advance(const LanesModel *model, LanesStream stream, int sweeps, void *state) {
-  const UpdateType *chain = lanes_is_field(model) ? &hmc_type : &swendsen_wang_type;
+void short_chain_advance(const Model *model, LanesStream stream, int sweeps, void *state) {
+  const UpdateType *chain = model_is_field(model) ? &hmc_type : &swendsen_wang_type;
   void *work = allocate(1, chain->work_bytes(model));
   chain->start_work(model, work);
-  const UpdateOptions options = {lanes_is_field(model) ? hmc_short_trajectory(model) : 0,
+  const UpdateOptions options = {model_is_field(model) ? hmc_short_trajectory(model) : 0,
                                  .clusters = true};
   UpdateCall sweep = {&options, NULL, &(Tally){0}, stream};
   for (int done = 0; done < sweeps && !stop_signal; done++) {
@@ -19,7 +19,7 @@ void short_chain_advance(const LanesModel *model, LanesStream stream, int sweeps
   free(work);
 }
 
-void short_chain_run(const LanesModel *model, ChainStart start, uint64_t seed, LanesPurpose purpose,
+void short_chain_run(const Model *model, ChainStart start, uint64_t seed, LanesPurpose purpose,
                      int number, void *state) {
   const LanesStream stream = {seed, purpose, (uint64_t)number << 32};
   state_start(model, start, &stream, state);
@@ -27,9 +27,9 @@ void short_chain_run(const LanesModel *model, ChainStart start, uint64_t seed, L
                       state);
 }
 
-void short_chain_place(const LanesModel *model, const void *state, int dx, int dy, int lane,
+void short_chain_place(const Model *model, const void *state, int dx, int dy, int lane,
                        LanesRow *sites) {
-  const int L = model->L;
+  const int L = lattice_side(&model->lattice);
   float *line = NEW(float, L);
   for (int y = 0; y < L; y++) {
     SIMD(state_values)(model, state, (y + dy) % L * L, L, line);

@@ -3,7 +3,7 @@
 #ifndef LANES_TRAIN_ANCHORS_H
 #define LANES_TRAIN_ANCHORS_H
 
-#include "lanes/model.h"
+#include "model/model.h"
 #include "parallel/team.h"
 
 enum { ANCHOR_COUNT = 2 * LANES_TILE };
@@ -11,17 +11,16 @@ enum { ANCHOR_COUNT = 2 * LANES_TILE };
 /* Collective. They depend on the model and the seed alone, so a restart makes them again. Cold
  * starts run at the higher of the model's beta and the second, and hot ones at the lower. Release
  * with free(). */
-uint8_t *anchors_create(const LanesModel *model, double second_beta, uint64_t seed,
-                        const Team *team);
+uint8_t *anchors_create(const Model *model, double second_beta, uint64_t seed, const Team *team);
 /* Fills a tile with anchors, each moved at random. Neighbouring lanes have different starts. */
-void anchors_fill(const LanesModel *model, const uint8_t *anchors, const LanesStream *stream,
+void anchors_fill(const Model *model, const uint8_t *anchors, const LanesStream *stream,
                   LanesRow *sites);
 
 /* A conditional sampler's weights can be compared only among draws with the same border. */
 enum { BORDER_GROUP = 8 };
 
 /* Gives each group of lanes one anchor, swept once more and moved at random. */
-void anchors_fill_groups(const LanesModel *model, const uint8_t *anchors, const LanesStream *stream,
+void anchors_fill_groups(const Model *model, const uint8_t *anchors, const LanesStream *stream,
                          LanesRow *sites);
 
 #endif

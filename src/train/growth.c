@@ -11,7 +11,7 @@ int growth_side(int L, int64_t halvings) {
 
 int growth_first_halvings(GrowthTarget target, const TrainOptions *options, int trained_at) {
   for (int halvings = 0;; halvings++) {
-    LanesModel smaller = *target.model;
+    Model smaller = *target.model;
     smaller.L = growth_side(smaller.L, halvings + 1);
     if (!options->grow || options->steps == 0 || smaller.L < MAX(SMALLEST_SIDE, trained_at + 1) ||
         !target.sampler->type->takes(&smaller))
@@ -19,10 +19,10 @@ int growth_first_halvings(GrowthTarget target, const TrainOptions *options, int 
   }
 }
 
-Sampler *growth_sampler(const LanesModel *model, const SamplerOptions *options, int64_t halvings) {
-  LanesModel small = *model;
+Sampler *growth_sampler(const Model *model, const SamplerOptions *options, int64_t halvings) {
+  Model small = *model;
   SamplerOptions plain = *options;
-  small.L = growth_side(model->L, halvings);
+  small.L = growth_side(lattice_side(&model->lattice), halvings);
   if (halvings > 0)
     plain.symmetry &= SYMMETRY_Z2;
   return sampler_create(&small, &plain);

@@ -10,7 +10,7 @@
 
 /* What stays the same through the stages. */
 typedef struct {
-  const LanesModel *model;
+  const Model *model;
   const SamplerOptions *sampler;
 } GrowthTarget;
 
@@ -18,7 +18,7 @@ typedef struct {
 int growth_first_halvings(GrowthTarget target, const TrainOptions *options, int trained_at);
 int growth_side(int L, int64_t halvings);
 /* Small stages leave out the averages over the lattice's symmetries. */
-Sampler *growth_sampler(const LanesModel *model, const SamplerOptions *options, int64_t halvings);
+Sampler *growth_sampler(const Model *model, const SamplerOptions *options, int64_t halvings);
 
 /* Collective. A trainer for the stage that `state` is in; release it with
  * trainer_destroy_with_sampler. */

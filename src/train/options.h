@@ -11,6 +11,8 @@ typedef enum { SCHEDULE_LINEAR, SCHEDULE_COSINE, SCHEDULE_CONSTANT } ScheduleSha
 
 /* The value of a limit that was not given. */
 enum { NO_LIMIT = -1 };
+/* The same value, in a setting that the run has yet to choose. */
+enum { AUTOMATIC = NO_LIMIT };
 
 typedef struct {
   int64_t steps;

@@ -15,7 +15,7 @@ static const double LOWEST_LOG_ODDS = 60, FARTHEST = 0.15;
 /* By the widest gap, the disordered phase is e^3 times the others at the lower second beta. */
 static const double LOG_LEAD = 3;
 
-double rare_phase_beta(const LanesModel *model, double final_sites) {
+double rare_phase_beta(const Model *model, double final_sites) {
   if (!lanes_is_first_order(model))
     return model->beta;
   /* The phases lie evenly about the parting, and no site is below -2. */
@@ -25,14 +25,14 @@ double rare_phase_beta(const LanesModel *model, double final_sites) {
   const double distance = fmax(model->beta - ordered, ordered - lead / final_sites - model->beta);
   if (distance <= 0 || distance * widest_gap * final_sites > LOWEST_LOG_ODDS)
     return model->beta;
-  const double second = model->beta < ordered ? ordered : ordered - lead / lanes_site_count(model);
+  const double second = model->beta < ordered ? ordered : ordered - lead / model_sites(model);
   return fabs(second - model->beta) <= FARTHEST * model->beta ? second : model->beta;
 }
 
-double rare_phase_boost(const LanesModel *model, double second_beta, double offset, double energy) {
+double rare_phase_boost(const Model *model, double second_beta, double offset, double energy) {
   if (second_beta == model->beta)
     return 0;
-  const double parting = lanes_site_count(model) * model->type->parting_energy(model);
+  const double parting = model_sites(model) * model->type->parting_energy(model);
   const double log_ratio = (model->beta - second_beta) * (energy - parting) + offset;
   return fmax(log_ratio, 0) + log1p(exp(-fabs(log_ratio)));
 }

@@ -28,19 +28,18 @@ static bool needs_anchors(const Sampler *sampler, const TrainOptions *options) {
 }
 
 static int force_rows(const Sampler *sampler, const TrainOptions *options) {
-  return options->estimator == GRADIENT_REINFORCE ? 0 : lanes_site_count(&sampler->model);
+  return options->estimator == GRADIENT_REINFORCE ? 0 : model_sites(&sampler->model);
 }
 
 double trainer_bytes(const Sampler *sampler, const TrainOptions *options, int threads) {
   const double rows = (double)sampler->weight_rows;
   const double thread =
-      (3 * rows + lanes_site_count(&sampler->model) + force_rows(sampler, options)) *
-          sizeof(LanesRow) +
+      (3 * rows + model_sites(&sampler->model) + force_rows(sampler, options)) * sizeof(LanesRow) +
       (double)sampler->ops->work_bytes(sampler, true);
   const double shared = 2 * rows + (double)optimizer_state_rows(sampler, options->optimizer);
   const double anchors = needs_anchors(sampler, options) ? ANCHOR_COUNT : 0;
-  return anchors * lanes_site_count(&sampler->model) + threads * thread +
-         shared * sizeof(LanesRow) + 3.0 * options->batch * sizeof(double);
+  return anchors * model_sites(&sampler->model) + threads * thread + shared * sizeof(LanesRow) +
+         3.0 * options->batch * sizeof(double);
 }
 
 Trainer *trainer_create(const Sampler *sampler, const TrainOptions *options, TrainState *state,
@@ -55,7 +54,7 @@ Trainer *trainer_create(const Sampler *sampler, const TrainOptions *options, Tra
   sampler->ops->initialize(sampler, seed, trainer->weights, trainer->scales);
   optimizer_create(&trainer->optimizer, sampler, options->optimizer, team);
   trainer->state = state;
-  const double final_sites = ldexp(lanes_site_count(&sampler->model), 2 * (int)state->halvings);
+  const double final_sites = ldexp(model_sites(&sampler->model), 2 * (int)state->halvings);
   trainer->second_beta = options->anchor_every > 0 ? rare_phase_beta(&sampler->model, final_sites)
                                                    : sampler->model.beta;
   if (needs_anchors(sampler, options) && !schedule_finished(options, state))
@@ -67,7 +66,7 @@ Trainer *trainer_create(const Sampler *sampler, const TrainOptions *options, Tra
 #pragma omp parallel for schedule(static, 1) num_threads(team->threads)
   for (int k = 0; k < team->threads; k++)
     trainer->threads[k] = (TrainerThread){
-        .tile.sites = NEW(LanesRow, lanes_site_count(&sampler->model)),
+        .tile.sites = NEW(LanesRow, model_sites(&sampler->model)),
         .work = sampler_work(sampler, true),
         .force = NEW(LanesRow, force_rows(sampler, options)),
     };
@@ -122,7 +121,7 @@ static void differentiate_paths(const Trainer *trainer, const LanesRow *c, Train
   const Sampler *sampler = trainer->sampler;
   const float beta = (float)annealed_beta(trainer);
   sampler->model.type->force(&sampler->model, thread->tile.sites, thread->force);
-  for (int site = 0; beta != 1 && site < lanes_site_count(&sampler->model); site++)
+  for (int site = 0; beta != 1 && site < model_sites(&sampler->model); site++)
     for (int l = 0; l < LANES_TILE; l++)
       thread->force[site].lane[l] *= beta;
   sampler->ops->add_pathwise_gradient(
@@ -137,8 +136,8 @@ static void evaluate_anchors(const Trainer *trainer, int64_t first, TrainerThrea
                               (uint64_t)(trainer->state->step * batch + first)};
   anchors_fill(&sampler->model, trainer->anchors, &stream, thread->tile.sites);
   sampler->ops->score(sampler, trainer->weights, &thread->tile, thread->work);
-  LanesMeasurement measured;
-  sampler->model.type->measure(&sampler->model, thread->tile.sites, &measured);
+  Measurement measured;
+  model_measure(&sampler->model, thread->tile.sites, &measured);
   double log_w[LANES_TILE];
   for (int l = 0; l < count; l++)
     log_w[l] = -annealed_beta(trainer) * measured.energy[l] - thread->tile.log_q[l] +
@@ -166,7 +165,7 @@ static void centre_groups(double *log_w) {
 /* Draw, weigh, differentiate. */
 static void evaluate_tile(Trainer *trainer, int64_t first, TrainerThread *thread) {
   const Sampler *sampler = trainer->sampler;
-  const LanesModel *model = &sampler->model;
+  const Model *model = &sampler->model;
   const int batch = trainer->options.batch, count = (int)MIN(batch - first, LANES_TILE);
   const LanesStream stream = {trainer->seed, LANES_FOR_TRAINING,
                               (uint64_t)(trainer->state->step * batch + first)};
@@ -174,8 +173,8 @@ static void evaluate_tile(Trainer *trainer, int64_t first, TrainerThread *thread
     set_borders(trainer, stream.first, thread);
   sampler->ops->draw(sampler, trainer->weights, &stream, &thread->tile, thread->work);
 
-  LanesMeasurement measured;
-  model->type->measure(model, thread->tile.sites, &measured);
+  Measurement measured;
+  model_measure(model, thread->tile.sites, &measured);
   double *log_w = trainer->log_w + first;
   const double beta = annealed_beta(trainer);
   for (int l = 0; l < count; l++) {
@@ -231,8 +230,8 @@ bool trainer_evaluate(Trainer *trainer, LanesError *error) {
   }
 
   const double loss = -trainer->annealed.mean;
-  const LanesModel *model = &trainer->sampler->model;
-  const double allowed = (1 + BLOW_UP * lanes_site_count(model)) * fmax(model->beta, 1);
+  const Model *model = &trainer->sampler->model;
+  const double allowed = (1 + BLOW_UP * model_sites(model)) * fmax(model->beta, 1);
   if (!isfinite(loss))
     return diverged(trainer, "log q is not finite", error);
   if (loss - loss_margin(&trainer->annealed) > trainer->state->best_loss + allowed)
@@ -269,7 +268,7 @@ void trainer_update(Trainer *trainer) {
                                          .rate = step.rate,
                                          .beta = annealed_beta(trainer),
                                          .seconds = state->seconds,
-                                         .L = trainer->sampler->model.L});
+                                         .L = lattice_side(&trainer->sampler->model.lattice)});
   schedule_review(&trainer->options, seeks_rare_phase(trainer), state);
 }
 

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static BondLaw bond_law(const LanesModel *model, int bonds) {
+static BondLaw bond_law(const Model *model, int bonds) {
   const double open = exp(-model->type->bond_strength(model));
   BondLaw law = {.count = 1 << bonds};
   double total = 0;
@@ -18,21 +18,21 @@ static BondLaw bond_law(const LanesModel *model, int bonds) {
 }
 
 /* A site enters the queue at most once for each bond, and steps are written four at a time. */
-static size_t queue_length(const LanesModel *model) {
-  return 2 * (size_t)lanes_site_count(model) + 8;
+static size_t queue_length(const Model *model) {
+  return 2 * (size_t)model_sites(model) + 8;
 }
 
-static size_t wolff_work_bytes(const LanesModel *model) {
-  return sizeof(WolffWork) + queue_length(model) * sizeof(int32_t) + lanes_site_count(model);
+static size_t wolff_work_bytes(const Model *model) {
+  return sizeof(WolffWork) + queue_length(model) * sizeof(int32_t) + model_sites(model);
 }
 
 static int edge_of(int L, int coordinate) {
   return coordinate == 0 ? 1 : 2 * (coordinate == L - 1);
 }
 
-static void wolff_start_work(const LanesModel *model, void *memory) {
+static void wolff_start_work(const Model *model, void *memory) {
   WolffWork *work = memory;
-  const int L = model->L, examples[] = {1, 0, L - 1};
+  const int L = lattice_side(&model->lattice), examples[] = {1, 0, L - 1};
   work->law = bond_law(model, 4);
   work->edges = (uint8_t *)(work->queue + queue_length(model));
   for (int site = 0; site < L * L; site++)
@@ -46,31 +46,30 @@ static void wolff_start_work(const LanesModel *model, void *memory) {
   }
 }
 
-static void wolff_sweep(const LanesModel *model, const UpdateCall *sweep, void *colours,
-                        void *work) {
+static void wolff_sweep(const Model *model, const UpdateCall *sweep, void *colours, void *work) {
   SIMD(wolff_sweep)(model, sweep->tuning, &sweep->stream, colours, sweep->tally, work);
 }
 
 /* Random bytes come in whole blocks. */
-static size_t padded_sites(const LanesModel *model) {
-  return lanes_site_count(model) + PATTERNS_AT_ONCE;
+static size_t padded_sites(const Model *model) {
+  return model_sites(model) + PATTERNS_AT_ONCE;
 }
 
-static size_t swendsen_wang_work_bytes(const LanesModel *model) {
+static size_t swendsen_wang_work_bytes(const Model *model) {
   return sizeof(SwendsenWangWork) + 2 * padded_sites(model) +
-         (lanes_site_count(model) + model->L + 1) * sizeof(int32_t);
+         (model_sites(model) + lattice_side(&model->lattice) + 1) * sizeof(int32_t);
 }
 
-static void swendsen_wang_start_work(const LanesModel *model, void *memory) {
+static void swendsen_wang_start_work(const Model *model, void *memory) {
   SwendsenWangWork *work = memory;
-  if (!lanes_is_field(model)) /* whose bonds have no common law */
+  if (!model_is_field(model)) /* whose bonds have no common law */
     work->law = bond_law(model, 2);
-  work->joins = work->parents + lanes_site_count(model);
-  work->bonds = (uint8_t *)(work->joins + model->L + 1);
+  work->joins = work->parents + model_sites(model);
+  work->bonds = (uint8_t *)(work->joins + lattice_side(&model->lattice) + 1);
   work->fresh = work->bonds + padded_sites(model);
 }
 
-static void swendsen_wang_sweep(const LanesModel *model, const UpdateCall *sweep, void *colours,
+static void swendsen_wang_sweep(const Model *model, const UpdateCall *sweep, void *colours,
                                 void *work) {
   SIMD(swendsen_wang_sweep)(model, &sweep->stream, colours, work);
 }

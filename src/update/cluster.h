@@ -30,8 +30,8 @@ typedef struct {
 } WolffWork;
 
 SIMD_DECLARE(void, wolff_sweep,
-             (const LanesModel *model, const Tally *tuning, const LanesStream *stream,
-              uint8_t *colours, Tally *tally, WolffWork *work));
+             (const Model *model, const Tally *tuning, const LanesStream *stream, uint8_t *colours,
+              Tally *tally, WolffWork *work));
 
 typedef struct {
   BondLaw law;
@@ -50,7 +50,7 @@ SIMD_DECLARE(void, recolour_clusters,
               SwendsenWangWork *work));
 
 SIMD_DECLARE(void, swendsen_wang_sweep,
-             (const LanesModel *model, const LanesStream *stream, uint8_t *colours,
+             (const Model *model, const LanesStream *stream, uint8_t *colours,
               SwendsenWangWork *work));
 
 #endif

@@ -3,9 +3,9 @@
 #define LANES_UPDATE_COLOUR_COUNTS_H
 
 #include "kernel/simd.h"
-#include "lanes/model.h"
+#include "model/model.h"
 
 SIMD_DECLARE(void, count_colours,
-             (const LanesModel *model, const uint8_t *colours, LanesCensus *counts));
+             (const Model *model, const uint8_t *colours, LanesCensus *counts));
 
 #endif

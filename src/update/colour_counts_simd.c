@@ -30,8 +30,9 @@ static void count_site_by_site(const uint8_t *colours, int sites, int last, int 
     counts[colours[i]]++;
 }
 
-void SIMD(count_colours)(const LanesModel *model, const uint8_t *colours, LanesCensus *counts) {
-  const int L = model->L, sites = L * L, last = model->type->colour_count(model) - 1;
+void SIMD(count_colours)(const Model *model, const uint8_t *colours, LanesCensus *counts) {
+  const int L = lattice_side(&model->lattice), sites = L * L,
+            last = model->type->colour_count(model) - 1;
   int equal = count_equal(colours, colours + 1, sites - 1) +
               count_equal(colours, colours + L, sites - L) +
               count_equal(colours, colours + sites - L, L);

@@ -7,15 +7,15 @@ static double to_two_digits(double length) {
   return round(length * digits) / digits;
 }
 
-double hmc_short_trajectory(const LanesModel *model) {
-  return to_two_digits(5 * phi4_scales(model).width);
+double hmc_short_trajectory(const Model *model) {
+  return to_two_digits(5 * model->scales.width);
 }
 
 /* The field's mean swings with the frequency sqrt(2 mass), and a trajectory should turn it by a
  * fair angle. In a well, the mass is U's curvature there. */
-double hmc_usual_trajectory(const LanesModel *model) {
-  const Phi4Action s = phi4_action(model);
-  const Phi4Scales scales = phi4_scales(model);
+double hmc_usual_trajectory(const Model *model) {
+  const FieldAction s = model->action;
+  const FieldScales scales = model->scales;
   const double mass = fmax(scales.gaussian_mass, s.mass + 6 * s.lambda * scales.mean * scales.mean),
                shortest = hmc_short_trajectory(model);
   return to_two_digits(fmin(fmax(0.5 / sqrt(2 * mass), shortest), 30 * shortest));
@@ -26,27 +26,27 @@ static size_t rows_for(size_t floats) {
   return CEIL_DIV(floats, LANES_TILE) + 4;
 }
 
-static size_t own_rows(const LanesModel *model) {
-  return 3 * rows_for(lanes_site_count(model)) + 2 * rows_for(model->L);
+static size_t own_rows(const Model *model) {
+  return 3 * rows_for(model_sites(model)) + 2 * rows_for(lattice_side(&model->lattice));
 }
 
-static size_t work_bytes(const LanesModel *model) {
+static size_t work_bytes(const Model *model) {
   return sizeof(HmcWork) + own_rows(model) * sizeof(LanesRow) +
          swendsen_wang_type.work_bytes(model);
 }
 
-static void start_work(const LanesModel *model, void *memory) {
+static void start_work(const Model *model, void *memory) {
   HmcWork *work = memory;
-  const size_t lattice = rows_for(lanes_site_count(model));
-  work->first_step = 2 * phi4_scales(model).width / sqrt(model->L);
+  const size_t lattice = rows_for(model_sites(model));
+  work->first_step = 2 * model->scales.width / sqrt(lattice_side(&model->lattice));
   work->momenta = (float *)work->rows;
   work->signs = (uint8_t *)(work->rows + lattice);
-  work->field = (float *)(work->rows + 2 * lattice + rows_for(model->L));
+  work->field = (float *)(work->rows + 2 * lattice + rows_for(lattice_side(&model->lattice)));
   work->clusters = (SwendsenWangWork *)(work->rows + own_rows(model));
   swendsen_wang_type.start_work(model, work->clusters);
 }
 
-static void sweep(const LanesModel *model, const UpdateCall *settings, void *state, void *work) {
+static void sweep(const Model *model, const UpdateCall *settings, void *state, void *work) {
   SIMD(hmc_sweep)(model, settings, state, work);
 }
 

@@ -2,15 +2,15 @@
 #ifndef LANES_UPDATE_HMC_H
 #define LANES_UPDATE_HMC_H
 
-#include "model/phi4/phi4.h"
+#include "model/field.h"
 #include "update/cluster.h"
 
 extern const UpdateType hmc_type;
 
 /* Lengths, to two digits. The short one moves each site. The usual one is longer where the field
  * is nearly massless, and moves its mean too. */
-double hmc_short_trajectory(const LanesModel *model);
-double hmc_usual_trajectory(const LanesModel *model);
+double hmc_short_trajectory(const Model *model);
+double hmc_usual_trajectory(const Model *model);
 
 typedef struct {
   double first_step; /* where its tuning starts */
@@ -22,12 +22,12 @@ typedef struct {
 } HmcWork;
 
 SIMD_DECLARE(void, hmc_sweep,
-             (const LanesModel *model, const UpdateCall *sweep, float *state, HmcWork *work));
+             (const Model *model, const UpdateCall *sweep, float *state, HmcWork *work));
 
 typedef struct {
   double action, sum, squares;
 } FieldTotals;
 
-SIMD_DECLARE(FieldTotals, field_totals, (const LanesModel *model, const float *field));
+SIMD_DECLARE(FieldTotals, field_totals, (const Model *model, const float *field));
 
 #endif

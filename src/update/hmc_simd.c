@@ -11,9 +11,9 @@ enum { SETTINGS_AN_E_FOLD = 64, REJECTION = 4, SETTING_RANGE = 8 * SETTINGS_AN_E
 /* Of Omelyan, Mryglod and Folk's second-order integrator (Comput. Phys. Commun. 151, 272). */
 static const double OUTER_KICK = 0.1931833;
 
-FieldTotals SIMD(field_totals)(const LanesModel *model, const float *field) {
-  const Phi4Action s = phi4_action(model);
-  const int L = model->L;
+FieldTotals SIMD(field_totals)(const Model *model, const float *field) {
+  const FieldAction s = model->action;
+  const int L = lattice_side(&model->lattice);
   double action = 0, sum = 0, squares = 0;
   for (ptrdiff_t y = 0; y < L; y++) {
     const float *line = field + y * L, *above = field + (y ? y - 1 : L - 1) * L;
@@ -30,10 +30,10 @@ FieldTotals SIMD(field_totals)(const LanesModel *model, const float *field) {
   return (FieldTotals){action, sum, squares};
 }
 
-static double hamiltonian(const LanesModel *model, const HmcWork *work) {
+static double hamiltonian(const Model *model, const HmcWork *work) {
   double squares = 0;
 #pragma omp simd reduction(+ : squares)
-  for (int site = 0; site < lanes_site_count(model); site++)
+  for (int site = 0; site < model_sites(model); site++)
     squares += (double)work->momenta[site] * work->momenta[site];
   return squares / 2 + SIMD(field_totals)(model, work->field).action;
 }
@@ -44,13 +44,13 @@ static void wrap_lines(int L, float *field) {
 }
 
 /* One loop treats the lattice as a helix, and then the ends of each line are put right. */
-static void kick(Phi4Action s, int L, float step, float *restrict field, float *restrict momenta) {
+static void kick(FieldAction s, int L, float step, float *restrict field, float *restrict momenta) {
   wrap_lines(L, field);
 #pragma omp simd
   for (int i = 0; i < L * L; i++)
-    momenta[i] += step * phi4_site_force(s, field[i],
-                                         field[i - 1] + field[i + 1] + field[i - L] + field[i + L] -
-                                             4 * field[i]);
+    momenta[i] += step * field_site_force(s, field[i],
+                                          field[i - 1] + field[i + 1] + field[i - L] +
+                                              field[i + L] - 4 * field[i]);
   for (int first = 0, last = L - 1; first < L * L; first += L, last += L) {
     momenta[first] += step * (float)(2 * s.kappa) * (field[last] - field[first - 1]);
     momenta[last] += step * (float)(2 * s.kappa) * (field[first] - field[last + 1]);
@@ -63,22 +63,22 @@ static void drift(int sites, float step, float *restrict field, const float *res
     field[i] += step * momenta[i];
 }
 
-static void integrate(const LanesModel *model, int steps, double step, HmcWork *work) {
-  const Phi4Action s = phi4_action(model);
-  kick(s, model->L, (float)(OUTER_KICK * step), work->field, work->momenta);
+static void integrate(const Model *model, int steps, double step, HmcWork *work) {
+  const FieldAction s = model->action;
+  kick(s, lattice_side(&model->lattice), (float)(OUTER_KICK * step), work->field, work->momenta);
   for (int left = 2 * steps - 1; left >= 0; left--) {
     const double share = left % 2 ? 1 - 2 * OUTER_KICK : left ? 2 * OUTER_KICK : OUTER_KICK;
-    drift(lanes_site_count(model), (float)(step / 2), work->field, work->momenta);
-    kick(s, model->L, (float)(share * step), work->field, work->momenta);
+    drift(model_sites(model), (float)(step / 2), work->field, work->momenta);
+    kick(s, lattice_side(&model->lattice), (float)(share * step), work->field, work->momenta);
   }
 }
 
 /* Brower and Tamayo (Phys. Rev. Lett. 62, 1087): the signs are an Ising model with the couplings 2
  * kappa |phi phi'|. */
-static void flip_clusters(const LanesModel *model, const LanesStream *stream, uint32_t block,
+static void flip_clusters(const Model *model, const LanesStream *stream, uint32_t block,
                           float *restrict state, HmcWork *work) {
-  const int L = model->L, sites = L * L;
-  const float strength = (float)(4 * phi4_action(model).kappa);
+  const int L = lattice_side(&model->lattice), sites = L * L;
+  const float strength = (float)(4 * model->action.kappa);
   float *restrict field = work->field, *restrict left = work->momenta;
   uint8_t *restrict bonds = work->clusters->bonds, *restrict signs = work->signs;
   memcpy(field, state, sites * sizeof *state);
@@ -105,9 +105,8 @@ static void flip_clusters(const LanesModel *model, const LanesStream *stream, ui
 }
 
 /* The length varies by up to half, or some mode would always come back to its start. */
-void SIMD(hmc_sweep)(const LanesModel *model, const UpdateCall *sweep, float *state,
-                     HmcWork *work) {
-  const int sites = lanes_site_count(model);
+void SIMD(hmc_sweep)(const Model *model, const UpdateCall *sweep, float *state, HmcWork *work) {
+  const int sites = model_sites(model);
   const double setting =
       sweep->tuning ? sweep->tuning->total / sweep->tuning->updates : sweep->tally->setting;
   const double mean_step = work->first_step * exp(setting / SETTINGS_AN_E_FOLD);

@@ -7,13 +7,12 @@
 const UpdateType *const update_types[] = {&wolff_type, &swendsen_wang_type, &hmc_type, NULL};
 
 /* A field starts at its usual size, with some noise: from a flat one no trajectory is accepted. */
-void state_start(const LanesModel *model, ChainStart start, const LanesStream *stream,
-                 void *state) {
-  const int L = model->L, hot_sites = L * (start == START_COLD  ? 0
-                                           : start == START_HOT ? L
-                                                                : L / 2);
-  const bool is_field = lanes_is_field(model);
-  const Phi4Scales scales = is_field ? phi4_scales(model) : (Phi4Scales){0};
+void state_start(const Model *model, ChainStart start, const LanesStream *stream, void *state) {
+  const int L = lattice_side(&model->lattice), hot_sites = L * (start == START_COLD  ? 0
+                                                                : start == START_HOT ? L
+                                                                                     : L / 2);
+  const bool is_field = model_is_field(model);
+  const FieldScales scales = is_field ? model->scales : (FieldScales){0};
   RandomBlock random;
   for (int site = 0; site < L * L; site++) {
     if (site % RANDOM_WORDS == 0)
@@ -28,12 +27,12 @@ void state_start(const LanesModel *model, ChainStart start, const LanesStream *s
   }
 }
 
-void state_measure(const LanesModel *model, const void *state, int lane, LanesMeasurement *result) {
-  if (lanes_is_field(model)) {
+void state_measure(const Model *model, const void *state, int lane, Measurement *result) {
+  if (model_is_field(model)) {
     const FieldTotals totals = SIMD(field_totals)(model, state);
     result->energy[lane] = totals.action;
-    result->magnetization[lane] = totals.sum / lanes_site_count(model);
-    result->square[lane] = totals.squares / lanes_site_count(model);
+    result->magnetization[lane] = totals.sum / model_sites(model);
+    result->square[lane] = totals.squares / model_sites(model);
   } else {
     LanesCensus counts;
     SIMD(count_colours)(model, state, &counts);

@@ -1,4 +1,5 @@
-/* A Markov chain's configuration, whether of colours or of a field. */
+/* The configuration of one chain: a field's floats, or a byte for each site with its colour in the
+ * ferromagnet of bonds.h. */
 #ifndef LANES_UPDATE_STATE_H
 #define LANES_UPDATE_STATE_H
 
@@ -8,18 +9,23 @@
 /* In a mixed start, half of the rows are ordered. */
 typedef enum { START_COLD, START_HOT, START_MIXED, START_COUNT } ChainStart;
 
-static inline size_t state_bytes(const LanesModel *model) {
-  return lanes_site_count(model) * (lanes_is_field(model) ? sizeof(float) : 1);
+static inline size_t state_bytes(const Model *model) {
+  return model_sites(model) * (model_is_field(model) ? sizeof(float) : 1);
 }
 
-/* Takes all 32 lanes of the stream. */
-void state_start(const LanesModel *model, ChainStart start, const LanesStream *stream, void *state);
+/* Takes all 32 lanes of the stream. A cold start is the ground state. */
+void state_start(const Model *model, ChainStart start, const LanesStream *stream, void *state);
 
-/* Into one lane of `result`. */
-void state_measure(const LanesModel *model, const void *state, int lane, LanesMeasurement *result);
+/* One thread's means to read states. It borrows the model. */
+typedef struct StateReader StateReader;
 
-/* The values of `count` sites from `first` on. */
-SIMD_DECLARE(void, state_values,
-             (const LanesModel *model, const void *state, int first, int count, float *values));
+double state_reader_bytes(const Model *model);
+StateReader *state_reader_create(const Model *model);
+void state_reader_destroy(StateReader *reader);
+
+/* Into one lane of `result`, with all of the model's columns. */
+void state_measure(StateReader *reader, const void *state, int lane, Measurement *result);
+/* The values of all sites, as a tile would hold them. They last until the reader's next use. */
+const float *state_values(StateReader *reader, const void *state);
 
 #endif

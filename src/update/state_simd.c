@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-void SIMD(state_values)(const LanesModel *model, const void *state, int first, int count,
+void SIMD(state_values)(const Model *model, const void *state, int first, int count,
                         float *restrict values) {
-  if (lanes_is_field(model)) {
+  if (model_is_field(model)) {
     memcpy(values, (const float *)state + first, count * sizeof *values);
     return;
   }

@@ -78,10 +78,11 @@ void SIMD(recolour_clusters)(int L, int colour_count, const LanesStream *stream,
   }
 }
 
-void SIMD(swendsen_wang_sweep)(const LanesModel *model, const LanesStream *stream, uint8_t *colours,
+void SIMD(swendsen_wang_sweep)(const Model *model, const LanesStream *stream, uint8_t *colours,
                                SwendsenWangWork *work) {
   uint32_t block = 0;
-  for (int site = 0; site < lanes_site_count(model); site += PATTERNS_AT_ONCE)
+  for (int site = 0; site < model_sites(model); site += PATTERNS_AT_ONCE)
     SIMD(bond_patterns)(&work->law, stream, block++, work->bonds + site);
-  SIMD(recolour_clusters)(model->L, model->type->colour_count(model), stream, block, colours, work);
+  SIMD(recolour_clusters)(lattice_side(&model->lattice), model->type->colour_count(model), stream,
+                          block, colours, work);
 }

@@ -1,8 +1,8 @@
-/* An ordinary Markov chain: it has a state and no q. */
+/* The step of an ordinary Markov chain, which has a state and no q. */
 #ifndef LANES_UPDATE_UPDATE_H
 #define LANES_UPDATE_UPDATE_H
 
-#include "lanes/model.h"
+#include "model/model.h"
 
 #include <stddef.h>
 
@@ -24,20 +24,28 @@ typedef struct {
   const Tally *tuning;
   Tally *tally;
   LanesStream stream; /* it takes all 32 lanes */
+  int64_t sweeps;     /* at least 1; the stream's blocks serve them all */
 } UpdateCall;
 
-/* A state is L * L colours from 0, as bytes, or for a field L * L floats. `work` is one thread's
- * scratch memory: zeros at first. */
+/* A state holds `width` chains. With 1 it is as state.h says, and with 32 it is a tile's sites.
+ * `work` is one thread's scratch memory: zeros at first, aligned as a LanesRow. */
 typedef struct {
   const char *name;
-  bool for_fields; /* or else for all other models */
-  size_t (*work_bytes)(const LanesModel *model);
-  void (*start_work)(const LanesModel *model, void *work);
-  /* Changes about as many sites as there are. */
-  void (*sweep)(const LanesModel *model, const UpdateCall *sweep, void *state, void *work);
+  const char *needs; /* what takes() asks of the model, for messages */
+  bool (*takes)(const Model *model);
+  int width;
+  size_t (*work_bytes)(const Model *model);
+  void (*start_work)(const Model *model, void *work);
+  /* Changes about as many sites as there are, call->sweeps times over. */
+  void (*sweep)(const Model *model, const UpdateCall *call, void *state, void *work);
 } UpdateType;
 
-/* Every chain, then NULL. */
+/* Every update, the preferred first, then NULL. */
 extern const UpdateType *const update_types[];
+
+/* The first that takes the model; metropolis takes all. */
+const UpdateType *update_preferred(const Model *model);
+/* Release with free(). */
+void *update_work(const UpdateType *type, const Model *model);
 
 #endif

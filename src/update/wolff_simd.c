@@ -50,9 +50,9 @@ static int flip_cluster(int32_t seed, uint8_t after, uint8_t *restrict colours, 
 
 /* A fair sample follows a fixed number of clusters, not of flips. The number is odd, or at beta = 0
  * the magnetisation's parity would never change. */
-void SIMD(wolff_sweep)(const LanesModel *model, const Tally *tuning, const LanesStream *stream,
+void SIMD(wolff_sweep)(const Model *model, const Tally *tuning, const LanesStream *stream,
                        uint8_t *colours, Tally *tally, WolffWork *work) {
-  const int sites = lanes_site_count(model), others = model->type->colour_count(model) - 1;
+  const int sites = model_sites(model), others = model->type->colour_count(model) - 1;
   const int wanted = tuning ? (int)round(sites * tuning->updates / tuning->total) | 1 : 0;
   Supply supply = {.words_used = RANDOM_WORDS, .patterns_used = PATTERNS_AT_ONCE, .stream = stream};
   int64_t clusters = 0, flips = 0;

@@ -1,66 +1,66 @@
 #include "model/ising/ising.h"
 
-static int energy_step(const LanesModel *model) {
-  (void)model;
-  return 4;
+#include "model/sums.h"
+
+enum { J, FIELD };
+
+static Objection prepare(Model *model) {
+  model->sites = SITES_SIGNS;
+  model->values = (SiteValues){2, {1, -1}};
+  terms_add_bonds(&model->terms, "bonds", model->couplings[J], &model->lattice);
+  if (model->couplings[FIELD] != 0) {
+    const int term = terms_add(&model->terms, "field", model->couplings[FIELD]);
+    terms_add_cluster(&model->terms, &(Cluster){term, .size = 1});
+  }
+  return (Objection){0};
 }
 
-static double critical_beta(const LanesModel *model) {
-  (void)model;
-  return 0.44068679350977147; /* ln(1 + sqrt 2) / 2, as double arithmetic gives it */
+static bool is_on_plain_torus(const Model *model) {
+  return lattice_is_square_torus(&model->lattice) && model->couplings[FIELD] == 0;
 }
 
-static void measure(const LanesModel *model, const LanesRow *sites, LanesMeasurement *result) {
-  SIMD(ising_measure)(model->L, sites, result);
+static void measure(const Model *model, const LanesRow *sites, Measurement *result) {
+  if (is_on_plain_torus(model) && order_is_uniform(&model->order))
+    SIMD(ising_measure)(lattice_side(&model->lattice), model->couplings[J], sites, result);
+  else
+    SIMD(sums_measure)(model, sites, result);
 }
 
-static void lowest_excitation(const LanesModel *model, double *energy, double *magnetization) {
-  *energy = 8;
-  *magnetization = -2.0 / lanes_site_count(model);
+/* The cubic value is from Ferrenberg, Xu and Landau, arXiv:1806.03558. */
+double ising_critical_coupling(const Lattice *lattice) {
+  if (lattice->kind == LATTICE_TRIANGULAR)
+    return log(3) / 4;
+  return lattice->dimensions == 2   ? 0.44068679350977147 /* ln(1 + sqrt 2) / 2 */
+         : lattice->dimensions == 3 ? 0.221654626
+                                    : NAN;
 }
 
-int z2_count(const LanesModel *model) {
-  (void)model;
-  return 2;
+static double critical_beta(const Model *model) {
+  const double coupling = model->couplings[J];
+  const bool orders = coupling > 0 || (coupling < 0 && model->lattice.kind == LATTICE_SQUARE);
+  return orders && model->couplings[FIELD] == 0
+             ? ising_critical_coupling(&model->lattice) / fabs(coupling)
+             : NAN;
 }
 
-void z2_apply(const LanesModel *model, int element, LanesRow *sites) {
-  (void)element;
-  SIMD(ising_flip)(lanes_site_count(model), sites);
-}
-
-static double bond_strength(const LanesModel *model) {
-  return 2 * model->beta;
-}
-
-static int colour_value(int colour) {
-  return 1 - 2 * colour;
-}
-
-static void measure_counts(const LanesModel *model, const LanesCensus *counts, double *energy,
-                           double *magnetization) {
-  const double sites = lanes_site_count(model);
-  *energy = 2 * (sites - counts->equal_bonds);
-  *magnetization = (counts->sites[0] - counts->sites[1]) / sites;
-}
-
-static bool exact(const LanesModel *model, LanesExact *result) {
-  *result = ising_kaufman(model->L, model->beta);
+/* With an even side, flipping every other spin changes the sign of J. */
+static bool exact(const Model *model, ExactResults *result) {
+  const int L = lattice_side(&model->lattice);
+  const double strength = fabs(model->couplings[J]);
+  if (!is_on_plain_torus(model) || (model->couplings[J] < 0 && L % 2))
+    return false;
+  ising_kaufman(L, model->beta * strength, result);
+  result->energy *= strength;
   return true;
 }
 
-const LanesModelType ising_type = {
+const ModelType ising_type = {
     .name = "ising",
-    .is_ordered = lanes_is_past_critical_beta,
-    .energy_step = energy_step,
-    .critical_beta = critical_beta,
+    .keys = TAKES_BETA | TAKES_ORDER,
+    .couplings = {[J] = {"J", "J", -1e4, 1e4, .fallback = "1"},
+                  [FIELD] = {"field", "field", -1e4, 1e4, .fallback = "0"}},
+    .prepare = prepare,
     .measure = measure,
-    .lowest_excitation = lowest_excitation,
-    .symmetry_count = z2_count,
-    .apply_symmetry = z2_apply,
-    .colour_count = z2_count,
-    .bond_strength = bond_strength,
-    .colour_value = colour_value,
-    .measure_counts = measure_counts,
+    .critical_beta = critical_beta,
     .exact = exact,
 };

@@ -1,19 +1,15 @@
-/* The Ising model: E = -sum over bonds of s_i s_j, with s = +-1. */
+/* The Ising model: E = -J sum over bonds of s s' - field sum s, with s = +-1. */
 #ifndef LANES_MODEL_ISING_ISING_H
 #define LANES_MODEL_ISING_ISING_H
 
-#include "kernel/simd.h"
-#include "lanes/model.h"
+#include "model/model.h"
 
-extern const LanesModelType ising_type;
+/* Per unit of beta |J|; NaN where it is not known. */
+double ising_critical_coupling(const Lattice *lattice);
+/* On the L x L torus, with J = 1 and no field. */
+void ising_kaufman(int L, double beta, ExactResults *result);
 
-/* The flip of all signs, as a model's symmetry. */
-int z2_count(const LanesModel *model);
-void z2_apply(const LanesModel *model, int element, LanesRow *sites);
-
-LanesExact ising_kaufman(int L, double beta);
-
-SIMD_DECLARE(void, ising_measure, (int L, const LanesRow *spins, LanesMeasurement *result));
-SIMD_DECLARE(void, ising_flip, (int count, LanesRow *spins));
+/* The same case, but for J, in one pass. */
+SIMD_DECLARE(void, ising_measure, (int L, double J, const LanesRow *spins, Measurement *result));
 
 #endif

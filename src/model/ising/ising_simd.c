@@ -2,8 +2,9 @@
 
 #include <stddef.h>
 
-void SIMD(ising_measure)(int L, const LanesRow *spins, LanesMeasurement *result) {
-  *result = (LanesMeasurement){0};
+void SIMD(ising_measure)(int L, double J, const LanesRow *spins, Measurement *result) {
+  EACH_LANE (l)
+    result->energy[l] = result->magnetization[l] = 0;
   for (ptrdiff_t y = 0; y < L; y++) {
     const LanesRow *line = spins + y * L, *above = spins + (y ? y - 1 : L - 1) * L;
     LanesRow bonds = {0}, total = {0}; /* small integers, so float is exact */
@@ -18,13 +19,8 @@ void SIMD(ising_measure)(int L, const LanesRow *spins, LanesMeasurement *result)
       result->magnetization[l] += total.lane[l];
     }
   }
-  EACH_LANE (l)
+  EACH_LANE (l) {
+    result->energy[l] *= J;
     result->magnetization[l] /= (double)L * L;
-}
-
-void SIMD(ising_flip)(int count, LanesRow *spins) {
-  for (int i = 0; i < count; i++) {
-    EACH_LANE (l)
-      spins[i].lane[l] = -spins[i].lane[l];
   }
 }

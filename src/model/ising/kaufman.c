@@ -78,13 +78,11 @@ static Jet log_z(int L, Real b) {
   return plus(affine(N / 2, prefactor, -M_LN2l), plus(odd, jet_log(affine(1, ratio, 1))));
 }
 
-LanesExact ising_kaufman(int L, double beta) {
+void ising_kaufman(int L, double beta, ExactResults *result) {
   const Real N = (Real)L * L;
   const Jet z = log_z(L, beta);
-  return (LanesExact){
-      .log_z = (double)z.value,
-      .energy = (double)(0 - z.first / N),
-      .entropy = (double)((z.value - beta * z.first) / N),
-      .specific_heat = (double)fmax(beta * beta * z.second / N, 0),
-  };
+  result->log_z = (double)z.value;
+  result->energy = (double)(0 - z.first / N);
+  result->entropy = (double)((z.value - beta * z.first) / N);
+  result->specific_heat = (double)fmax(beta * beta * z.second / N, 0);
 }

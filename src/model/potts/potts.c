@@ -1,87 +1,51 @@
-#include "model/potts/potts.h"
-
-#include "base/base.h"
+/* The Potts model: E = -sum over bonds of delta(s, s'), with s = 1 ... Q. Two colours are the Ising
+ * model at half the beta, since delta = (1 + s s') / 2. */
 #include "model/ising/ising.h"
 
-#include <math.h>
+enum { STATES };
 
-static int energy_step(const LanesModel *model) {
-  return model->states == 2 ? 2 : 1;
+static Objection prepare(Model *model) {
+  model->sites = SITES_COLOURS;
+  model->values.count = (int)model->couplings[STATES];
+  for (int colour = 0; colour < model->values.count; colour++)
+    model->values.of[colour] = colour + 1;
+  terms_add_bonds(&model->terms, "bonds", 1, &model->lattice);
+  return (Objection){0};
 }
 
-/* By duality. */
-static double parting_energy(const LanesModel *model) {
-  return -1 - 1 / sqrt(model->states);
+/* With v = exp(beta) - 1, it is where v^2 = Q on the square lattice, and v^3 + 3 v^2 = Q on the
+ * triangular one (Wu, Rev. Mod. Phys. 54, 235). */
+static double critical_beta(const Model *model) {
+  const double Q = model->couplings[STATES], half = Q / 2 - 1;
+  if (model->lattice.dimensions != 2)
+    return Q == 2 ? 2 * ising_critical_coupling(&model->lattice) : NAN;
+  if (model->lattice.kind == LATTICE_SQUARE)
+    return log(1 + sqrt(Q));
+  return log(2 * (Q <= 4 ? cos(acos(half) / 3) : cosh(acosh(half) / 3)));
 }
 
-static double critical_beta(const LanesModel *model) {
-  return log(1 + sqrt(model->states));
-}
-
-static bool is_first_order(const LanesModel *model) {
-  return model->states > 4;
-}
-
-/* The order parameter is (Q x the largest colour's share - 1) / (Q - 1). */
-static void measure_counts(const LanesModel *model, const LanesCensus *counts, double *energy,
-                           double *magnetization) {
-  int largest = 0;
-  for (int colour = 0; colour < model->states; colour++)
-    largest = MAX(largest, counts->sites[colour]);
-  *energy = -counts->equal_bonds;
-  *magnetization =
-      ((double)model->states * largest / lanes_site_count(model) - 1) / (model->states - 1);
-}
-
-static void measure(const LanesModel *model, const LanesRow *sites, LanesMeasurement *result) {
-  LanesCensus counts[LANES_TILE];
-  SIMD(potts_count_colours)(model->L, sites, counts);
-  for (int l = 0; l < LANES_TILE; l++)
-    measure_counts(model, &counts[l], &result->energy[l], &result->magnetization[l]);
-}
-
-static void lowest_excitation(const LanesModel *model, double *energy, double *magnetization) {
-  *energy = 4;
-  *magnetization = -model->states / (model->states - 1.0) / lanes_site_count(model);
-}
-
-static int colour_count(const LanesModel *model) {
-  return model->states;
-}
-
-static double bond_strength(const LanesModel *model) {
-  return model->beta;
-}
-
-static int colour_value(int colour) {
-  return colour + 1;
-}
-
-/* Two colours are the Ising model at half the beta, since delta = (1 + s s') / 2. */
-static bool exact(const LanesModel *model, LanesExact *result) {
-  const double sites = lanes_site_count(model), Q = model->states;
-  if (model->states == 2) {
-    *result = ising_kaufman(model->L, model->beta / 2);
+static bool exact(const Model *model, ExactResults *result) {
+  const double sites = model_sites(model), Q = model->values.count;
+  if (!lattice_is_square_torus(&model->lattice) || (Q > 2 && model->beta > 0))
+    return false;
+  if (Q == 2) {
+    ising_kaufman(lattice_side(&model->lattice), model->beta / 2, result);
     result->log_z += model->beta * sites;
     result->energy = result->energy / 2 - 1;
   } else {
-    *result = (LanesExact){.log_z = sites * log(Q), .energy = -2 / Q, .entropy = log(Q)};
+    result->log_z = sites * log(Q);
+    result->energy = -2 / Q;
+    result->entropy = log(Q);
+    result->specific_heat = 0;
   }
-  return model->states == 2 || model->beta == 0;
+  return true;
 }
 
-const LanesModelType potts_type = {
+const ModelType potts_type = {
     .name = "potts",
-    .is_ordered = lanes_is_past_critical_beta,
-    .energy_step = energy_step,
+    .keys = TAKES_BETA,
+    .couplings = {[STATES] = {"states", "Q", 2, MAX_VALUES, .is_whole = true}},
+    .prepare = prepare,
     .critical_beta = critical_beta,
-    .is_first_order = is_first_order,
-    .parting_energy = parting_energy,
-    .measure = measure,
-    .lowest_excitation = lowest_excitation,
-    .colour_count = colour_count,
-    .bond_strength = bond_strength,
-    .colour_value = colour_value,
-    .measure_counts = measure_counts,
     .exact = exact,
 };

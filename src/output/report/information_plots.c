@@ -5,7 +5,8 @@
 #include <string.h>
 
 static double bonds_in(const Results *run, int k) {
-  return partition_bonds_cut(&run->job.measure.partitions.of[k], run->job.model.L);
+  return partition_bonds_cut(&run->job.measure.partitions.of[k],
+                             lattice_side(&run->job.model.lattice));
 }
 
 /* The runs that measured mutual information, but do not show it. */
@@ -18,7 +19,7 @@ static Omitted hidden_runs(const Analysis *analysis) {
 
 static void paint_area_law(Plot *plot, const Analysis *analysis, const AreaLaw *law, int colour,
                            Omitted *omitted) {
-  const LanesModel *model = &law->first->job.model;
+  const Model *model = &law->first->job.model;
   Path label = path_of("β = %.6g", model->beta);
   if (model->states)
     append(label.text, sizeof label.text, ", Q = %d", model->states);

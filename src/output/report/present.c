@@ -54,7 +54,7 @@ static bool conclude(Results *runs, int count, const PathList *left_out,
        document && group < analysis.combined.replicas + analysis.combined.replica_count; group++)
     if (!group->agree)
       fprintf(stderr, "warning: the runs of %s disagree\n",
-              lanes_model_text(&group->runs[0]->job.model).text);
+              model_text(&group->runs[0]->job.model).text);
   json_decref(document);
   LanesError error;
   const bool ok = !(options->report || options->plots) || report_write(&analysis, &error);

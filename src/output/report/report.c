@@ -75,7 +75,7 @@ static void put_summary(FILE *out, const Analysis *analysis, const Axes *axes) {
                               : "<p class=\"ok\">The run shown is ok.</p>\n",
           out);
   put(out, "<p>", analysis->count > 1 ? "The first is " : "", "");
-  put(out, "", lanes_model_text(&axes->runs[0]->job.model).text,
+  put(out, "", model_text(&axes->runs[0]->job.model).text,
       ". Brackets hold one standard error in the last digits. All but ln Z is per site.</p>\n");
   fputs("<table>\n<tr><th>run<th>verdict<th>ESS", out);
   for (int k = 0; k < COUNT; k++)

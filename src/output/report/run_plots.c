@@ -82,7 +82,7 @@ static void paint_weights(Plot *plot, const Results *run, const char *label, int
 
 static void paint_counting(Plot *plot, const Results *run, Counting counting) {
   const Bins *bins = &run->histogram.bins;
-  const double sites = lanes_site_count(&run->job.model);
+  const double sites = model_sites(&run->job.model);
   for (int bin = 0; bin < bins->count; bin++) {
     const Estimate share = run->histogram.share[counting][bin];
     plot_point(plot, bins_centre(bins, bin) / sites,
@@ -134,7 +134,7 @@ static void paint_mass(Plot *plot, const Results *run, const char *label, int co
   for (; t < c->count && c->effective_mass[t].error < 0.25 * c->effective_mass[t].value; t++)
     plot_point(plot, t + 0.06 * colour, c->effective_mass[t]);
   plot_series(plot, NULL, STYLE_DASHED, colour);
-  for (int end = 0; end < 2 && t > 1 && run->has_exact && lanes_is_field(&run->job.model); end++)
+  for (int end = 0; end < 2 && t > 1 && run->has_exact && model_is_field(&run->job.model); end++)
     plot_value(plot, end ? t - 0.5 : 0.5, run->exact.mass);
 }
 
@@ -142,8 +142,8 @@ void add_run_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes)
   const Context c = {analysis, axes, gallery, false}, nets = {analysis, axes, gallery, true};
   int fields = 0, exact_fields = 0;
   for (const Results *run = analysis->runs; run < analysis->runs + analysis->count; run++) {
-    fields += lanes_is_field(&run->job.model);
-    exact_fields += lanes_is_field(&run->job.model) && run->has_exact;
+    fields += model_is_field(&run->job.model);
+    exact_fields += model_is_field(&run->job.model) && run->has_exact;
   }
   gallery->section = "Training";
   overlay(&nets, "training-variance", "training step", "Var(ln w)", LOG_Y, paint_variance,
@@ -179,10 +179,10 @@ void add_configuration_plots(Gallery *gallery, const Analysis *analysis, const A
   const int count = MAX(shown_count(analysis), EXAMPLE_COUNT);
   for (int k = 0; k < count; k++) {
     const Results *run = shown_run(analysis, axes, k % shown_count(analysis));
-    const LanesModel *model = &run->job.model;
-    Plot *plot =
-        plot_add_lattice(gallery, path_of("configuration-%d", k + 1).text, model->L, model->states,
-                         run->examples + k / shown_count(analysis) * lanes_site_count(model));
+    const Model *model = &run->job.model;
+    Plot *plot = plot_add_lattice(gallery, path_of("configuration-%d", k + 1).text,
+                                  lattice_side(&model->lattice), model->states,
+                                  run->examples + k / shown_count(analysis) * model_sites(model));
     if (is_unreliable(run))
       plot_note(plot, "The run is unreliable.");
     const Path label = axes_label(axes, run, NULL);

@@ -132,10 +132,11 @@ static void paint_curves(Plot *plot, const Sweeps *all, Observable which) {
   const Combined *combined = &all->analysis->combined;
   for (const Sweep *sweep = combined->sweeps; sweep < combined->sweeps + combined->sweep_count;
        sweep++) {
-    const LanesModel *model = &sweep->first->job.model;
+    const Model *model = &sweep->first->job.model;
     int k = 0;
-    while (k < all->series_count && !(same_family(model, &all->firsts[k]->job.model) &&
-                                      model->L == all->firsts[k]->job.model.L))
+    while (k < all->series_count &&
+           !(model_same_family(model, &all->firsts[k]->job.model) &&
+             lattice_side(&model->lattice) == lattice_side(&all->firsts[k]->job.model.lattice)))
       k++;
     for (int band = 0; band < 2 && k < all->series_count; band++) {
       plot_series(plot, NULL, band ? STYLE_BAND : STYLE_LINE, k);

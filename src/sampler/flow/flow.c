@@ -2,7 +2,7 @@
 #include "sampler/flow/flow.h"
 #include "base/base.h"
 #include "kernel/random.h"
-#include "model/phi4/phi4.h"
+#include "model/field.h"
 
 #include <string.h>
 
@@ -26,7 +26,7 @@ static LanesRow *take(Arena *arena, size_t rows) {
 /* Returns the rows needed. */
 static size_t lay_out(const Flow *flow, bool for_training, LanesRow *base, FlowWork *work) {
   const Coupling *layer = flow->layers;
-  const size_t sites = lanes_site_count(&flow->sampler.model), half = CEIL_DIV(sites, 2),
+  const size_t sites = model_sites(&flow->sampler.model), half = CEIL_DIV(sites, 2),
                wide = sites * layer->first.wide;
   const size_t modes = flow->spectral ? 2 * flow->spectral->mode_count : 0;
   Arena arena = {base, 0};
@@ -96,7 +96,7 @@ static void initialize(const Sampler *sampler, uint64_t seed, LanesRow *weights,
   const Flow *flow = (const Flow *)sampler;
   set_scales(flow->layers[0].weights, LANES_TILE, 1, scales);
   /* The couplings' jitter moves a site by a share of the unit, and must stay below its width. */
-  const double pace = fmin(1, 4 * phi4_scales(&sampler->model).width / flow->unit);
+  const double pace = fmin(1, 4 * sampler->model.scales.width / flow->unit);
   for (int k = 0; k < flow->layer_count; k++)
     initialize_layer(&flow->layers[k], pace, seed, weights, scales);
 }
@@ -137,9 +137,9 @@ static const SamplerOps flow_ops = {
     draw,    NULL,       score,      add_gradient, .add_pathwise_gradient = add_pathwise_gradient,
 };
 
-static Coupling layer_of(const LanesModel *model, const SamplerOptions *options, int parity,
+static Coupling layer_of(const Model *model, const SamplerOptions *options, int parity,
                          size_t first_row) {
-  const int L = model->L, width = options->width;
+  const int L = lattice_side(&model->lattice), width = options->width;
   const Transform transform =
       transform_of(options->coupling == COUPLING_SPLINE ? options->bins : 0);
   return (Coupling){
@@ -163,7 +163,7 @@ static void add_matrix(Sampler *sampler, size_t end) {
   sampler->weight_rows = end;
 }
 
-static Sampler *create(const LanesModel *model, const SamplerOptions *options) {
+static Sampler *create(const Model *model, const SamplerOptions *options) {
   Flow *flow = NEW(Flow, 1);
   Sampler *sampler = &flow->sampler;
   *sampler = (Sampler){
@@ -172,8 +172,8 @@ static Sampler *create(const LanesModel *model, const SamplerOptions *options) {
       .matrices = NEW(Matrix, SPECTRAL_WEIGHT_ROWS + options->layers * (options->depth + 3)),
       .symmetric_by_construction = !options->bias,
   };
-  const Phi4Scales scales = phi4_scales(model);
-  const Phi4Action action = phi4_action(model);
+  const FieldScales scales = model->scales;
+  const FieldAction action = model->action;
   const bool in_a_well = options->bias && scales.mean > scales.width;
   flow->centre = in_a_well ? (float)scales.mean : 0;
   flow->unit = (float)(in_a_well ? 1.3 * scales.width : scales.rms);
@@ -194,21 +194,22 @@ static Sampler *create(const LanesModel *model, const SamplerOptions *options) {
       add_matrix(sampler, sampler->weight_rows + 1);
     const double near = (layer.hidden - 1) * options->width +
                         (1 + layer.transform.odd + layer.transform.even) / 2.0;
-    sampler->draw_fmas += near * TAPS * options->width * lanes_site_count(model);
+    sampler->draw_fmas += near * TAPS * options->width * model_sites(model);
   }
   sampler->train_fmas = 3 * sampler->draw_fmas;
   return sampler;
 }
 
-static bool takes(const LanesModel *model) {
-  return model->type == &phi4_type && model->L <= 1024 && !phi4_has_spins(model);
+static bool takes(const Model *model) {
+  return model->type == &phi4_type && lattice_side(&model->lattice) <= 1024 &&
+         !field_has_spins(model);
 }
 
 /* A flow about one well is slow to learn the tail towards the other, so it is for deep wells only:
  * deep for a single site, and with a high barrier for the whole field. */
-static bool wants_bias(const LanesModel *model) {
-  const Phi4Scales scales = phi4_scales(model);
-  return scales.mean > 8 * scales.width && phi4_keeps_to_a_well(model);
+static bool wants_bias(const Model *model) {
+  const FieldScales scales = model->scales;
+  return scales.mean > 8 * scales.width && field_keeps_to_a_well(model);
 }
 
 static const char *objection(const SamplerOptions *options) {

@@ -20,11 +20,11 @@ ALWAYS_INLINE void move_halves(int L, bool into_halves, float factor, LanesRow *
 }
 
 static void split(const Flow *flow, float factor, LanesRow *field, FlowWork *work) {
-  move_halves(flow->sampler.model.L, true, factor, field, work->halves);
+  move_halves(lattice_side(&flow->sampler.model.lattice), true, factor, field, work->halves);
 }
 
 static void join(const Flow *flow, float factor, FlowWork *work, LanesRow *field) {
-  move_halves(flow->sampler.model.L, false, factor, field, work->halves);
+  move_halves(lattice_side(&flow->sampler.model.lattice), false, factor, field, work->halves);
 }
 
 static void shift(int count, const LanesRow *from, float offset, LanesRow *to) {
@@ -36,7 +36,7 @@ static void shift(int count, const LanesRow *from, float offset, LanesRow *to) {
 
 static void draw(const Flow *flow, const LanesRow *weights, const LanesStream *stream,
                  LanesRow *sites, LogProduct *jacobian, FlowWork *work) {
-  const int count = lanes_site_count(&flow->sampler.model);
+  const int count = model_sites(&flow->sampler.model);
   for (int site = 0; site < count; site += 4)
     SIMD(random_normals)(stream, site / 4, work->noise + site);
   memcpy(work->field, work->noise, count * sizeof(LanesRow));
@@ -52,7 +52,7 @@ static void draw(const Flow *flow, const LanesRow *weights, const LanesStream *s
 
 static void invert(const Flow *flow, const LanesRow *weights, LanesRow *sites, LogProduct *jacobian,
                    FlowWork *work) {
-  shift(lanes_site_count(&flow->sampler.model), sites, -flow->centre, work->field);
+  shift(model_sites(&flow->sampler.model), sites, -flow->centre, work->field);
   split(flow, 1 / flow->unit, work->field, work);
   for (int k = flow->layer_count - 1; k >= 0; k--)
     SIMD(coupling_apply)(&flow->layers[k], FLOW_IN, weights, work->halves, jacobian,
@@ -64,7 +64,7 @@ static void invert(const Flow *flow, const LanesRow *weights, LanesRow *sites, L
 
 void SIMD(flow_run)(const Flow *flow, const LanesRow *weights, const LanesStream *stream,
                     LanesTile *tile, FlowWork *work) {
-  const int count = lanes_site_count(&flow->sampler.model);
+  const int count = model_sites(&flow->sampler.model);
   LogProduct jacobian;
   log_product_start(&jacobian);
   if (stream)
@@ -87,7 +87,7 @@ static void differentiate_log_q(const Flow *flow, const LanesRow *weights, const
   LanesRow minus_c;
   EACH_LANE (l)
     minus_c.lane[l] = -c->lane[l];
-  for (int site = 0; site < lanes_site_count(&flow->sampler.model); site++) {
+  for (int site = 0; site < model_sites(&flow->sampler.model); site++) {
     EACH_LANE (l)
       work->field[site].lane[l] = minus_c.lane[l] * work->noise[site].lane[l];
   }
@@ -112,7 +112,7 @@ void SIMD(flow_differentiate)(const Flow *flow, const LanesRow *weights, Estimat
     differentiate_log_q(flow, weights, c, path ? NULL : gradient, work);
   if (estimator == GRADIENT_REINFORCE)
     return;
-  for (int site = 0; site < lanes_site_count(&flow->sampler.model); site++) {
+  for (int site = 0; site < model_sites(&flow->sampler.model); site++) {
     const LanesRow *of_q = path ? &work->field[site] : &none;
     EACH_LANE (l)
       force[site].lane[l] = c->lane[l] * force[site].lane[l] - of_q->lane[l];

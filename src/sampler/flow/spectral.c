@@ -1,16 +1,16 @@
 #include "sampler/flow/spectral.h"
 #include "base/base.h"
-#include "model/phi4/phi4.h"
+#include "model/field.h"
 
 /* In ln k^2, down from the largest momentum. So weights mean the same on any lattice. */
 static const double KNOT_SPACING = 0.5;
 
-static Mode mode_at(const LanesModel *model, double mass, double unit, int x, int y) {
-  const int L = model->L;
+static Mode mode_at(const Model *model, double mass, double unit, int x, int y) {
+  const int L = lattice_side(&model->lattice);
   const double momentum = lattice_momentum_squared(L, x, y);
   const double shown = fmax(momentum, lattice_momentum_squared(L, 1, 0) / 4); /* the zero mode */
   return (Mode){
-      .start = (float)(-log(2 * (mass + phi4_action(model).kappa * momentum)) / 2 - log(unit)),
+      .start = (float)(-log(2 * (mass + model->action.kappa * momentum)) / 2 - log(unit)),
       .place = (float)fmin(fmax(log(8 / shown) / KNOT_SPACING, 0), LANES_TILE - 1.001),
       .count = x == 0 || 2 * x == L ? 1 : 2,
   };
@@ -32,8 +32,8 @@ static void plan(int L, Spectral *spectral) {
   free(modes);
 }
 
-Spectral *spectral_create(const LanesModel *model, double mass, double unit) {
-  const int L = model->L, line = L / 2 + 1;
+Spectral *spectral_create(const Model *model, double mass, double unit) {
+  const int L = lattice_side(&model->lattice), line = L / 2 + 1;
 
   Spectral *spectral = NEW(Spectral, 1);
   *spectral = (Spectral){.sites = L * L, .mode_count = L * line, .modes = NEW(Mode, L * line)};

@@ -3,7 +3,7 @@
 #ifndef LANES_SAMPLER_FLOW_SPECTRAL_H
 #define LANES_SAMPLER_FLOW_SPECTRAL_H
 
-#include "lanes/model.h"
+#include "model/model.h"
 #include "sampler/flow/coupling.h"
 
 #include <fftw3.h>
@@ -25,7 +25,7 @@ typedef struct {
 
 /* Amplitudes start as those of a free field with `mass` phi^2, for the field in units of `unit`.
  * Not thread-safe. */
-Spectral *spectral_create(const LanesModel *model, double mass, double unit);
+Spectral *spectral_create(const Model *model, double mass, double unit);
 void spectral_destroy(Spectral *spectral);
 
 /* For weights from another lattice: knots that it did not reach start from its nearest. */

@@ -56,12 +56,12 @@ typedef struct {
   SpinHead spins;
   ColourLaw law;
   LanesRow singles[SINGLES];
-  int32_t places[SINGLES][LANES_TILE];   /* with many colours: each single's colour, or the first */
-  LanesRow by_colour[LANES_MAX_COLOURS]; /* the anchors, then the logits */
-  LanesRow vectors[];                    /* as [colour][window] */
+  int32_t places[SINGLES][LANES_TILE]; /* with many colours: each single's colour, or the first */
+  LanesRow by_colour[MAX_VALUES];      /* the anchors, then the logits */
+  LanesRow vectors[];                  /* as [colour][window] */
 } State;
 
-_Static_assert(MANY_COLOURS *ANCHORS <= LANES_MAX_COLOURS, "the anchors fit by_colour");
+_Static_assert(MANY_COLOURS *ANCHORS <= MAX_VALUES, "the anchors fit by_colour");
 
 static void start(void *memory, const Frontier *frontier, const LanesStream *stream) {
   State *state = memory;
@@ -292,7 +292,7 @@ static void finish(const void *state, double *log_q) {
   spin_head_finish(&((const State *)state)->spins, log_q);
 }
 
-FrontierHead SIMD(frontier_potts_head)(const LanesModel *model) {
+FrontierHead SIMD(frontier_potts_head)(const Model *model) {
   return (FrontierHead){
       .windows = windows,
       .window_count = COUNT_OF(windows),

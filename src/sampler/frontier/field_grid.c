@@ -1,6 +1,6 @@
 #include "sampler/frontier/field_grid.h"
 #include "base/base.h"
-#include "model/phi4/phi4.h"
+#include "model/field.h"
 
 /* The step, in units of a site's width. The splines' ripple adds about 1e-6 a site to Var(ln w),
  * and grows as the step's sixth power. */
@@ -10,17 +10,17 @@ static const double GAINS[FIELD_SHAPES] = {0.3, 0.1, 0.03, 0.015};
 /* The higher shapes must not outgrow the action far out. */
 static const double LARGEST_HIGH_SHAPE = 10;
 
-static double step_of(const Phi4Scales *scales) {
+static double step_of(const FieldScales *scales) {
   return fmax(STEP * scales->width, (scales->outer - scales->inner) / (FIELD_MAX_NODES / 2.0 - 2));
 }
 
-bool field_grid_suits(const LanesModel *model) {
-  const Phi4Scales scales = phi4_scales(model);
-  return !phi4_is_light(model) && step_of(&scales) <= WIDEST_STEP * scales.width;
+bool field_grid_suits(const Model *model) {
+  const FieldScales scales = model->scales;
+  return !field_is_light(model) && step_of(&scales) <= WIDEST_STEP * scales.width;
 }
 
 /* Nodes lie at odd multiples of half a step, and leave out the barrier between two deep wells. */
-static void place_nodes(const Phi4Scales *scales, FieldGrid *grid) {
+static void place_nodes(const FieldScales *scales, FieldGrid *grid) {
   const double step = step_of(scales);
   const double first = floor(scales->inner / step) + 0.5;
   const int half = (int)ceil(scales->outer / step - first) + 1;
@@ -40,14 +40,14 @@ static double phi_at(const FieldGrid *grid, int node) {
  * needs f - step^2 (f'^2 + f'') / 8. The net supplies the part of that which is quadratic in its
  * outputs. Only differences between nodes matter. In a deep well they are tiny beside the action
  * itself, so what all nodes share is taken out before rounding to floats. */
-static void set_action(Phi4Action s, FieldGrid *grid) {
+static void set_action(FieldAction s, FieldGrid *grid) {
   const double step = 1 / (double)grid->steps_in_one, blur = step * step / 8, centre = grid->centre;
   double bases[FIELD_MAX_NODES], top = -INFINITY;
   for (int b = 0; b < grid->count; b++) {
-    const double phi = phi_at(grid, b), slope = phi4_slope(s, phi) + 8 * s.kappa * phi;
+    const double phi = phi_at(grid, b), slope = field_slope(s, phi) + 8 * s.kappa * phi;
     const double coupling = 2 * s.kappa * (phi - centre + 2 * blur * slope);
     grid->nodes[b].coupling = (float)coupling;
-    bases[b] = 4 * centre * coupling - phi4_site_potential(s, phi) -
+    bases[b] = 4 * centre * coupling - field_site_potential(s, phi) -
                blur * (slope * slope - 12 * s.lambda * phi * phi);
     top = fmax(top, bases[b]);
   }
@@ -57,12 +57,12 @@ static void set_action(Phi4Action s, FieldGrid *grid) {
 
 /* Polynomials that are orthonormal under a site's mean-field distribution. In a deep double well
  * they choose the well, move both wells, move one against the other, and widen them. */
-static void set_shapes(Phi4Action s, double mean, FieldGrid *grid) {
+static void set_shapes(FieldAction s, double mean, FieldGrid *grid) {
   double p[FIELD_MAX_NODES], before[FIELD_MAX_NODES] = {0}, now[FIELD_MAX_NODES];
   double top = -INFINITY, total = 0, norm = 0;
   for (int b = 0; b < grid->count; b++) {
     const double phi = fabs(phi_at(grid, b)), pull = 8 * s.kappa * mean * phi;
-    p[b] = pull + log1p(exp(-2 * pull)) - phi4_site_potential(s, phi);
+    p[b] = pull + log1p(exp(-2 * pull)) - field_site_potential(s, phi);
     top = fmax(top, p[b]);
     now[b] = 1;
   }
@@ -90,21 +90,21 @@ static void set_shapes(Phi4Action s, double mean, FieldGrid *grid) {
  * spread that widely, with the well's own skew. The polynomials above would need outputs in the
  * hundreds for that. These shapes are the pull and the stiffness of the undrawn neighbours, and
  * those of U. */
-static void add_soft_well_shapes(Phi4Action s, double width, FieldGrid *grid) {
+static void add_soft_well_shapes(FieldAction s, double width, FieldGrid *grid) {
   for (int b = 0; b < grid->count; b++) {
     const double phi = phi_at(grid, b), shift = (phi - grid->centre) / width;
-    const double rise = phi4_potential(s, phi) - phi4_potential(s, grid->centre);
+    const double rise = field_potential(s, phi) - field_potential(s, grid->centre);
     const double shapes[FIELD_SHAPES] = {GAINS[0] * shift, GAINS[1] * shift * shift,
-                                         width * phi4_slope(s, phi), rise / 2};
+                                         width * field_slope(s, phi), rise / 2};
     for (int k = 0; k < FIELD_SHAPES; k++)
       grid->nodes[b].shapes[grid->shape_count + k] = (float)shapes[k];
   }
   grid->shape_count += FIELD_SHAPES;
 }
 
-FieldGrid *field_grid_create(const LanesModel *model, bool ordered) {
-  const Phi4Action s = phi4_action(model);
-  const Phi4Scales scales = phi4_scales(model);
+FieldGrid *field_grid_create(const Model *model, bool ordered) {
+  const FieldAction s = model->action;
+  const FieldScales scales = model->scales;
   FieldGrid *grid = NEW(FieldGrid, 1);
   grid->centre = ordered ? (float)scales.mean : 0;
   grid->unit = (float)fmin(scales.rms, 1 / sqrt(2 * s.kappa));

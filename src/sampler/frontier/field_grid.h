@@ -8,7 +8,7 @@
 #ifndef LANES_SAMPLER_FRONTIER_FIELD_GRID_H
 #define LANES_SAMPLER_FRONTIER_FIELD_GRID_H
 
-#include "lanes/model.h"
+#include "model/model.h"
 
 enum { FIELD_SHAPES = 4, FIELD_MAX_SHAPES = 2 * FIELD_SHAPES, FIELD_MAX_NODES = 512 };
 
@@ -29,8 +29,8 @@ typedef struct {
 } FieldGrid;
 
 /* False for a nearly massless field, which ranges too far for the nodes to cover or resolve. */
-bool field_grid_suits(const LanesModel *model);
+bool field_grid_suits(const Model *model);
 /* With `ordered`, it is centred on the positive phase. Release with free(). */
-FieldGrid *field_grid_create(const LanesModel *model, bool ordered);
+FieldGrid *field_grid_create(const Model *model, bool ordered);
 
 #endif

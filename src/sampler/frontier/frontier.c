@@ -2,7 +2,7 @@
 #include "sampler/frontier/frontier.h"
 
 #include "base/base.h"
-#include "model/phi4/phi4.h"
+#include "model/field.h"
 
 #include <math.h>
 #include <string.h>
@@ -30,7 +30,8 @@ static size_t lay_out(const Frontier *frontier, FrontierWork *work) {
       {&target->row_gradient, weights},
       {&target->seam_weights, weights},
       {&target->seam_gradient, weights},
-      {&target->sums, (size_t)frontier->head.channels * (4 * frontier->sampler.model.L + 2)},
+      {&target->sums,
+       (size_t)frontier->head.channels * (4 * lattice_side(&frontier->sampler.model.lattice) + 2)},
   };
   size_t rows = 0;
   for (size_t k = 0; k < COUNT_OF(parts); rows += parts[k++].rows)
@@ -56,7 +57,7 @@ static void start_work(const Sampler *sampler, bool for_training, void *memory) 
 static void initialize(const Sampler *sampler, uint64_t seed, LanesRow *weights, LanesRow *scales) {
   const Frontier *frontier = (const Frontier *)sampler;
   const SharedNet *net = &frontier->net;
-  const float shared = sqrtf(16 / fmaxf((float)sampler->model.L, 16));
+  const float shared = sqrtf(16 / fmaxf((float)lattice_side(&sampler->model.lattice), 16));
   for (int set = 0; set < frontier->set_count; set++)
     shared_net_set_scales(net, set == SET_SHARED ? shared : 0.3F * shared,
                           scales + set * net->weight_rows);
@@ -105,15 +106,15 @@ static const SamplerOps frontier_ops = {
     .add_gradient = add_gradient,
 };
 
-static bool takes(const LanesModel *model) {
+static bool takes(const Model *model) {
   return (lanes_has_colour_bonds(model) ||
           (model->type == &phi4_type && field_grid_suits(model))) &&
-         model->L <= 1024;
+         lattice_side(&model->lattice) <= 1024;
 }
 
-static Sampler *create(const LanesModel *model, const SamplerOptions *options) {
+static Sampler *create(const Model *model, const SamplerOptions *options) {
   Frontier *frontier = NEW(Frontier, 1);
-  if (lanes_is_field(model))
+  if (model_is_field(model))
     frontier->grid = field_grid_create(model, options->bias);
   frontier->head = frontier->grid  ? SIMD(frontier_field_head)(frontier->grid)
                    : model->states ? SIMD(frontier_potts_head)(model)
@@ -121,7 +122,7 @@ static Sampler *create(const LanesModel *model, const SamplerOptions *options) {
   frontier->net = shared_net_create(options, FRONTIER_POSITION_INPUTS + frontier->head.inputs,
                                     2 * frontier->head.outputs + frontier->head.more_outputs);
   int knots = 2;
-  while (frontier_knot(knots - 1) < model->L - 1)
+  while (frontier_knot(knots - 1) < lattice_side(&model->lattice) - 1)
     knots++;
   frontier->set_count = SET_KNOTS + knots;
 
@@ -136,8 +137,8 @@ static Sampler *create(const LanesModel *model, const SamplerOptions *options) {
       .matrices = matrices,
       .matrix_count = frontier->set_count * net->matrix_count,
       .symmetric_by_construction = model->states || !options->bias,
-      .draw_fmas = lanes_site_count(model) * net->forward_fmas,
-      .train_fmas = lanes_site_count(model) * (2 * net->forward_fmas + net->backward_fmas),
+      .draw_fmas = model_sites(model) * net->forward_fmas,
+      .train_fmas = model_sites(model) * (2 * net->forward_fmas + net->backward_fmas),
   };
   return &frontier->sampler;
 }

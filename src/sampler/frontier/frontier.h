@@ -77,8 +77,8 @@ typedef struct {
   void (*finish)(const void *state, double *log_q);
 } FrontierHead;
 
-SIMD_DECLARE(FrontierHead, frontier_ising_head, (const LanesModel *model));
-SIMD_DECLARE(FrontierHead, frontier_potts_head, (const LanesModel *model));
+SIMD_DECLARE(FrontierHead, frontier_ising_head, (const Model *model));
+SIMD_DECLARE(FrontierHead, frontier_potts_head, (const Model *model));
 SIMD_DECLARE(FrontierHead, frontier_field_head, (const FieldGrid *grid));
 
 /* The weights at a site are a sum of sets, each as large as the net: a shared set, one for each

@@ -72,7 +72,7 @@ static Span span_of(const Window *window, int L, int distance, int channels) {
 
 static void start_sums(const Walk *walk, int y) {
   const FrontierHead *head = &walk->frontier->head;
-  const int L = walk->frontier->sampler.model.L, channels = head->channels;
+  const int L = lattice_side(&walk->frontier->sampler.model.lattice), channels = head->channels;
   LanesRow *sums = walk->work->sums, *floor = sums + channels * (2 * L + 1);
   if (y == 0)
     memset(sums, 0, sizeof *sums * channels * (4 * L + 2));
@@ -86,7 +86,7 @@ static void start_sums(const Walk *walk, int y) {
 
 static void start_row(Walk *walk, int y, const Blend *blend) {
   const Frontier *frontier = walk->frontier;
-  const int L = frontier->sampler.model.L, rows = frontier->net.weight_rows;
+  const int L = lattice_side(&frontier->sampler.model.lattice), rows = frontier->net.weight_rows;
   start_sums(walk, y);
   for (int k = 0; k < frontier->head.window_count; k++)
     walk->spans[k] = span_of(&frontier->head.windows[k], L, L - y, frontier->head.channels);
@@ -152,7 +152,7 @@ static void visit(Walk *walk, int x, int y, const FrontierSite *site) {
   const SharedNet *net = &walk->frontier->net;
   const FrontierTask *task = walk->task;
   FrontierWork *work = walk->work;
-  const int L = walk->frontier->sampler.model.L, seam = seam_set(L, x);
+  const int L = lattice_side(&walk->frontier->sampler.model.lattice), seam = seam_set(L, x);
   LanesRow *weights = seam < 0 ? work->row_weights : work->seam_weights;
   if (seam >= 0)
     add_rows(net->weight_rows, work->row_weights, 1, task->weights + seam * net->weight_rows,
@@ -185,7 +185,7 @@ static void find_drawn_neighbours(int L, int x, int y, FrontierSite *site) {
 
 void SIMD(frontier_walk)(const Frontier *frontier, const FrontierTask *task, FrontierWork *work) {
   const FrontierHead *head = &frontier->head;
-  const int L = frontier->sampler.model.L, channels = head->channels;
+  const int L = lattice_side(&frontier->sampler.model.lattice), channels = head->channels;
   Walk walk = {.frontier = frontier, .task = task, .work = work};
   head->start(work->head_state, frontier, task->stream);
   memset(task->tile->control, 0, sizeof task->tile->control);

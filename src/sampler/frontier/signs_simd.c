@@ -50,7 +50,7 @@ static void finish(const void *state, double *log_q) {
   spin_head_finish(&((const State *)state)->spins, log_q);
 }
 
-FrontierHead SIMD(frontier_ising_head)(const LanesModel *model) {
+FrontierHead SIMD(frontier_ising_head)(const Model *model) {
   (void)model;
   FrontierHead head = scalar_head(1, sizeof(State));
   head.start = start;

@@ -43,9 +43,10 @@ static void initialize(const Sampler *sampler, uint64_t seed, LanesRow *weights,
   const Cascade *cascade = (const Cascade *)sampler;
   for (int copy = 0; copy < copies_of(cascade); copy++)
     for (int k = 0; k < cascade->level_count; k++)
-      masked_net_initialize(
-          &cascade->levels[k].net, sampler->model.L, cascade->levels[k].lattice_sites, seed,
-          weights + copy * cascade->colour_rows, scales + copy * cascade->colour_rows);
+      masked_net_initialize(&cascade->levels[k].net, lattice_side(&sampler->model.lattice),
+                            cascade->levels[k].lattice_sites, seed,
+                            weights + copy * cascade->colour_rows,
+                            scales + copy * cascade->colour_rows);
 }
 
 /* A net carries over to one with the same numbers of context spins and sites. */
@@ -65,7 +66,7 @@ static bool inherit(const Sampler *sampler, LanesRow *weights, const Sampler *pa
   }
   return copied > 0 ||
          LANES_FAIL(error, LANES_BAD_INPUT, "none of its weights for L = %d apply at L = %d",
-                    parent->model.L, sampler->model.L);
+                    lattice_side(&parent->model.lattice), lattice_side(&sampler->model.lattice));
 }
 
 static void draw_rest(const Sampler *sampler, const LanesRow *weights, const LanesStream *stream,
@@ -104,7 +105,7 @@ static const SamplerOps cascade_ops = {
     add_gradient, .choose_region = choose_region,
 };
 
-Cascade *cascade_create(const LanesModel *model, const SamplerOptions *options) {
+Cascade *cascade_create(const Model *model, const SamplerOptions *options) {
   Cascade *cascade = NEW(Cascade, 1);
   cascade->sampler = (Sampler){
       .ops = &cascade_ops,

@@ -38,7 +38,7 @@ typedef struct {
   LanesRow rows[];    /* one record's worth of scratch, then those records */
 } CascadeWork;
 
-Cascade *cascade_create(const LanesModel *model, const SamplerOptions *options);
+Cascade *cascade_create(const Model *model, const SamplerOptions *options);
 /* Takes over `lattice_sites`. All uses must have the same shape. They belong to region 0, unless
  * the caller changes `starts`. */
 CascadeLevel *cascade_add_level(Cascade *cascade, const SamplerOptions *options, int context,

@@ -101,7 +101,7 @@ ALWAYS_INLINE void decide(const Use *use, int site, SpinHead *head, LanesRow *lo
   for (; count < 4 && net->drawn_neighbours[site][count] >= 0; count++)
     drawn[count] = &use->lattice[use->lattice_sites[net->drawn_neighbours[site][count]]];
   if (use->law.count) {
-    LanesRow logits[LANES_MAX_COLOURS];
+    LanesRow logits[MAX_VALUES];
     for (int c = 0; c < use->channels; c++)
       logits[c] = logit[c * net->record_rows];
     SIMD(colour_head_step)(head, &use->law, drawn, count, logits, value);

@@ -140,16 +140,17 @@ static int larger_first(const void *a, const void *b) {
              : memcmp(first->places, second->places, first->area * sizeof(int));
 }
 
-Sampler *conditional_create(const LanesModel *model, const Partitions *partitions) {
+Sampler *conditional_create(const Model *model, const Partitions *partitions) {
   const SamplerOptions net = {.depth = 2, .width = 2, .skip = true, .neighbours = true};
   const SamplerOptions heat_bath = {.depth = 0, .neighbours = true};
   Cascade *cascade = cascade_create(model, &net);
   cascade->sampler.is_conditional = true;
   cascade->region_count = 2 * partitions->count;
-  Dissection all = {model->L, .states = NEW(SiteState, lanes_site_count(model))};
+  Dissection all = {lattice_side(&model->lattice), .states = NEW(SiteState, model_sites(model))};
   for (int region = 0; region < cascade->region_count; region++) {
-    for (int site = 0; site < lanes_site_count(model); site++)
-      all.states[site] = partition_in_a(&partitions->of[region / 2], model->L, site) != region % 2
+    for (int site = 0; site < model_sites(model); site++)
+      all.states[site] = partition_in_a(&partitions->of[region / 2], lattice_side(&model->lattice),
+                                        site) != region % 2
                              ? UNDRAWN
                              : KNOWN;
     dissect(&all);

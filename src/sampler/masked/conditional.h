@@ -8,6 +8,6 @@
 #include "sampler/masked/cascade.h"
 
 /* Region 2k is part A of partition k, and region 2k + 1 its part B. It is a Cascade. */
-Sampler *conditional_create(const LanesModel *model, const Partitions *partitions);
+Sampler *conditional_create(const Model *model, const Partitions *partitions);
 
 #endif

@@ -5,8 +5,9 @@
 #include "lattice/lattice.h"
 #include "sampler/masked/cascade.h"
 
-static bool takes(const LanesModel *model) {
-  return lanes_has_colour_bonds(model) && model->L >= 4 && (model->L & (model->L - 1)) == 0;
+static bool takes(const Model *model) {
+  return lanes_has_colour_bonds(model) && lattice_side(&model->lattice) >= 4 &&
+         (lattice_side(&model->lattice) & (lattice_side(&model->lattice) - 1)) == 0;
 }
 
 static void add_top(Cascade *cascade, const SamplerOptions *options, int L) {
@@ -52,12 +53,12 @@ static void add_crosses(Cascade *cascade, const SamplerOptions *options, int L, 
   cascade_add_level(cascade, options, border, cross, squares, sites);
 }
 
-static Sampler *create(const LanesModel *model, const SamplerOptions *options) {
+static Sampler *create(const Model *model, const SamplerOptions *options) {
   const SamplerOptions heat_bath = {.depth = 0, .neighbours = true};
   Cascade *cascade = cascade_create(model, options);
-  add_top(cascade, options, model->L);
-  for (int side = model->L / 2; side >= 2; side /= 2)
-    add_crosses(cascade, side > 2 ? options : &heat_bath, model->L, side);
+  add_top(cascade, options, lattice_side(&model->lattice));
+  for (int side = lattice_side(&model->lattice) / 2; side >= 2; side /= 2)
+    add_crosses(cascade, side > 2 ? options : &heat_bath, lattice_side(&model->lattice), side);
   return cascade_finish(cascade);
 }
 

@@ -49,16 +49,16 @@ static void add_link(MaskedNet *net, int from, int to) {
   }
 }
 
-static void find_drawn_neighbours(MaskedNet *net, const LanesModel *model,
-                                  const int *lattice_sites) {
-  int *order = NEW(int, lanes_site_count(model)); /* counted from 1; 0 is not drawn yet */
+static void find_drawn_neighbours(MaskedNet *net, const Model *model, const int *lattice_sites) {
+  int *order = NEW(int, model_sites(model)); /* counted from 1; 0 is not drawn yet */
   for (int i = 0; i < net->context + net->sites; i++) {
     order[lattice_sites[i]] = i + 1;
     if (i < net->context)
       continue;
     int *list = net->drawn_neighbours[i - net->context], count = 0;
     for (int direction = 0; direction < 4; direction++) {
-      const int drawn = order[lattice_neighbour(model->L, lattice_sites[i], direction)];
+      const int drawn =
+          order[lattice_neighbour(lattice_side(&model->lattice), lattice_sites[i], direction)];
       list[direction] = -1;
       if (drawn && net->uses_neighbours)
         list[count++] = drawn - 1;
@@ -67,7 +67,7 @@ static void find_drawn_neighbours(MaskedNet *net, const LanesModel *model,
   free(order);
 }
 
-void masked_net_create(MaskedNet *net, const LanesModel *model, const SamplerOptions *options,
+void masked_net_create(MaskedNet *net, const Model *model, const SamplerOptions *options,
                        int context, int sites, const int *lattice_sites, size_t first_weight) {
   *net = (MaskedNet){
       .context = context,

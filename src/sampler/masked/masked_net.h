@@ -51,7 +51,7 @@ typedef struct {
 
 /* `lattice_sites` gives the context and then the sites for one use of the net. Depth 0 makes a net
  * with no weights: the heat bath. */
-void masked_net_create(MaskedNet *net, const LanesModel *model, const SamplerOptions *options,
+void masked_net_create(MaskedNet *net, const Model *model, const SamplerOptions *options,
                        int context, int sites, const int *lattice_sites, size_t first_weight);
 void masked_net_destroy(MaskedNet *net);
 

@@ -4,12 +4,12 @@
 #include "sampler/masked/cascade.h"
 
 /* Above that side, even one layer has more weights than a net may. */
-static bool takes(const LanesModel *model) {
-  return !lanes_is_field(model) && model->L <= 152;
+static bool takes(const Model *model) {
+  return !model_is_field(model) && lattice_side(&model->lattice) <= 152;
 }
 
-static Sampler *create(const LanesModel *model, const SamplerOptions *options) {
-  const int count = lanes_site_count(model);
+static Sampler *create(const Model *model, const SamplerOptions *options) {
+  const int count = model_sites(model);
   int *sites = NEW(int, count);
   for (int site = 0; site < count; site++)
     sites[site] = site;

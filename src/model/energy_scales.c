@@ -1,0 +1,77 @@
+#include "model/energy_scales.h"
+
+enum { MOST_LEVELS_A_SITE = 16 };
+
+static double largest_value(const Model *model) {
+  double largest = 0;
+  for (int c = 0; c < model->values.count; c++)
+    largest = fmax(largest, fabs(model->values.of[c]));
+  return model->sites == SITES_COLOURS ? 1 : largest;
+}
+
+double term_site_range(const Model *model, int term) {
+  const double *values = model->values.of, largest = largest_value(model);
+  const double spread =
+      model->sites == SITES_COLOURS ? 1 : fabs(values[0] - values[model->values.count - 1]);
+  double range = 0;
+  for (int k = 0; k < model->terms.cluster_count; k++) {
+    const int size = terms_cluster(&model->terms, k).size;
+    range += model->terms.term_of[k] == term ? size * spread * pow(largest, size - 1) : 0;
+  }
+  return range;
+}
+
+double energy_site_range(const Model *model) {
+  double range = 0;
+  for (int term = 0; term < model->terms.count; term++)
+    range += fabs(model->terms.J[term]) * term_site_range(model, term);
+  return range;
+}
+
+/* Euclid's algorithm, with remainders at the size of rounding taken as none. */
+static double common_divisor(double a, double b) {
+  const double rounding = 1e-12 * fmax(a, b);
+  while (b > rounding) {
+    const double rest = fabs(remainder(a, b));
+    a = b;
+    b = rest;
+  }
+  return a;
+}
+
+/* What a term's sum moves by multiples of. Two states change every cluster that a site is in, so if
+ * those are always an even number the steps are twice as large. */
+static double term_step(const Model *model, int term) {
+  const bool has_signs = model->sites == SITES_SIGNS && model->values.of[0] == -model->values.of[1];
+  double unit = 0, step = 0;
+  int touched = 0;
+  for (int c = 0; c < model->values.count; c++)
+    unit = common_divisor(fabs(model->values.of[c]), unit);
+  for (int k = 0; k < model->terms.cluster_count; k++) {
+    const int size = model->terms.term_of[k] == term ? terms_cluster(&model->terms, k).size : 0;
+    if (size > 0)
+      step = common_divisor((1 + has_signs) * pow(unit, size), step);
+    touched += size;
+  }
+  const bool is_even =
+      model->lattice.boundary == BOUNDARY_PERIODIC && touched % 2 == 0 &&
+      (model->sites == SITES_COLOURS ? model->values.count == 2 : has_signs && unit == 1);
+  return is_even ? 2 * step : step;
+}
+
+EnergyGrid energy_grid(const Model *model) {
+  double step = 0, bound = 0, uniform = 0;
+  for (int term = 0; term < model->terms.count; term++)
+    step = common_divisor(fabs(model->terms.J[term]) * term_step(model, term), step);
+  for (int k = 0; k < model->terms.cluster_count; k++) {
+    const Cluster cluster = terms_cluster(&model->terms, k);
+    const double total =
+        model->terms.J[cluster.term] * cluster_placements(&cluster, &model->lattice);
+    bound += fabs(total) * pow(largest_value(model), cluster.size);
+    uniform -= total * pow(model->values.of[0], cluster.size);
+  }
+  if (!(2 * bound < step * (MOST_LEVELS_A_SITE * (double)model_sites(model) + 1024)))
+    return (EnergyGrid){0};
+  const double lowest = uniform - step * ceil((uniform + bound) / step);
+  return (EnergyGrid){lowest, step, (int)ceil((bound - lowest) / step) + 1};
+}

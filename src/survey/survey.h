@@ -1,0 +1,53 @@
+/* What short seeded chains show of a model before it is sampled. Defaults, errors and the verdict
+ * rest on it, and never a value. It depends on the model alone, and a run stores it. */
+#ifndef LANES_SURVEY_SURVEY_H
+#define LANES_SURVEY_SURVEY_H
+
+#include "model/model.h"
+
+/* A first-order transition at any beta. Its energies are per site. */
+typedef struct {
+  double beta;  /* where the two sides weigh the same; NaN if none was found */
+  double slack; /* by how much the log odds of the sides may be off, on the model's lattice */
+  Measured ordered, disordered; /* means there, of |m| for m */
+  double ordered_phases;        /* how many, by symmetry */
+} Transition;
+
+/* A class of states above the lowest that was found: a box of changed sites in it, or a valley. */
+typedef struct {
+  double count;               /* of such states for each lowest one, on the model's lattice */
+  Measured change;            /* with |m| for m */
+  double box[MAX_DIMENSIONS]; /* its sides; 0 for a valley */
+  double step_squared;        /* of a changed site's value; for colours, of its unit vector */
+} Excitation;
+
+enum { MAX_EXCITATIONS = 24 };
+
+/* All doubles, for it is stored as an array of them. Its layout is part of the file format. */
+typedef struct {
+  double is_ordered; /* at the model's beta: |m| is large and hardly fluctuates */
+  Transition transition;
+  Measured lowest;     /* its energy is a total */
+  double lowest_count; /* of its distinct images; 0 if it was only found on a smaller lattice */
+  double hot_energy;   /* the total at beta = 0; NaN for a field */
+  double excitation_count;
+  Excitation excitations[MAX_EXCITATIONS]; /* the first is the cheapest change of one site */
+} Survey;
+
+/* On this rank's threads, with the same result on any number. A signal cuts it short, so what it
+ * gives must not be kept after one. */
+Survey survey_of(const Model *model);
+
+static inline bool survey_is_first_order(const Survey *survey) {
+  return !isnan(survey->transition.beta);
+}
+
+/* The energy per site midway between the phases. */
+static inline double transition_parting(const Transition *transition) {
+  return (transition->ordered.energy + transition->disordered.energy) / 2;
+}
+
+/* The values of a configuration of very low energy, on the model's own lattice. */
+void survey_lowest_state(const Model *model, float *sites);
+
+#endif
