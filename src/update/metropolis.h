@@ -15,7 +15,8 @@ void metropolis_start(const Model *model, const LanesStream *stream, LanesRow *s
 
 /* Moves t from `from` to `to` in equal steps, with a sweep after each, and adds -dt H to `log_w`.
  * It ignores model->beta, so one `work`, of metropolis_type, serves the whole path. `h` is H of
- * the sites as they arrive, and is kept up to date. */
+ * the sites as they arrive, and is kept up to date, but for the rounding of its changes to float. A
+ * signal cuts it short. */
 void metropolis_anneal(const Model *model, const LanesStream *stream, double from, double to,
                        int64_t sweeps, LanesRow *sites, double h[LANES_TILE],
                        double log_w[LANES_TILE], void *work);

@@ -34,6 +34,11 @@ bool population_advance(Population *population, double t, int64_t sweeps);
 /* Makes all weights equal. */
 void population_resample(Population *population);
 
+/* Their effective number: one over the sum of each family's squared share of the weight. */
+double population_families(const Population *population);
+/* The next random number of its stream, strictly between 0 and 1. */
+double population_uniform(Population *population);
+
 static inline LanesRow *population_tile(const Population *population, int tile) {
   return population->sites + (size_t)tile * model_sites(population->model);
 }
