@@ -2,10 +2,12 @@
 #ifndef LANES_UPDATE_COLOUR_COUNTS_H
 #define LANES_UPDATE_COLOUR_COUNTS_H
 
-#include "kernel/simd.h"
+#include "lattice/helix.h"
 #include "model/model.h"
 
-SIMD_DECLARE(void, count_colours,
-             (const Model *model, const uint8_t *colours, LanesCensus *counts));
+/* How many sites have each colour. */
+SIMD_DECLARE(void, count_colours, (const Model *model, const uint8_t *colours, int *counts));
+/* How many sites have the colour of their neighbour along one step. */
+SIMD_DECLARE(int, count_equal_bonds, (const Helix *helix, const uint8_t *colours));
 
 #endif

@@ -30,18 +30,24 @@ static void count_site_by_site(const uint8_t *colours, int sites, int last, int 
     counts[colours[i]]++;
 }
 
-void SIMD(count_colours)(const Model *model, const uint8_t *colours, LanesCensus *counts) {
-  const int L = lattice_side(&model->lattice), sites = L * L,
-            last = model->type->colour_count(model) - 1;
-  int equal = count_equal(colours, colours + 1, sites - 1) +
-              count_equal(colours, colours + L, sites - L) +
-              count_equal(colours, colours + sites - L, L);
-  /* The end of a row touches its own start, not that of the next. */
-  for (const uint8_t *line = colours; line < colours + sites; line += L)
-    equal += (line[L - 1] == line[0]) - (line + L < colours + sites && line[L - 1] == line[L]);
-  counts->equal_bonds = equal;
+void SIMD(count_colours)(const Model *model, const uint8_t *colours, int *counts) {
+  const int sites = model_sites(model), last = model->values.count - 1;
   if (last < FEW_COLOURS)
-    count_colour_by_colour(colours, sites, last, counts->sites);
+    count_colour_by_colour(colours, sites, last, counts);
   else
-    count_site_by_site(colours, sites, last, counts->sites);
+    count_site_by_site(colours, sites, last, counts);
+}
+
+int SIMD(count_equal_bonds)(const Helix *helix, const uint8_t *colours) {
+  int equal = 0;
+  for (const HelixPart *part = helix->parts; part < helix->parts + 2; part++)
+    equal += count_equal(colours + part->first, colours + part->first + part->shift,
+                         part->end - part->first);
+  for (const Seam *seam = helix->seams; seam < helix->seams + helix->seam_count; seam++) {
+    const uint8_t colour = colours[seam->site];
+    equal -= colour == colours[seam->assumed];
+    if (seam->actual != OUTSIDE)
+      equal += colour == colours[seam->actual];
+  }
+  return equal;
 }

@@ -1,9 +1,9 @@
-/* Hybrid Monte Carlo for phi^4 (Duane et al., Phys. Lett. B 195, 216). */
+/* Hybrid Monte Carlo for a real field (Duane et al., Phys. Lett. B 195, 216). */
 #ifndef LANES_UPDATE_HMC_H
 #define LANES_UPDATE_HMC_H
 
 #include "model/field.h"
-#include "update/cluster.h"
+#include "update/swendsen_wang.h"
 
 extern const UpdateType hmc_type;
 
@@ -14,20 +14,17 @@ double hmc_usual_trajectory(const Model *model);
 
 typedef struct {
   double first_step; /* where its tuning starts */
-  float *field;      /* with a copy of a line before it and after it */
+  Helix helices[MAX_NEIGHBOURS];
+  int halo; /* so many sites are copied before the field and after it, to close the helix */
+  float *field;
   float *momenta;
   uint8_t *signs;
   SwendsenWangWork *clusters;
   LanesRow rows[];
 } HmcWork;
 
+/* Just one. */
 SIMD_DECLARE(void, hmc_sweep,
              (const Model *model, const UpdateCall *sweep, float *state, HmcWork *work));
-
-typedef struct {
-  double action, sum, squares;
-} FieldTotals;
-
-SIMD_DECLARE(FieldTotals, field_totals, (const Model *model, const float *field));
 
 #endif

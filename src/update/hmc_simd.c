@@ -1,7 +1,7 @@
 /* Trajectories under H = p^2 / 2 + S, and cluster flips of the signs. */
-#include "base/base.h"
 #include "kernel/elementary.h"
 #include "update/hmc.h"
+#include "update/state_sums.h"
 
 #include <string.h>
 
@@ -11,50 +11,55 @@ enum { SETTINGS_AN_E_FOLD = 64, REJECTION = 4, SETTING_RANGE = 8 * SETTINGS_AN_E
 /* Of Omelyan, Mryglod and Folk's second-order integrator (Comput. Phys. Commun. 151, 272). */
 static const double OUTER_KICK = 0.1931833;
 
-FieldTotals SIMD(field_totals)(const Model *model, const float *field) {
-  const FieldAction s = model->action;
-  const int L = lattice_side(&model->lattice);
-  double action = 0, sum = 0, squares = 0;
-  for (ptrdiff_t y = 0; y < L; y++) {
-    const float *line = field + y * L, *above = field + (y ? y - 1 : L - 1) * L;
-    action += phi4_site_action(s, line[0], line[L - 1], above[0]);
-    sum += line[0];
-    squares += (double)line[0] * line[0];
-#pragma omp simd reduction(+ : action, sum, squares)
-    for (int x = 1; x < L; x++) {
-      action += phi4_site_action(s, line[x], line[x - 1], above[x]);
-      sum += line[x];
-      squares += (double)line[x] * line[x];
-    }
-  }
-  return (FieldTotals){action, sum, squares};
-}
-
 static double hamiltonian(const Model *model, const HmcWork *work) {
   double squares = 0;
 #pragma omp simd reduction(+ : squares)
   for (int site = 0; site < model_sites(model); site++)
     squares += (double)work->momenta[site] * work->momenta[site];
-  return squares / 2 + SIMD(field_totals)(model, work->field).action;
+  return squares / 2 + SIMD(state_action)(model, work->helices, work->field);
 }
 
-static void wrap_lines(int L, float *field) {
-  memcpy(field - L, field + (ptrdiff_t)L * (L - 1), L * sizeof *field);
-  memcpy(field + (ptrdiff_t)L * L, field, L * sizeof *field);
-}
-
-/* One loop treats the lattice as a helix, and then the ends of each line are put right. */
-static void kick(FieldAction s, int L, float step, float *restrict field, float *restrict momenta) {
-  wrap_lines(L, field);
+ALWAYS_INLINE void kick_along_helix(FieldAction s, int directions, const Helix *helices, int sites,
+                                    float step, const float *restrict field,
+                                    float *restrict momenta) {
+  const ptrdiff_t a = helices[1].delta, b = helices[3].delta, c = helices[5].delta;
 #pragma omp simd
-  for (int i = 0; i < L * L; i++)
-    momenta[i] += step * field_site_force(s, field[i],
-                                          field[i - 1] + field[i + 1] + field[i - L] +
-                                              field[i + L] - 4 * field[i]);
-  for (int first = 0, last = L - 1; first < L * L; first += L, last += L) {
-    momenta[first] += step * (float)(2 * s.kappa) * (field[last] - field[first - 1]);
-    momenta[last] += step * (float)(2 * s.kappa) * (field[first] - field[last + 1]);
+  for (ptrdiff_t i = 0; i < sites; i++) {
+    float around = field[i - a] + field[i + a];
+    if (directions > 2)
+      around = around + field[i - b] + field[i + b];
+    if (directions > 4)
+      around = around + field[i - c] + field[i + c];
+    momenta[i] += step * field_site_force(s, field[i], around - (float)directions * field[i]);
   }
+}
+
+static void kick_seams(FieldAction s, const Helix *helix, float step, const float *restrict field,
+                       float *restrict momenta) {
+  const float pull = step * (float)(2 * s.kappa), edge_pull = step * (float)(2 * s.edge);
+  for (const Seam *seam = helix->seams; seam < helix->seams + helix->seam_count; seam++) {
+    const int site = seam->site;
+    if (seam->actual != OUTSIDE)
+      momenta[site] += pull * (field[seam->actual] - field[seam->assumed]);
+    else
+      momenta[site] += pull * (field[site] - field[seam->assumed]) - edge_pull * field[site];
+  }
+}
+
+static void kick(const Model *model, float step, HmcWork *work) {
+  const FieldAction s = model->action;
+  const int sites = model_sites(model), directions = 2 * lattice_bond_count(&model->lattice);
+  float *field = work->field;
+  memcpy(field - work->halo, field + sites - work->halo, work->halo * sizeof *field);
+  memcpy(field + sites, field, work->halo * sizeof *field);
+  if (directions == 2)
+    kick_along_helix(s, 2, work->helices, sites, step, field, work->momenta);
+  else if (directions == 4)
+    kick_along_helix(s, 4, work->helices, sites, step, field, work->momenta);
+  else
+    kick_along_helix(s, 6, work->helices, sites, step, field, work->momenta);
+  for (int direction = 0; direction < directions; direction++)
+    kick_seams(s, &work->helices[direction], step, field, work->momenta);
 }
 
 static void drift(int sites, float step, float *restrict field, const float *restrict momenta) {
@@ -64,12 +69,38 @@ static void drift(int sites, float step, float *restrict field, const float *res
 }
 
 static void integrate(const Model *model, int steps, double step, HmcWork *work) {
-  const FieldAction s = model->action;
-  kick(s, lattice_side(&model->lattice), (float)(OUTER_KICK * step), work->field, work->momenta);
+  kick(model, (float)(OUTER_KICK * step), work);
   for (int left = 2 * steps - 1; left >= 0; left--) {
     const double share = left % 2 ? 1 - 2 * OUTER_KICK : left ? 2 * OUTER_KICK : OUTER_KICK;
     drift(model_sites(model), (float)(step / 2), work->field, work->momenta);
-    kick(s, lattice_side(&model->lattice), (float)(share * step), work->field, work->momenta);
+    kick(model, (float)(share * step), work);
+  }
+}
+
+/* Of each site with its neighbour. Where it has none, no bond will be kept anyway. */
+static void multiply_neighbours(const Helix *helix, const float *restrict field,
+                                float *restrict products) {
+  for (int k = 0; k < 2; k++) {
+    const HelixPart part = helix->parts[k];
+#pragma omp simd
+    for (int i = part.first; i < part.end; i++)
+      products[i] = field[i] * field[i + part.shift];
+  }
+  for (const Seam *seam = helix->seams; seam < helix->seams + helix->seam_count; seam++)
+    if (seam->actual != OUTSIDE)
+      products[seam->site] = field[seam->site] * field[seam->actual];
+}
+
+/* A block of random words serves two bonds of so many sites. The arrays have room to run over. */
+enum { SITES_A_BLOCK = RANDOM_WORDS / 2 };
+
+ALWAYS_INLINE void draw_bonds(float strength, const float *restrict products,
+                              const uint32_t *restrict words, uint8_t bit,
+                              uint8_t *restrict bonds) {
+#pragma omp simd
+  for (int i = 0; i < SITES_A_BLOCK; i++) {
+    const float open = 0x1p31F * exp_of_minus(strength * fabsf(products[i]));
+    bonds[i] |= (float)(int32_t)(words[i] >> 1) > open ? bit : 0;
   }
 }
 
@@ -77,31 +108,29 @@ static void integrate(const Model *model, int steps, double step, HmcWork *work)
  * kappa |phi phi'|. */
 static void flip_clusters(const Model *model, const LanesStream *stream, uint32_t block,
                           float *restrict state, HmcWork *work) {
-  const int L = lattice_side(&model->lattice), sites = L * L;
+  const int sites = model_sites(model);
   const float strength = (float)(4 * model->action.kappa);
-  float *restrict field = work->field, *restrict left = work->momenta;
-  uint8_t *restrict bonds = work->clusters->bonds, *restrict signs = work->signs;
-  memcpy(field, state, sites * sizeof *state);
-  wrap_lines(L, field);
-  memcpy(left, field - 1, sites * sizeof *left);
-  for (int first = 0; first < sites; first += L)
-    left[first] = field[first + L - 1];
-  for (int first = 0; first < sites; first += RANDOM_WORDS / 2) {
-    RandomBlock random;
-    SIMD(random_block)(stream, block++, &random);
-#pragma omp simd
-    for (int k = 0; k < RANDOM_WORDS / 2; k++) { /* the arrays have room to run over */
-      const int i = first + k;
-      const float open_left = 0x1p31F * exp_of_minus(strength * fabsf(field[i] * left[i]));
-      const float open_up = 0x1p31F * exp_of_minus(strength * fabsf(field[i] * field[i - L]));
-      bonds[i] = ((float)(int32_t)(random.flat[k] >> 1) > open_left ? BOND_LEFT : 0) |
-                 ((float)(int32_t)(random.flat[RANDOM_WORDS / 2 + k] >> 1) > open_up ? BOND_UP : 0);
-      signs[i] = field[i] < 0;
+  SwendsenWangWork *clusters = work->clusters;
+  float *const products[2] = {work->momenta, work->field};
+  uint8_t *restrict signs = work->signs;
+  memset(clusters->bonds, 0, sites);
+  for (int bond = 0; bond < clusters->count; bond += 2) {
+    const int together = MIN(2, clusters->count - bond);
+    for (int k = 0; k < together; k++)
+      multiply_neighbours(&clusters->helices[bond + k], state, products[k]);
+    for (int first = 0; first < sites; first += SITES_A_BLOCK) {
+      RandomBlock random;
+      SIMD(random_block)(stream, block++, &random);
+      for (ptrdiff_t k = 0; k < together; k++)
+        draw_bonds(strength, products[k] + first, random.flat + k * SITES_A_BLOCK,
+                   (uint8_t)(1 << (bond + k)), clusters->bonds + first);
     }
   }
-  SIMD(recolour_clusters)(L, 2, stream, block, work->signs, work->clusters);
   for (int i = 0; i < sites; i++)
-    state[i] = fabsf(state[i]) * (float)(1 - 2 * work->signs[i]);
+    signs[i] = state[i] < 0;
+  SIMD(recolour_clusters)(sites, 2, stream, block, signs, clusters);
+  for (int i = 0; i < sites; i++)
+    state[i] = fabsf(state[i]) * (float)(1 - 2 * signs[i]);
 }
 
 /* The length varies by up to half, or some mode would always come back to its start. */

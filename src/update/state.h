@@ -6,7 +6,7 @@
 #include "kernel/simd.h"
 #include "update/update.h"
 
-/* In a mixed start, half of the rows are ordered. */
+/* In a mixed start, the first half of the last axis is hot. */
 typedef enum { START_COLD, START_HOT, START_MIXED, START_COUNT } ChainStart;
 
 static inline size_t state_bytes(const Model *model) {

@@ -1,17 +1,34 @@
 /* Updates of all clusters at once (Swendsen and Wang, Phys. Rev. Lett. 58, 86). Clusters are trees
  * in which a parent always comes before its children. */
-#include "update/cluster.h"
+#include "update/swendsen_wang.h"
 
-/* Keeps the bonds between equal colours. */
-static void keep_equal(int L, const uint8_t *restrict colours, uint8_t *restrict bonds) {
-  for (ptrdiff_t y = 0; y < L; y++) {
-    const uint8_t *line = colours + y * L, *above = colours + (y ? y - 1 : L - 1) * L;
-    uint8_t *kept = bonds + y * L;
-    const uint8_t first =
-        kept[0] & (BOND_LEFT * (line[0] == line[L - 1]) | BOND_UP * (line[0] == above[0]));
-    for (int x = 1; x < L; x++)
-      kept[x] &= (line[x] == line[x - 1] ? BOND_LEFT : 0) | (line[x] == above[x] ? BOND_UP : 0);
-    kept[0] = first;
+#include <string.h>
+
+/* Where the bonds along one step are: a bit in a byte for each site. */
+typedef struct {
+  uint8_t *bytes;
+  int bit;
+} BondBits;
+
+static BondBits bits_of(const SwendsenWangWork *work, int step) {
+  return (BondBits){work->bonds + step / GROUP_BONDS * work->padded_sites, step % GROUP_BONDS};
+}
+
+/* Keeps the bonds between equal colours. Those at seams move to the upper half of their byte, so
+ * that the lower half has only bonds along the helix. */
+static void keep_equal(const Helix *helix, const uint8_t *restrict colours, BondBits bonds) {
+  uint8_t *restrict bytes = bonds.bytes;
+  const uint8_t mask = (uint8_t)(1 << bonds.bit), others = (uint8_t)~mask;
+  for (const Seam *seam = helix->seams; seam < helix->seams + helix->seam_count; seam++) {
+    const int site = seam->site;
+    const int equal = seam->actual != OUTSIDE && colours[site] == colours[seam->actual];
+    bytes[site] = (uint8_t)((bytes[site] & others) | (bytes[site] & mask & -equal) << GROUP_BONDS);
+  }
+  for (int k = 0; k < 2; k++) {
+    const HelixPart part = helix->parts[k];
+#pragma omp simd
+    for (int i = part.first; i < part.end; i++)
+      bytes[i] &= colours[i] == colours[i + part.shift] ? UINT8_MAX : others;
   }
 }
 
@@ -29,38 +46,72 @@ ALWAYS_INLINE void unite(int32_t *parents, int32_t a, int32_t b) {
   parents[a] = parents[b] = parents[first] = parents[second] = root;
 }
 
-/* A run of left bonds hangs from its first site. An up bond that closes a square adds nothing. */
-static void join_row(int L, int32_t start, const uint8_t *restrict bonds, int32_t *restrict parents,
-                     int32_t *restrict joins) {
-  int32_t run = start;
-  int count = 0, linked = 0;
-  for (int32_t site = start; site < start + L; site++) {
-    const int left = bonds[site] & BOND_LEFT, up = bonds[site] >> 1;
-    run += (site - run) & (left - 1);
+/* A run of sites, each bonded to the one before it, hangs from its first. */
+static void hang_runs(int sites, const uint8_t *restrict bonds, bool has_runs,
+                      int32_t *restrict parents) {
+  int32_t run = 0;
+  for (int32_t site = 0; site < sites; site++) {
+    const int32_t start = site & ((bonds[site] & has_runs) - 1);
+    run = MAX(run, start);
     parents[site] = run;
-    linked &= left & bonds[start ? site - L : site];
-    joins[count] = site;
-    count += up & ~linked;
-    linked |= up;
   }
-  for (int k = 0; start > 0 && k < count; k++)
-    unite(parents, parents[joins[k]], parents[joins[k] - L]);
-  if (bonds[start] & BOND_LEFT)
-    unite(parents, start, start + L - 1);
 }
 
-void SIMD(recolour_clusters)(int L, int colour_count, const LanesStream *stream, uint32_t block,
-                             uint8_t *colours, SwendsenWangWork *work) {
-  const int sites = L * L;
-  int32_t *parents = work->parents;
-  uint8_t *fresh = work->fresh;
-  keep_equal(L, colours, work->bonds);
-  for (int32_t start = 0; start < sites; start += L)
-    join_row(L, start, work->bonds, parents, work->joins);
-  for (int x = 0; x < L; x++)
-    if (work->bonds[x] & BOND_UP)
-      unite(parents, x, sites - L + x);
+/* One bit of each of 64 bytes. The product moves those of eight bytes into its highest one. */
+ALWAYS_INLINE uint64_t gather_bits(const uint8_t *bytes, int bit) {
+  uint64_t bits = 0;
+  for (ptrdiff_t k = 0; k < 8; k++) {
+    uint64_t eight = 0;
+    memcpy(&eight, bytes + 8 * k, sizeof eight);
+    bits |= (eight >> bit & 0x0101010101010101U) * 0x0102040810204080U >> 56 << 8 * k;
+  }
+  return bits;
+}
 
+/* Of the bonds between two runs, only the first counts. A sum's carry finds the later ones. */
+static void join_part(HelixPart part, BondBits bonds, bool has_runs, SwendsenWangWork *work) {
+  int32_t *parents = work->parents;
+  for (int first = part.first; first < part.end; first += 64) {
+    uint64_t made = gather_bits(bonds.bytes + first, bonds.bit);
+    if (part.end - first < 64)
+      made &= ((uint64_t)1 << (part.end - first)) - 1;
+    if (has_runs) {
+      const uint64_t both_run =
+          gather_bits(work->bonds + first, 0) & gather_bits(work->bonds + first + part.shift, 0);
+      const uint64_t second = both_run & made << 1;
+      made &= ~(both_run & (((both_run + second) ^ both_run) | second));
+    }
+    for (; made; made &= made - 1) {
+      const int32_t site = first + __builtin_ctzll(made);
+      unite(parents, parents[site], parents[site + part.shift]);
+    }
+  }
+}
+
+static void join_seams(const Helix *helix, BondBits bonds, int32_t *parents) {
+  for (const Seam *seam = helix->seams; seam < helix->seams + helix->seam_count; seam++)
+    if (bonds.bytes[seam->site] >> (GROUP_BONDS + bonds.bit) & 1)
+      unite(parents, seam->site, seam->actual);
+}
+
+static void find_clusters(int sites, const uint8_t *colours, SwendsenWangWork *work) {
+  const bool has_runs = work->helices[0].delta == -1;
+  for (int step = 0; step < work->count; step++)
+    keep_equal(&work->helices[step], colours, bits_of(work, step));
+  hang_runs(sites, work->bonds, has_runs, work->parents);
+  for (int step = has_runs; step < work->count; step++)
+    join_part(work->helices[step].parts[0], bits_of(work, step), has_runs, work);
+  for (int step = 0; step < work->count; step++) {
+    join_part(work->helices[step].parts[1], bits_of(work, step), has_runs, work);
+    join_seams(&work->helices[step], bits_of(work, step), work->parents);
+  }
+}
+
+void SIMD(recolour_clusters)(int sites, int colour_count, const LanesStream *stream, uint32_t block,
+                             uint8_t *colours, SwendsenWangWork *work) {
+  find_clusters(sites, colours, work);
+  const int32_t *parents = work->parents;
+  uint8_t *fresh = work->fresh;
   int roots = 0;
   for (int32_t site = 0; site < sites; site++)
     roots += parents[site] == site;
@@ -80,9 +131,11 @@ void SIMD(recolour_clusters)(int L, int colour_count, const LanesStream *stream,
 
 void SIMD(swendsen_wang_sweep)(const Model *model, const LanesStream *stream, uint8_t *colours,
                                SwendsenWangWork *work) {
+  const int sites = model_sites(model);
   uint32_t block = 0;
-  for (int site = 0; site < model_sites(model); site += PATTERNS_AT_ONCE)
-    SIMD(bond_patterns)(&work->law, stream, block++, work->bonds + site);
-  SIMD(recolour_clusters)(lattice_side(&model->lattice), model->type->colour_count(model), stream,
-                          block, colours, work);
+  for (int step = 0; step < work->count; step += GROUP_BONDS)
+    for (int site = 0; site < sites; site += PATTERNS_AT_ONCE)
+      SIMD(bond_patterns)(&work->laws[step / GROUP_BONDS], stream, block++,
+                          bits_of(work, step).bytes + site);
+  SIMD(recolour_clusters)(sites, model->values.count, stream, block, colours, work);
 }
