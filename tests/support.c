@@ -75,10 +75,10 @@ Job job_of(const char *format, ...) {
 }
 
 void enumerate_sites(const Model *model, uint64_t first, LanesRow *sites) {
-  const int colours = model->type->colour_count(model);
+  const int colours = model->values.count;
   for (int l = 0; l < LANES_TILE; l++) {
     uint64_t number = first + l;
     for (int site = 0; site < model_sites(model); site++, number /= colours)
-      sites[site].lane[l] = (float)model->type->colour_value((int)(number % colours));
+      sites[site].lane[l] = (float)model->values.of[number % colours];
   }
 }

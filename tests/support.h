@@ -33,7 +33,8 @@ LanesRow *gaussian_rows(size_t count);
 
 __attribute__((format(printf, 1, 2))) Job job_of(const char *format, ...);
 
-/* Lane l gets the configuration whose colours are the digits of first + l. */
+/* Lane l gets the configuration whose colours, as places in the list of values, are the digits of
+ * first + l. */
 void enumerate_sites(const Model *model, uint64_t first, LanesRow *sites);
 
 #endif

@@ -67,20 +67,21 @@ static Row read_cells(const char *line, const char *separators) {
   return row;
 }
 
-static bool fits(const Row *row, int L) {
-  return row->sites == L && !*row->odd;
+static bool fits(const Row *row, int width) {
+  return row->sites == width && !*row->odd;
 }
 
-/* Readings that fit agree, as L cells are L marks only if each is one character. If none fits, this
+/* Readings that fit agree, as n cells are n marks only if each is one character. If none fits, this
  * is the one that best shows why. */
-static Row read_row(const char *line, int L) {
+static Row read_row(const char *line, int width) {
   const Row marks = read_marks(line), cells = read_cells(line, SPACING),
             with_decimal_commas = read_cells(line, PADDING ";");
-  if (fits(&cells, L) || fits(&marks, L))
-    return fits(&cells, L) ? cells : marks;
-  if (fits(&with_decimal_commas, L))
+  if (fits(&cells, width) || fits(&marks, width))
+    return fits(&cells, width) ? cells : marks;
+  if (fits(&with_decimal_commas, width))
     return with_decimal_commas;
-  return cells.sites > 1 && (!*cells.odd || (cells.sites == L && marks.sites > L)) ? cells : marks;
+  return cells.sites > 1 && (!*cells.odd || (cells.sites == width && marks.sites > width)) ? cells
+                                                                                           : marks;
 }
 
 typedef struct {
@@ -104,62 +105,79 @@ static Line *split_lines(char *text, int *count) {
 }
 
 /* # is also a mark. A line that starts with it is a row only if the others are too few, and it has
- * just L marks. If rows are still missing, one with no space after the # is a row that is wrong. */
-static int drop_comments(Line *lines, int count, int L) {
+ * just a row's marks. If rows are still missing, one with no space after the # is a row that is
+ * wrong. */
+static int drop_comments(Line *lines, int count, const Lattice *lattice) {
+  const int width = lattice->side[0], height = lattice->side[1];
   int plain = 0, drawn = 0, kept = 0;
   for (int k = 0; k < count; k++) {
     const Row row = read_marks(lines[k].text);
     plain += *lines[k].text != '#';
-    drawn += *lines[k].text == '#' && fits(&row, L);
+    drawn += *lines[k].text == '#' && fits(&row, width);
   }
   for (int k = 0; k < count; k++) {
     const Row row = read_marks(lines[k].text);
-    if (*lines[k].text != '#' || (plain < L && fits(&row, L)) ||
-        (plain + drawn < L && !*row.odd && lines[k].text[1] != ' '))
+    if (*lines[k].text != '#' || (plain < height && fits(&row, width)) ||
+        (plain + drawn < height && !*row.odd && lines[k].text[1] != ' '))
       lines[kept++] = lines[k];
   }
   return kept;
 }
 
-static bool read_rows(const Line *lines, int count, int L, Partition *mask, LanesError *error) {
+static LatticeText size_as_given(const Lattice *lattice) {
+  LatticeText size = {""};
+  if (lattice_has_equal_sides(lattice))
+    append(size.text, sizeof size.text, "model.L is %d", lattice_side(lattice));
+  else
+    append(size.text, sizeof size.text, "model.shape is %s", lattice_shape_text(lattice).text);
+  return size;
+}
+
+static bool read_rows(const Line *lines, int count, const Lattice *lattice, Partition *mask,
+                      LanesError *error) {
+  const int width = lattice->side[0], height = lattice->side[1];
   bool has_zero = false, has_minus_one = false;
   for (int y = 0; y < count; y++) {
-    const Row row = read_row(lines[y].text, L);
+    const Row row = read_row(lines[y].text, width);
     if (*row.odd)
       return BAD(error,
                  "line %d has '%s'. A site is one of %s for A, one of %s for B, or the number 1, 0 "
                  "or -1; a comment is a line that starts with #",
                  lines[y].number, row.odd, IN_A, IN_B);
-    if (row.sites != L)
-      return BAD(error, "line %d has %d sites, and model.L is %d", lines[y].number, row.sites, L);
+    if (row.sites != width)
+      return BAD(error, "line %d has %d sites, and %s", lines[y].number, row.sites,
+                 size_as_given(lattice).text);
     has_zero |= row.has_zero;
     has_minus_one |= row.has_minus_one;
-    if (y < L)
+    if (y < height)
       mask->lines[y] = row.in_a;
   }
   if (has_zero && has_minus_one)
     return BAD(error, "it has both 0 and -1, and a mask has only two kinds of site");
-  return count == L || BAD(error, "it has %d rows, and model.L is %d", count, L);
+  return count == height ||
+         BAD(error, "it has %d rows, and %s", count,
+             lattice->dimensions == 1 ? "a chain has one" : size_as_given(lattice).text);
 }
 
-static bool read_text(char *text, size_t length, int L, Partition *mask, LanesError *error) {
+static bool read_text(char *text, size_t length, const Lattice *lattice, Partition *mask,
+                      LanesError *error) {
   if (length > MASK_MAX_BYTES || strlen(text) < length)
     return BAD(error, "it is not UTF-8 text of at most %d KiB", MASK_MAX_BYTES >> 10);
   int count = 0;
   Line *lines = split_lines(text + (strncmp(text, "\ufeff", 3) == 0 ? 3 : 0), &count);
-  const bool ok = read_rows(lines, drop_comments(lines, count, L), L, mask, error);
+  const bool ok = read_rows(lines, drop_comments(lines, count, lattice), lattice, mask, error);
   free(lines);
   return ok;
 }
 
-bool mask_read_file(const char *path, int L, Partition *mask, LanesError *error) {
+bool mask_read_file(const char *path, const Lattice *lattice, Partition *mask, LanesError *error) {
   size_t length = 0;
   char *text = read_file_start(path, MASK_MAX_BYTES + 1, &length);
   if (!text)
     return BAD(error, "'%s' is not strip, square, diagonal or chessboard, nor a mask file: %s",
                path, strerror(errno));
   const bool ok =
-      read_text(text, length, L, mask, error) || BAD(error, "%s: %s", path, error->message);
+      read_text(text, length, lattice, mask, error) || BAD(error, "%s: %s", path, error->message);
   free(text);
   return ok;
 }

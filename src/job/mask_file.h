@@ -5,7 +5,7 @@
 #include "lanes/error.h"
 #include "lattice/partition.h"
 
-/* Fills mask->lines. */
-bool mask_read_file(const char *path, int L, Partition *mask, LanesError *error);
+/* Fills mask->lines. The lattice has one or two dimensions, and no side above MASK_MAX_SIDE. */
+bool mask_read_file(const char *path, const Lattice *lattice, Partition *mask, LanesError *error);
 
 #endif

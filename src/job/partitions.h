@@ -8,7 +8,9 @@
 
 #include <stddef.h>
 
-bool partitions_parse(const char *text, int L, Partitions *partitions, LanesError *error);
-void partitions_format(const Partitions *partitions, int L, char *text, size_t size);
+bool partitions_parse(const char *text, const Lattice *lattice, Partitions *partitions,
+                      LanesError *error);
+void partitions_format(const Partitions *partitions, const Lattice *lattice, char *text,
+                       size_t size);
 
 #endif

@@ -18,7 +18,7 @@ static void exponentiate(int count, LanesRow *restrict values) {
 }
 
 typedef struct {
-  Vector bonds[MAX_VALUES], weights[MAX_VALUES];
+  Vector bonds[HEAD_MAX_COLOURS], weights[HEAD_MAX_COLOURS];
   Vector flat, total, total_bonds, likeliest;
 } Odds;
 
@@ -54,7 +54,7 @@ ALWAYS_INLINE void weigh(const ColourLaw *law, const Vector *drawn, int drawn_co
 ALWAYS_INLINE Integers pick(int colours, const Odds *odds, const Integers *words, Vector *site) {
   const Vector one = everywhere(1), scale = (0x1p31F - 0x1p8F * (float)(colours + 4)) / odds->total;
 
-  Integers counts[MAX_VALUES], sum = {0}, taken = {0}, bits = {0};
+  Integers counts[HEAD_MAX_COLOURS], sum = {0}, taken = {0}, bits = {0};
   if (words)
     bits = *words >> 1 & INT32_MAX;
   Vector reached = one, colour = one;
@@ -92,7 +92,8 @@ void SIMD(colour_head_step)(SpinHead *head, const ColourLaw *law, const LanesRow
   exponentiate(law->count, logits);
   for (int v = 0; v < ROW_VECTORS; v++) {
     Odds odds;
-    Vector neighbours[4], *powers = VECTORS_OF(logits) + v, *value = VECTORS_OF(site) + v;
+    Vector neighbours[HEAD_MAX_NEIGHBOURS], *powers = VECTORS_OF(logits) + v,
+                                            *value = VECTORS_OF(site) + v;
     for (int k = 0; k < drawn_count; k++)
       neighbours[k] = VECTORS_OF(drawn[k])[v];
     if (drawn_count == 2) /* nearly every site */

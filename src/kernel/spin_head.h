@@ -62,14 +62,15 @@ ALWAYS_INLINE void spin_head_step(SpinHead *restrict head, LanesRow *restrict lo
   spin_head_next_site(head);
 }
 
-/* One site with `drawn` neighbours and coupling = 2 beta. The net's `output`
- * stands for the others. In the true logit they cannot count for more than coupling each,
- * and staying within 1/4 of that stops training from suppressing a rare flip until it is never
- * drawn again. Replaces the output by d log q / d output. */
+/* One site with `drawn` neighbours, and coupling = beta x the cost of a bond. The net's `output`
+ * stands for the undrawn ones. In the true logit they cannot count for more than coupling each, and
+ * staying within 1/4 of that stops training from suppressing a rare flip until it is never drawn
+ * again. Replaces the output by d log q / d output. */
 ALWAYS_INLINE void spin_head_step_among(SpinHead *restrict head, float coupling,
                                         const LanesRow *const *drawn, int drawn_count,
-                                        LanesRow *restrict output, LanesRow *restrict spin) {
-  const float range = coupling * (float)(4 - drawn_count);
+                                        int undrawn_count, LanesRow *restrict output,
+                                        LanesRow *restrict spin) {
+  const float range = coupling * (float)undrawn_count;
   const float gain = range * (coupling < 2 ? coupling : 2) / 4; /* they act at order beta^2 */
   LanesRow field = {0}, logit, slope;
   for (int k = 0; k < drawn_count; k++) {

@@ -53,17 +53,17 @@ static double relative_variance(const InnerSums *inner, int region, const LanesR
   return expm1(variance);
 }
 
-InnerSums inner_sums_of(const Job *job, const Sampler *sampler, const LanesRow *weights,
-                        const LanesRow *pilot) {
+InnerSums inner_sums_of(const Partitions *partitions, int64_t inner_samples, uint64_t seed,
+                        const Sampler *sampler, const LanesRow *weights, const LanesRow *pilot) {
   const Cascade *cascade = (const Cascade *)sampler;
-  InnerSums inner = {sampler, weights, job->seed, .partition_count = job->measure.partitions.count};
+  InnerSums inner = {sampler, weights, seed, .partition_count = partitions->count};
   InnerWork work = inner_work_create(sampler);
   for (int k = 0; k < inner.partition_count; k++) {
     if (!cascade_region_has_weights(cascade, 2 * k) &&
         !cascade_region_has_weights(cascade, 2 * k + 1))
       continue;
-    inner.draws[k] = (int)job->measure.inner_samples;
-    if (inner.draws[k] == NO_LIMIT) {
+    inner.draws[k] = (int)inner_samples;
+    if (inner_samples < 0) {
       const double variance = relative_variance(&inner, 2 * k, pilot, &work) +
                               relative_variance(&inner, 2 * k + 1, pilot, &work);
       inner.draws[k] = 2 * (int)ceil(fmax(fmin(variance / BRACKET, MOST_DRAWS), FEWEST_DRAWS) / 2);

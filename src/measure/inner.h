@@ -7,7 +7,8 @@
 #ifndef LANES_MEASURE_INNER_H
 #define LANES_MEASURE_INNER_H
 
-#include "job/job.h"
+#include "lattice/partition.h"
+#include "sampler/sampler.h"
 
 typedef struct {
   const Sampler *sampler; /* from conditional_create */
@@ -25,10 +26,10 @@ typedef struct {
 InnerWork inner_work_create(const Sampler *sampler);
 void inner_work_destroy(InnerWork *work);
 
-/* Unless the job gives M, it follows from how the weights scatter for the configurations `pilot`.
- */
-InnerSums inner_sums_of(const Job *job, const Sampler *sampler, const LanesRow *weights,
-                        const LanesRow *pilot);
+/* M is `inner_samples`. If that is negative, it follows from how the weights scatter for the
+ * configurations `pilot`. */
+InnerSums inner_sums_of(const Partitions *partitions, int64_t inner_samples, uint64_t seed,
+                        const Sampler *sampler, const LanesRow *weights, const LanesRow *pilot);
 
 /* For the samples from `first` on, of which `count` are wanted; `terms` is [sample][partition]. */
 void inner_sums_measure(const InnerSums *inner, const LanesRow *sites, uint64_t first, int count,

@@ -2,12 +2,13 @@
 
 #include "base/base.h"
 #include "kernel/random.h"
-#include "lattice/lattice.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
-enum { MIRROR_X = 1, MIRROR_Y = 2, TRANSPOSE = 4 };
+static const unsigned TRANSLATIONS_ALONG[MAX_DIMENSIONS] = {
+    SYMMETRY_TRANSLATIONS_X, SYMMETRY_TRANSLATIONS_Y, SYMMETRY_TRANSLATIONS_Z};
 
 /* An image with less than this share of q in every lane adds nothing to a float gradient. */
 static const double NEGLIGIBLE_SHARE = 1e-7;
@@ -15,9 +16,9 @@ static const double NEGLIGIBLE_SHARE = 1e-7;
 typedef struct {
   Sampler sampler;
   Sampler *inner;
-  int point_group[8]; /* combinations of the three flags above */
-  int point_count, shifts_x, shifts_y, internal_count;
-  int order; /* |G|, the product of those four counts */
+  PointSymmetry point_group[MAX_POINT_SYMMETRIES];
+  int flip_count, point_count, shift_counts[MAX_DIMENSIONS];
+  int order; /* |G|, the product of those counts */
 } Averaged;
 
 typedef struct {
@@ -74,22 +75,33 @@ static bool inherit(const Sampler *sampler, LanesRow *weights, const Sampler *pa
 
 /* Element 0 is the identity. */
 static void make_image(const Averaged *group, int element, AveragedWork *work) {
-  const Model *model = &group->sampler.model;
-  const int L = lattice_side(&model->lattice), internal = element % group->internal_count;
-  element /= group->internal_count;
-  const int flags = group->point_group[element % group->point_count];
+  const Lattice *lattice = &group->sampler.model.lattice;
+  const bool flips = element % group->flip_count;
+  element /= group->flip_count;
+  const PointSymmetry *turn = &group->point_group[element % group->point_count];
   element /= group->point_count;
-  const int dx = element % group->shifts_x * (L / group->shifts_x);
-  const int dy = element / group->shifts_x * (L / group->shifts_y);
-  for (int y = 0; y < L; y++) {
-    for (int x = 0; x < L; x++) {
-      const int u = (flags & MIRROR_X ? -x : x) + dx, v = (flags & MIRROR_Y ? -y : y) + dy;
-      work->image.sites[y * L + x] =
-          work->source[flags & TRANSPOSE ? lattice_site(L, v, u) : lattice_site(L, u, v)];
-    }
+  Offset shift;
+  for (int axis = 0; axis < MAX_DIMENSIONS; axis++) {
+    const int count = group->shift_counts[axis];
+    shift.of[axis] = element % count * (lattice->side[axis] / count);
+    element /= count;
   }
-  if (internal > 0)
-    model->type->apply_symmetry(model, internal, work->image.sites);
+  /* Every line along x goes to a line with the same steps. */
+  const int side = lattice_side(lattice), sites = lattice_sites(lattice);
+  const int corner = symmetry_image(lattice, turn, shift, (Offset){0});
+  int steps[MAX_SIDE];
+  for (int x = 0; x < side; x++)
+    steps[x] = symmetry_image(lattice, turn, shift, (Offset){{x}}) - corner;
+  for (int start = 0; start < sites; start += side) {
+    const int moved = symmetry_image(lattice, turn, shift, lattice_place(lattice, start));
+    for (int x = 0; x < side; x++)
+      work->image.sites[start + x] = work->source[moved + steps[x]];
+  }
+  for (int site = 0; flips && site < sites; site++) {
+    float *value = work->image.sites[site].lane;
+    EACH_LANE (l)
+      value[l] = 0 - value[l]; /* a zero stays +0 */
+  }
 }
 
 static void score_image(const Averaged *group, const LanesRow *weights, int element,
@@ -205,42 +217,117 @@ static const SamplerOps averaged_ops = {
     .add_pathwise_gradient = add_pathwise_gradient,
 };
 
-static bool in_point_group(int flags, unsigned generators) {
-  const bool is_rotation = !__builtin_parity(flags);
-  if (generators & SYMMETRY_ROTATIONS)
-    return is_rotation || generators & SYMMETRY_REFLECTIONS;
-  return flags == 0 || (generators & SYMMETRY_REFLECTIONS && !(flags & TRANSPOSE));
+/* Reflections are those that keep the axes. If no mirror does, as on the triangular lattice, they
+ * bring the whole group. */
+static int list_point_group(const Model *model, unsigned generators, PointSymmetry *group) {
+  const bool rotates = generators & SYMMETRY_ROTATIONS,
+             reflects = generators & SYMMETRY_REFLECTIONS;
+  const int candidates = model_point_symmetries(model, group);
+  bool has_axis_mirror = false;
+  for (int k = 0; k < candidates; k++)
+    has_axis_mirror |= symmetry_keeps_axes(&group[k]) && !symmetry_is_rotation(&group[k]);
+  int count = 1;
+  for (int k = 1; k < candidates; k++)
+    if (reflects ? rotates || !has_axis_mirror || symmetry_keeps_axes(&group[k])
+                 : rotates && symmetry_is_rotation(&group[k]))
+      group[count++] = group[k];
+  return count;
+}
+
+/* A group also has the translations into which its point symmetries turn those asked for. */
+static bool shifts_along(const Model *model, unsigned generators, const PointSymmetry *group,
+                         int count, int axis) {
+  bool shifts = generators & SYMMETRY_TRANSLATIONS;
+  for (int k = 0; k < count; k++)
+    shifts |= (generators & TRANSLATIONS_ALONG[group[k].to[axis]]) != 0;
+  return shifts && model_translates_along(model, axis);
 }
 
 Sampler *averaged_create(Sampler *inner, const SamplerOptions *options) {
-  unsigned generators = options->symmetry;
+  const unsigned generators = options->symmetry;
   const Model *model = &inner->model;
-  const unsigned both_ways = SYMMETRY_TRANSLATIONS_X | SYMMETRY_TRANSLATIONS_Y;
-  if (generators & SYMMETRY_TRANSLATIONS ||
-      (generators & SYMMETRY_ROTATIONS && generators & both_ways))
-    generators |= both_ways;
-  const bool internal = generators & SYMMETRY_Z2 && !inner->symmetric_by_construction;
-  Averaged group = {
-      .sampler = *inner,
-      .inner = inner,
-      .shifts_x = generators & SYMMETRY_TRANSLATIONS_X
-                      ? lattice_side(&model->lattice) / options->translation_step
-                      : 1,
-      .shifts_y = generators & SYMMETRY_TRANSLATIONS_Y
-                      ? lattice_side(&model->lattice) / options->translation_step
-                      : 1,
-      .internal_count = internal ? model->type->symmetry_count(model) : 1,
-  };
-  for (int flags = 0; flags < 8; flags++)
-    if (in_point_group(flags, generators))
-      group.point_group[group.point_count++] = flags;
-  group.order = group.point_count * group.shifts_x * group.shifts_y * group.internal_count;
-  if (group.order == 1)
+  const bool flips =
+      generators & SYMMETRY_Z2 && model->has_flip && !inner->symmetric_by_construction;
+  Averaged *group = NEW(Averaged, 1);
+  *group = (Averaged){.sampler = *inner, .inner = inner, .flip_count = 1 + flips};
+  group->point_count = list_point_group(model, generators, group->point_group);
+  group->order = group->flip_count * group->point_count;
+  for (int axis = 0; axis < MAX_DIMENSIONS; axis++) {
+    group->shift_counts[axis] =
+        shifts_along(model, generators, group->point_group, group->point_count, axis)
+            ? model->lattice.side[axis] / options->translation_step
+            : 1;
+    group->order *= group->shift_counts[axis];
+  }
+  if (group->order == 1) {
+    free(group);
     return inner;
-  group.sampler.ops = &averaged_ops;
-  group.sampler.draw_fmas *= group.order;
-  group.sampler.train_fmas *= group.order;
-  Averaged *result = NEW(Averaged, 1);
-  *result = group;
-  return &result->sampler;
+  }
+  group->sampler.ops = &averaged_ops;
+  group->sampler.draw_fmas *= group->order;
+  group->sampler.train_fmas *= group->order;
+  return &group->sampler;
+}
+
+/* The name of a generator that the model lacks, and the reason; both NULL if there is none. */
+typedef struct {
+  const char *name, *reason;
+} Lack;
+
+static Lack lack_of(const Model *model, unsigned generators) {
+  static const char *const names[] = {"translations-x", "translations-y", "translations-z"};
+  PointSymmetry group[MAX_POINT_SYMMETRIES];
+  const int all = model_point_symmetries(model, group);
+  const int rotations = list_point_group(model, SYMMETRY_ROTATIONS, group);
+  if (generators & SYMMETRY_Z2 && !model->has_flip && model->sites != SITES_COLOURS)
+    return (Lack){"z2", "this model is not the same under s -> -s"};
+  if (generators & SYMMETRY_REFLECTIONS && rotations == all)
+    return (Lack){"reflections", "no reflection leaves this model the same"};
+  if (generators & SYMMETRY_ROTATIONS && rotations == 1)
+    return (Lack){"rotations", "no rotation leaves this model the same"};
+  bool translates = false;
+  for (int axis = 0; axis < MAX_DIMENSIONS; axis++) {
+    translates |= model_translates_along(model, axis);
+    if (generators & TRANSLATIONS_ALONG[axis] && !model_translates_along(model, axis))
+      return (Lack){names[axis], axis < model->lattice.dimensions
+                                     ? "the lattice has open edges along that axis"
+                                     : "the lattice has no such axis"};
+  }
+  if (generators & SYMMETRY_TRANSLATIONS && !translates)
+    return (Lack){"translations", "the lattice has open edges along every axis"};
+  return (Lack){0};
+}
+
+/* A step that no translation uses must still fit the lattice. */
+static bool step_fits(const Model *model, const SamplerOptions *options) {
+  PointSymmetry group[MAX_POINT_SYMMETRIES];
+  const int count = list_point_group(model, options->symmetry, group);
+  bool is_used = false, fits_used = true, fits_all = true;
+  for (int axis = 0; axis < model->lattice.dimensions; axis++) {
+    const bool shifts = shifts_along(model, options->symmetry, group, count, axis);
+    const bool divides = model->lattice.side[axis] % MAX(options->translation_step, 1) == 0;
+    is_used |= shifts;
+    fits_used &= divides || !shifts;
+    fits_all &= divides;
+  }
+  return is_used ? fits_used : fits_all;
+}
+
+const char *averaged_objection(const Model *model, const SamplerOptions *options) {
+  static _Thread_local char text[200];
+  const Lattice *lattice = &model->lattice;
+  const Lack lack = lack_of(model, options->symmetry);
+  if (lack.name)
+    snprintf(text, sizeof text, "sampler.symmetry cannot have %s: %s", lack.name,
+             model_is_local(model) ? lack.reason : "the symmetries of this model are not known");
+  else if (step_fits(model, options))
+    return NULL;
+  else if (lattice_has_equal_sides(lattice))
+    snprintf(text, sizeof text, "sampler.translation_step must divide model.L = %d",
+             lattice_side(lattice));
+  else
+    snprintf(text, sizeof text,
+             "sampler.translation_step must divide the sides of model.shape = %s",
+             lattice_shape_text(lattice).text);
+  return text;
 }

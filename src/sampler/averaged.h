@@ -8,4 +8,8 @@
  * those of `inner`. */
 Sampler *averaged_create(Sampler *inner, const SamplerOptions *options);
 
+/* NULL, or why options->symmetry or options->translation_step makes no sense for the model. The
+ * text lasts until the thread's next call. */
+const char *averaged_objection(const Model *model, const SamplerOptions *options);
+
 #endif

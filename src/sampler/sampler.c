@@ -31,3 +31,15 @@ void sampler_score_by_rest(const Sampler *sampler, const LanesRow *weights, Lane
                            void *work) {
   sampler->ops->draw_rest(sampler, weights, NULL, NULL, tile, work);
 }
+
+bool sampler_matches_parent(const Sampler *sampler, const Sampler *parent, LanesError *error) {
+  const Model *here = &sampler->model, *there = &parent->model;
+  if (!lattice_similar(&here->lattice, &there->lattice))
+    return LANES_FAIL(error, LANES_BAD_INPUT, "none of its weights for %s apply at %s",
+                      lattice_text(&there->lattice).text, lattice_text(&here->lattice).text);
+  bool same = here->values.count == there->values.count;
+  for (int c = 0; same && c < here->values.count; c++)
+    same = here->values.of[c] == there->values.of[c];
+  return (here->sites == there->sites && (same || here->sites == SITES_COLOURS)) ||
+         LANES_FAIL(error, LANES_BAD_INPUT, "its weights are for sites that hold other values");
+}

@@ -22,6 +22,7 @@ enum {
   SYMMETRY_TRANSLATIONS_X = 1 << 3,
   SYMMETRY_TRANSLATIONS_Y = 1 << 4,
   SYMMETRY_TRANSLATIONS = 1 << 5,
+  SYMMETRY_TRANSLATIONS_Z = 1 << 6,
 };
 
 typedef struct SamplerType SamplerType;
@@ -33,15 +34,17 @@ typedef struct {
   int width;       /* hidden units per site in each hidden layer */
   int inner_width; /* frontier: the same for all but the first */
   Activation activation;
-  bool bias; /* lets the net settle in one ordered phase, and leave the others to `symmetry` */
-  bool skip; /* inputs also feed the outputs directly */
+  /* Lets the net settle in one ordered phase, and leave the other to `symmetry`. A model without
+   * the flip always has biases, and so has one with more than two values. */
+  bool bias;
+  bool skip;       /* inputs also feed the outputs directly */
   bool neighbours; /* drawn neighbours enter each logit exactly, and the others bound it */
   int layers;      /* flow: coupling layers, each with a net */
   CouplingKind coupling;
   int bins; /* of a spline */
   bool spectral;
   unsigned symmetry;
-  int translation_step; /* translations are by its multiples; it divides L */
+  int translation_step; /* translations are by its multiples; it divides the sides */
 } SamplerOptions;
 
 /* Consecutive rows of weights that an optimiser may treat as one matrix with 32 columns. */
@@ -96,6 +99,10 @@ void sampler_draw_by_rest(const Sampler *sampler, const LanesRow *weights,
 void sampler_score_by_rest(const Sampler *sampler, const LanesRow *weights, LanesTile *tile,
                            void *work);
 
+/* For inherit: fails unless the lattices are similar and their sites hold the same. Colours share
+ * their weights, so their number may differ. */
+bool sampler_matches_parent(const Sampler *sampler, const Sampler *parent, LanesError *error);
+
 /* Holds no weights and never changes, so it is cheap to make and threads share it. */
 struct Sampler {
   const SamplerOps *ops;
@@ -104,7 +111,7 @@ struct Sampler {
   const Matrix *matrices; /* in order; together they cover the weights */
   size_t matrix_count;
   bool is_conditional;            /* it draws a region, given the tile's other sites */
-  bool symmetric_by_construction; /* under the model's own symmetry */
+  bool symmetric_by_construction; /* under the flip, or the permutations of colours */
   double draw_fmas, train_fmas;   /* the net's multiply-adds per sample */
 };
 
@@ -113,10 +120,12 @@ struct SamplerType {
   const char *needs; /* what takes() asks of the model, for messages */
   bool (*takes)(const Model *model);
   Sampler *(*create)(const Model *model, const SamplerOptions *options);
-  int lends_from_side; /* the smallest L whose weights serve a larger one; 0 if none do */
+  int lends_from_side; /* the smallest L whose weights serve a larger, similar lattice; or 0 */
   bool has_control;    /* it fills tile->control */
 
-  /* Optional. The default of `bias`, where that is not lanes_is_ordered. */
+  /* Optional. Whether it may be the default for a model that it takes. */
+  bool (*suits)(const Model *model);
+  /* Optional. The default of `bias`; without it the survey decides. */
   bool (*wants_bias)(const Model *model);
   /* Optional. What is wrong with these options, or NULL. */
   const char *(*objection)(const SamplerOptions *options);

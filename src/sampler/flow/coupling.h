@@ -18,20 +18,20 @@ typedef struct {
   Transform transform;
   Convolution first, inner, odd, even;
   size_t weights; /* its first row. They are those of the convolutions in turn, then the biases. */
-} Coupling;
+} CouplingLayer;
 
 /* Where a layer's weights start, from its first row; `hidden` gives the odd parameters'. */
-static inline size_t coupling_layer_start(const Coupling *coupling, int layer) {
+static inline size_t coupling_layer_start(const CouplingLayer *coupling, int layer) {
   return layer ? convolution_weight_rows(&coupling->first) +
                      (layer - 1) * convolution_weight_rows(&coupling->inner)
                : 0;
 }
 
-static inline size_t coupling_even_start(const Coupling *coupling) {
+static inline size_t coupling_even_start(const CouplingLayer *coupling) {
   return coupling_layer_start(coupling, coupling->hidden) + convolution_weight_rows(&coupling->odd);
 }
 
-static inline size_t coupling_bias_row(const Coupling *coupling) {
+static inline size_t coupling_bias_row(const CouplingLayer *coupling) {
   return coupling_even_start(coupling) + convolution_weight_rows(&coupling->even);
 }
 
@@ -47,7 +47,7 @@ typedef struct {
 
 /* `halves` are the field's two colours. Multiplies `jacobian` by that of the way out. */
 SIMD_DECLARE(void, coupling_apply,
-             (const Coupling *coupling, FlowDirection direction, const LanesRow *weights,
+             (const CouplingLayer *coupling, FlowDirection direction, const LanesRow *weights,
               LanesRow *const *halves, LogProduct *jacobian, const CouplingRecord *record,
               const CouplingScratch *scratch));
 
@@ -60,7 +60,7 @@ typedef struct {
 
 /* Carries `adjoints`, F's derivatives by the two halves, across the layer. */
 SIMD_DECLARE(void, coupling_differentiate,
-             (const Coupling *coupling, const Backprop *pass, LanesRow *const *adjoints,
+             (const CouplingLayer *coupling, const Backprop *pass, LanesRow *const *adjoints,
               const CouplingRecord *record, const CouplingScratch *scratch));
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static size_t hidden_rows(const Coupling *coupling) {
+static size_t hidden_rows(const CouplingLayer *coupling) {
   return (size_t)coupling->first.L * coupling->first.L * coupling->first.wide;
 }
 
@@ -25,8 +25,8 @@ static void start_with_biases(int sites, int count, const LanesRow *biases,
   }
 }
 
-static void run_net(const Coupling *coupling, const LanesRow *weights, const CouplingRecord *record,
-                    LanesRow *squares) {
+static void run_net(const CouplingLayer *coupling, const LanesRow *weights,
+                    const CouplingRecord *record, LanesRow *squares) {
   const size_t rows = hidden_rows(coupling);
   const LanesRow *source = record->frozen;
   for (int layer = 0; layer < coupling->hidden; layer++) {
@@ -53,7 +53,7 @@ static void run_net(const Coupling *coupling, const LanesRow *weights, const Cou
                       record->even, true);
 }
 
-void SIMD(coupling_apply)(const Coupling *coupling, FlowDirection direction,
+void SIMD(coupling_apply)(const CouplingLayer *coupling, FlowDirection direction,
                           const LanesRow *weights, LanesRow *const *halves, LogProduct *jacobian,
                           const CouplingRecord *record, const CouplingScratch *scratch) {
   const Transform *transform = &coupling->transform;
@@ -69,7 +69,7 @@ void SIMD(coupling_apply)(const Coupling *coupling, FlowDirection direction,
   }
 }
 
-static void add_bias_gradient(const Coupling *coupling, int count, const LanesRow *by,
+static void add_bias_gradient(const CouplingLayer *coupling, int count, const LanesRow *by,
                               LanesRow *gradient) {
   for (int k = 0; k < count; k++) {
     LanesRow sum = {0};
@@ -83,7 +83,7 @@ static void add_bias_gradient(const Coupling *coupling, int count, const LanesRo
 }
 
 /* From the derivatives by the parameters to those by the last hidden layer, in scratch->wide[0]. */
-static void differentiate_outputs(const Coupling *coupling, const LanesRow *weights,
+static void differentiate_outputs(const CouplingLayer *coupling, const LanesRow *weights,
                                   const LanesRow *units, const CouplingScratch *scratch,
                                   LanesRow *gradient) {
   const size_t rows = hidden_rows(coupling), odd = coupling_layer_start(coupling, coupling->hidden),
@@ -107,7 +107,7 @@ static void differentiate_outputs(const Coupling *coupling, const LanesRow *weig
   SIMD(convolve)(&coupling->odd, weights + odd, scratch->odd, deltas, true);
 }
 
-void SIMD(coupling_differentiate)(const Coupling *coupling, const Backprop *pass,
+void SIMD(coupling_differentiate)(const CouplingLayer *coupling, const Backprop *pass,
                                   LanesRow *const *adjoints, const CouplingRecord *record,
                                   const CouplingScratch *scratch) {
   const Transform *transform = &coupling->transform;

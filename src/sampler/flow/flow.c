@@ -25,7 +25,7 @@ static LanesRow *take(Arena *arena, size_t rows) {
 
 /* Returns the rows needed. */
 static size_t lay_out(const Flow *flow, bool for_training, LanesRow *base, FlowWork *work) {
-  const Coupling *layer = flow->layers;
+  const CouplingLayer *layer = flow->layers;
   const size_t sites = model_sites(&flow->sampler.model), half = CEIL_DIV(sites, 2),
                wide = sites * layer->first.wide;
   const size_t modes = flow->spectral ? 2 * flow->spectral->mode_count : 0;
@@ -73,8 +73,8 @@ static void set_scales(size_t rows, int lanes, double scale, LanesRow *scales) {
 
 /* Random hidden layers, and parameters of zero. A weight learns in proportion to its natural size.
  */
-static void initialize_layer(const Coupling *layer, double pace, uint64_t seed, LanesRow *weights,
-                             LanesRow *scales) {
+static void initialize_layer(const CouplingLayer *layer, double pace, uint64_t seed,
+                             LanesRow *weights, LanesRow *scales) {
   const int width = layer->first.wide;
   const size_t inner = layer->weights + coupling_layer_start(layer, 1);
   const size_t outputs = layer->weights + coupling_layer_start(layer, layer->hidden),
@@ -104,7 +104,8 @@ static void initialize(const Sampler *sampler, uint64_t seed, LanesRow *weights,
 static bool inherit(const Sampler *sampler, LanesRow *weights, const Sampler *parent,
                     const LanesRow *parent_weights, LanesError *error) {
   const Flow *flow = (const Flow *)sampler, *source = (const Flow *)parent;
-  (void)error;
+  if (!sampler_matches_parent(sampler, parent, error))
+    return false;
   memcpy(weights, parent_weights, sampler->weight_rows * sizeof *weights);
   if (flow->spectral)
     spectral_extend(flow->spectral, source->spectral, weights);
@@ -137,12 +138,12 @@ static const SamplerOps flow_ops = {
     draw,    NULL,       score,      add_gradient, .add_pathwise_gradient = add_pathwise_gradient,
 };
 
-static Coupling layer_of(const Model *model, const SamplerOptions *options, int parity,
-                         size_t first_row) {
+static CouplingLayer layer_of(const Model *model, const SamplerOptions *options, int parity,
+                              size_t first_row) {
   const int L = lattice_side(&model->lattice), width = options->width;
   const Transform transform =
       transform_of(options->coupling == COUPLING_SPLINE ? options->bins : 0);
-  return (Coupling){
+  return (CouplingLayer){
       .parity = parity,
       .sites = (L * L + !parity) / 2,
       .hidden = options->depth - 1,
@@ -184,7 +185,7 @@ static Sampler *create(const Model *model, const SamplerOptions *options) {
   for (int row = 0; flow->spectral && row < SPECTRAL_WEIGHT_ROWS; row++)
     add_matrix(sampler, row + 1);
   for (int k = 0; k < options->layers; k++) {
-    const Coupling layer = layer_of(model, options, k % 2, sampler->weight_rows);
+    const CouplingLayer layer = layer_of(model, options, k % 2, sampler->weight_rows);
     flow->layers[flow->layer_count++] = layer;
     for (int next = 1; next <= layer.hidden; next++)
       add_matrix(sampler, layer.weights + coupling_layer_start(&layer, next));
@@ -201,8 +202,8 @@ static Sampler *create(const Model *model, const SamplerOptions *options) {
 }
 
 static bool takes(const Model *model) {
-  return model->type == &phi4_type && lattice_side(&model->lattice) <= 1024 &&
-         !field_has_spins(model);
+  return model_is_field(model) && lattice_is_square_torus(&model->lattice) &&
+         lattice_side(&model->lattice) <= 1024 && !field_has_spins(model);
 }
 
 /* A flow about one well is slow to learn the tail towards the other, so it is for deep wells only:
@@ -220,11 +221,11 @@ static const char *objection(const SamplerOptions *options) {
   return options->bins % 2 ? "sampler.bins must be even" : NULL;
 }
 
-const SamplerType flow_type = {
-    "flow",
-    "phi4 with L up to 1024, and no sites that jump between two deep wells",
-    takes,
-    create,
-    .lends_from_side = 3,
-    .wants_bias = wants_bias,
-    .objection = objection};
+const SamplerType flow_type = {"flow",
+                               "phi4 on a periodic square lattice of L x L sites, with L up to "
+                               "1024, and no sites that jump between two deep wells",
+                               takes,
+                               create,
+                               .lends_from_side = 3,
+                               .wants_bias = wants_bias,
+                               .objection = objection};

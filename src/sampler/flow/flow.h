@@ -13,7 +13,7 @@ typedef struct {
   float centre, unit; /* the layers work on (phi - centre) / unit */
   Spectral *spectral; /* or NULL; its weights come first */
   int layer_count;
-  Coupling layers[FLOW_MAX_LAYERS];
+  CouplingLayer layers[FLOW_MAX_LAYERS];
 } Flow;
 
 typedef struct {

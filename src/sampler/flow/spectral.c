@@ -7,8 +7,9 @@ static const double KNOT_SPACING = 0.5;
 
 static Mode mode_at(const Model *model, double mass, double unit, int x, int y) {
   const int L = lattice_side(&model->lattice);
-  const double momentum = lattice_momentum_squared(L, x, y);
-  const double shown = fmax(momentum, lattice_momentum_squared(L, 1, 0) / 4); /* the zero mode */
+  const double momentum = lattice_momentum_squared(&model->lattice, (Offset){{x, y}});
+  const double lowest = lattice_momentum_squared(&model->lattice, (Offset){{1}});
+  const double shown = fmax(momentum, lowest / 4); /* the zero mode */
   return (Mode){
       .start = (float)(-log(2 * (mass + model->action.kappa * momentum)) / 2 - log(unit)),
       .place = (float)fmin(fmax(log(8 / shown) / KNOT_SPACING, 0), LANES_TILE - 1.001),

@@ -1,4 +1,4 @@
-/* Frontier's head for the Potts model. Each window is a vector over the colours. The net sees only
+/* Frontier's head for colours. Each window is a vector over the colours. The net sees only
  * their inner products, and gives the coefficients that combine them into logits. So q is symmetric
  * under every permutation of the colours, and the net does not grow with Q.
  *
@@ -66,7 +66,8 @@ _Static_assert(MANY_COLOURS *ANCHORS <= MAX_VALUES, "the anchors fit by_colour")
 static void start(void *memory, const Frontier *frontier, const LanesStream *stream) {
   State *state = memory;
   spin_head_start(&state->spins, stream);
-  state->law = colour_law(&frontier->sampler.model, true);
+  state->law = colour_law_among(frontier->sampler.model.values.count, frontier->coupling,
+                                FRONTIER_NEIGHBOURS);
 }
 
 static void read_singles(State *state, const FrontierSite *site) {
@@ -292,15 +293,15 @@ static void finish(const void *state, double *log_q) {
   spin_head_finish(&((const State *)state)->spins, log_q);
 }
 
-FrontierHead SIMD(frontier_potts_head)(const Model *model) {
+FrontierHead SIMD(frontier_colours_head)(int colours) {
   return (FrontierHead){
       .windows = windows,
       .window_count = COUNT_OF(windows),
       .inputs = INPUTS,
       .near_inputs = EQUALITIES,
       .outputs = COUNT_OF(windows),
-      .channels = model->states + 2,
-      .state_bytes = sizeof(State) + sizeof(LanesRow) * VECTORS * model->states,
+      .channels = colours + 2,
+      .state_bytes = sizeof(State) + sizeof(LanesRow) * VECTORS * colours,
       .start = start,
       .read = read_inputs,
       .decide = decide,

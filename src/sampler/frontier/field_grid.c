@@ -47,7 +47,7 @@ static void set_action(FieldAction s, FieldGrid *grid) {
     const double phi = phi_at(grid, b), slope = field_slope(s, phi) + 8 * s.kappa * phi;
     const double coupling = 2 * s.kappa * (phi - centre + 2 * blur * slope);
     grid->nodes[b].coupling = (float)coupling;
-    bases[b] = 4 * centre * coupling - field_site_potential(s, phi) -
+    bases[b] = 4 * centre * coupling - field_site_potential(s, FRONTIER_NEIGHBOURS, phi) -
                blur * (slope * slope - 12 * s.lambda * phi * phi);
     top = fmax(top, bases[b]);
   }
@@ -62,7 +62,7 @@ static void set_shapes(FieldAction s, double mean, FieldGrid *grid) {
   double top = -INFINITY, total = 0, norm = 0;
   for (int b = 0; b < grid->count; b++) {
     const double phi = fabs(phi_at(grid, b)), pull = 8 * s.kappa * mean * phi;
-    p[b] = pull + log1p(exp(-2 * pull)) - field_site_potential(s, phi);
+    p[b] = pull + log1p(exp(-2 * pull)) - field_site_potential(s, FRONTIER_NEIGHBOURS, phi);
     top = fmax(top, p[b]);
     now[b] = 1;
   }

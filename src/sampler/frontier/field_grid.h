@@ -10,6 +10,8 @@
 
 #include "model/model.h"
 
+enum { FRONTIER_NEIGHBOURS = 4 };
+
 enum { FIELD_SHAPES = 4, FIELD_MAX_SHAPES = 2 * FIELD_SHAPES, FIELD_MAX_NODES = 512 };
 
 typedef struct {

@@ -2,6 +2,7 @@
 #include "sampler/frontier/frontier.h"
 
 #include "base/base.h"
+#include "model/bonds.h"
 #include "model/field.h"
 
 #include <math.h>
@@ -73,8 +74,9 @@ static bool inherit(const Sampler *sampler, LanesRow *weights, const Sampler *pa
                     const LanesRow *parent_weights, LanesError *error) {
   const Frontier *frontier = (const Frontier *)sampler;
   const size_t rows = frontier->net.weight_rows;
+  if (!sampler_matches_parent(sampler, parent, error))
+    return false;
   const int last = ((const Frontier *)parent)->set_count - 1;
-  (void)error;
   for (int set = 0; set < frontier->set_count; set++)
     memcpy(weights + set * rows, parent_weights + MIN(set, last) * rows, rows * sizeof *weights);
   return true;
@@ -107,18 +109,20 @@ static const SamplerOps frontier_ops = {
 };
 
 static bool takes(const Model *model) {
-  return (lanes_has_colour_bonds(model) ||
-          (model->type == &phi4_type && field_grid_suits(model))) &&
-         lattice_side(&model->lattice) <= 1024;
+  return lattice_is_square_torus(&model->lattice) && lattice_side(&model->lattice) <= 1024 &&
+         (model_is_field(model) ? field_grid_suits(model) : model_is_neighbour_ferromagnet(model));
 }
 
 static Sampler *create(const Model *model, const SamplerOptions *options) {
   Frontier *frontier = NEW(Frontier, 1);
+  const bool has_colours = model->sites == SITES_COLOURS;
   if (model_is_field(model))
     frontier->grid = field_grid_create(model, options->bias);
-  frontier->head = frontier->grid  ? SIMD(frontier_field_head)(frontier->grid)
-                   : model->states ? SIMD(frontier_potts_head)(model)
-                                   : SIMD(frontier_ising_head)(model);
+  else
+    frontier->coupling = (float)(model->beta * model_neighbour_cost(model));
+  frontier->head = frontier->grid ? SIMD(frontier_field_head)(frontier->grid)
+                   : has_colours  ? SIMD(frontier_colours_head)(model->values.count)
+                                  : SIMD(frontier_signs_head)();
   frontier->net = shared_net_create(options, FRONTIER_POSITION_INPUTS + frontier->head.inputs,
                                     2 * frontier->head.outputs + frontier->head.more_outputs);
   int knots = 2;
@@ -136,16 +140,18 @@ static Sampler *create(const Model *model, const SamplerOptions *options) {
       .weight_rows = frontier->set_count * net->weight_rows,
       .matrices = matrices,
       .matrix_count = frontier->set_count * net->matrix_count,
-      .symmetric_by_construction = model->states || !options->bias,
+      .symmetric_by_construction = has_colours || !options->bias,
       .draw_fmas = model_sites(model) * net->forward_fmas,
       .train_fmas = model_sites(model) * (2 * net->forward_fmas + net->backward_fmas),
   };
   return &frontier->sampler;
 }
 
-const SamplerType frontier_type = {"frontier",
-                                   "L up to 1024, and for phi4 a field that is not nearly massless",
-                                   takes,
-                                   create,
-                                   .lends_from_side = 3,
-                                   .has_control = true};
+const SamplerType frontier_type = {
+    "frontier",
+    "a periodic square lattice of L x L sites, with L up to 1024, and either a ferromagnet of "
+    "nearest neighbours in no field, or phi4 with a field that is not nearly massless",
+    takes,
+    create,
+    .lends_from_side = 3,
+    .has_control = true};

@@ -48,7 +48,7 @@ typedef struct {
 typedef struct {
   const LanesRow *sums; /* each prefix sum takes one row for each channel */
   const Span *spans;
-  const LanesRow *drawn[4]; /* neighbours; the first is above, if that is drawn */
+  const LanesRow *drawn[FRONTIER_NEIGHBOURS]; /* neighbours; the first is above, if that is drawn */
   int drawn_count;
   LanesRow *value;
 } FrontierSite;
@@ -77,8 +77,8 @@ typedef struct {
   void (*finish)(const void *state, double *log_q);
 } FrontierHead;
 
-SIMD_DECLARE(FrontierHead, frontier_ising_head, (const Model *model));
-SIMD_DECLARE(FrontierHead, frontier_potts_head, (const Model *model));
+SIMD_DECLARE(FrontierHead, frontier_signs_head, (void));
+SIMD_DECLARE(FrontierHead, frontier_colours_head, (int colours));
 SIMD_DECLARE(FrontierHead, frontier_field_head, (const FieldGrid *grid));
 
 /* The weights at a site are a sum of sets, each as large as the net: a shared set, one for each
@@ -97,6 +97,7 @@ struct Frontier {
   FrontierHead head;
   SharedNet net; /* its outputs are the head's, then as many for the control variate */
   int set_count;
+  float coupling;  /* beta x the cost of a bond, for signs and colours */
   FieldGrid *grid; /* for a field */
 };
 

@@ -1,4 +1,4 @@
-/* Frontier's head for the Ising model. */
+/* Frontier's head for a ferromagnet of signs. */
 #include "sampler/frontier/scalar.h"
 
 #include "kernel/spin_head.h"
@@ -16,7 +16,7 @@ typedef struct {
 static void start(void *memory, const Frontier *frontier, const LanesStream *stream) {
   State *state = memory;
   spin_head_start(&state->spins, stream);
-  state->coupling = (float)(2 * frontier->sampler.model.beta);
+  state->coupling = frontier->coupling;
   state->symmetric = frontier->sampler.symmetric_by_construction;
   EACH_LANE (l)
     state->sign.lane[l] = state->symmetric ? 0 : 1; /* 0 makes the first spin a fair coin */
@@ -33,8 +33,8 @@ static void decide(void *memory, const FrontierSite *site, LanesRow *output) {
   State *state = memory;
   EACH_LANE (l)
     output->lane[l] *= OUTPUT_GAIN * state->sign.lane[l];
-  spin_head_step_among(&state->spins, state->coupling, site->drawn, site->drawn_count, output,
-                       site->value);
+  spin_head_step_among(&state->spins, state->coupling, site->drawn, site->drawn_count,
+                       FRONTIER_NEIGHBOURS - site->drawn_count, output, site->value);
   EACH_LANE (l)
     output->lane[l] *= OUTPUT_GAIN * state->sign.lane[l];
 }
@@ -50,8 +50,7 @@ static void finish(const void *state, double *log_q) {
   spin_head_finish(&((const State *)state)->spins, log_q);
 }
 
-FrontierHead SIMD(frontier_ising_head)(const Model *model) {
-  (void)model;
+FrontierHead SIMD(frontier_signs_head)(void) {
   FrontierHead head = scalar_head(1, sizeof(State));
   head.start = start;
   head.read = read_inputs;

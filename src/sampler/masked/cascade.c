@@ -36,37 +36,40 @@ static void start_work(const Sampler *sampler, bool for_training, void *work) {
 }
 
 static int copies_of(const Cascade *cascade) {
-  return lanes_has_colour_bonds(&cascade->sampler.model) ? 1 : cascade->channels;
+  return cascade->sampler.model.sites == SITES_VALUES ? cascade->channels : 1;
 }
 
 static void initialize(const Sampler *sampler, uint64_t seed, LanesRow *weights, LanesRow *scales) {
   const Cascade *cascade = (const Cascade *)sampler;
   for (int copy = 0; copy < copies_of(cascade); copy++)
     for (int k = 0; k < cascade->level_count; k++)
-      masked_net_initialize(&cascade->levels[k].net, lattice_side(&sampler->model.lattice),
-                            cascade->levels[k].lattice_sites, seed,
-                            weights + copy * cascade->colour_rows,
-                            scales + copy * cascade->colour_rows);
+      masked_net_initialize(
+          &cascade->levels[k].net, &sampler->model.lattice, cascade->levels[k].lattice_sites, seed,
+          weights + copy * cascade->colour_rows, scales + copy * cascade->colour_rows);
 }
 
 /* A net carries over to one with the same numbers of context spins and sites. */
 static bool inherit(const Sampler *sampler, LanesRow *weights, const Sampler *parent,
                     const LanesRow *parent_weights, LanesError *error) {
   const Cascade *cascade = (const Cascade *)sampler, *source = (const Cascade *)parent;
+  if (!sampler_matches_parent(sampler, parent, error))
+    return false;
   size_t copied = 0;
   for (int k = 0; k < cascade->level_count; k++) {
     for (int j = 0; j < source->level_count; j++) {
       const MaskedNet *to = &cascade->levels[k].net, *from = &source->levels[j].net;
       if (to->context != from->context || to->sites != from->sites)
         continue;
-      memcpy(weights + to->first_weight, parent_weights + from->first_weight,
-             to->weight_rows * sizeof *weights);
+      for (int copy = 0; copy < copies_of(cascade); copy++)
+        memcpy(weights + copy * cascade->colour_rows + to->first_weight,
+               parent_weights + copy * source->colour_rows + from->first_weight,
+               to->weight_rows * sizeof *weights);
       copied += to->weight_rows;
     }
   }
-  return copied > 0 ||
-         LANES_FAIL(error, LANES_BAD_INPUT, "none of its weights for L = %d apply at L = %d",
-                    lattice_side(&parent->model.lattice), lattice_side(&sampler->model.lattice));
+  return copied > 0 || LANES_FAIL(error, LANES_BAD_INPUT, "none of its weights for %s apply at %s",
+                                  lattice_text(&parent->model.lattice).text,
+                                  lattice_text(&sampler->model.lattice).text);
 }
 
 static void draw_rest(const Sampler *sampler, const LanesRow *weights, const LanesStream *stream,
@@ -106,15 +109,19 @@ static const SamplerOps cascade_ops = {
 };
 
 Cascade *cascade_create(const Model *model, const SamplerOptions *options) {
+  const bool has_signs = model->sites == SITES_SIGNS;
   Cascade *cascade = NEW(Cascade, 1);
   cascade->sampler = (Sampler){
       .ops = &cascade_ops,
       .model = *model,
       /* An odd activation and no biases make every logit odd in the spins. */
-      .symmetric_by_construction =
-          model->states || (options->activation == ACTIVATION_TANH && !options->bias),
+      .symmetric_by_construction = model->sites == SITES_COLOURS ||
+                                   (has_signs && model->has_flip &&
+                                    options->activation == ACTIVATION_TANH && !options->bias),
   };
-  cascade->channels = MAX(model->states, 1);
+  cascade->channels = has_signs ? 1 : model->values.count;
+  for (int c = 0; c < model->values.count; c++)
+    cascade->converts |= model->values.of[c] != cascade_label(cascade, c);
   cascade->region_count = 1;
   return cascade;
 }

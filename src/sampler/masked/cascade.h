@@ -1,9 +1,9 @@
 /* A sampler made of masked nets that run in turn, each at one or more places on the lattice.
  * van, han and the conditional nets differ only in the levels that they add.
  *
- * For Potts, the same net runs once for each colour, sees only which sites have that colour, and
- * gives its logit. So q is symmetric under every permutation of the colours. In a model without
- * that symmetry each colour has its own copy of the weights. */
+ * For more than two values, a net runs once for each, sees which sites have that value, and gives
+ * its logit. Colours share the weights, so q is symmetric under every permutation of them. Other
+ * values each have their own copy. */
 #ifndef LANES_SAMPLER_MASKED_CASCADE_H
 #define LANES_SAMPLER_MASKED_CASCADE_H
 
@@ -28,9 +28,15 @@ typedef struct {
   CascadeLevel *levels;
   int level_count, region_count;
   int channels;          /* passes in one use of a net */
+  bool converts;         /* the sites hold other values than their labels */
   size_t colour_rows;    /* from one colour's weights to the next; 0 if they share them */
   size_t largest_record; /* of one use */
 } Cascade;
+
+/* What the heads call the value at that place in the list. */
+static inline float cascade_label(const Cascade *cascade, int colour) {
+  return (float)(cascade->channels == 1 ? 1 - 2 * colour : colour + 1);
+}
 
 typedef struct {
   int region;

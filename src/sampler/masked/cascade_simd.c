@@ -72,46 +72,84 @@ ALWAYS_INLINE void advance(const MaskedNet *net, int site, const LanesRow *weigh
 
 /* One use of a net. Its channels' records follow one another. */
 typedef struct {
+  const Cascade *cascade;
   const MaskedNet *net;
   const int *lattice_sites;
   LanesRow *lattice, *records;
   int channels;
   size_t colour_rows;
-  ColourLaw law; /* its count is 0 for spins */
 } Use;
+
+/* From the model's values to the heads' labels, or back. */
+static void convert(const Cascade *cascade, bool to_labels, const LanesRow *from, LanesRow *to) {
+  const SiteValues *values = &cascade->sampler.model.values;
+  LanesRow result = {0};
+  for (int c = 0; c < values->count; c++) {
+    const float value = (float)values->of[c], label = cascade_label(cascade, c);
+    const float before = to_labels ? value : label, after = to_labels ? label : value;
+    EACH_LANE (l)
+      result.lane[l] = from->lane[l] == before ? after : result.lane[l];
+  }
+  *to = result;
+}
 
 /* A colour's input has mean zero, and is +-1 if there are two. */
 ALWAYS_INLINE void show_site(const Use *use, int place) {
   const LanesRow *site = &use->lattice[use->lattice_sites[place]];
   LanesRow *input = use->records + use->net->biased + place;
-  const float other = use->law.count ? -2 / (float)use->law.count : 0;
-  if (!use->law.count)
-    *input = *site;
-  for (int c = 0; c < use->law.count; c++, input += use->net->record_rows) {
+  if (use->channels == 1) {
+    if (use->cascade->converts)
+      convert(use->cascade, true, site, input);
+    else
+      *input = *site;
+    return;
+  }
+  const float other = -2 / (float)use->channels;
+  for (int c = 0; c < use->channels; c++, input += use->net->record_rows) {
+    const float value = (float)use->cascade->sampler.model.values.of[c];
     EACH_LANE (l)
-      input->lane[l] = site->lane[l] == (float)(c + 1) ? 2 + other : other;
+      input->lane[l] = site->lane[l] == value ? 2 + other : other;
   }
 }
 
-ALWAYS_INLINE void decide(const Use *use, int site, SpinHead *head, LanesRow *logit) {
+/* Draws or scores the site's label, and replaces each output by d log q / d output. */
+ALWAYS_INLINE void step(const Use *use, int site, SpinHead *head, LanesRow *outputs,
+                        LanesRow *label) {
   const MaskedNet *net = use->net;
-  LanesRow *value = &use->lattice[use->lattice_sites[net->context + site]];
-  const LanesRow *drawn[4];
-  int count = 0;
-  for (; count < 4 && net->drawn_neighbours[site][count] >= 0; count++)
-    drawn[count] = &use->lattice[use->lattice_sites[net->drawn_neighbours[site][count]]];
-  if (use->law.count) {
-    LanesRow logits[MAX_VALUES];
-    for (int c = 0; c < use->channels; c++)
-      logits[c] = logit[c * net->record_rows];
-    SIMD(colour_head_step)(head, &use->law, drawn, count, logits, value);
-    for (int c = 0; c < use->channels; c++)
-      logit[c * net->record_rows] = logits[c];
-  } else if (net->uses_neighbours) {
-    spin_head_step_among(head, net->coupling, drawn, count, logit, value);
-  } else {
-    spin_head_step(head, logit, value);
+  const SiteNeighbours *near = &net->neighbours[site];
+  const LanesRow *drawn[MAX_NEIGHBOURS];
+  LanesRow slopes[MAX_VALUES];
+  for (int k = 0; k < near->drawn_count; k++)
+    drawn[k] = &use->lattice[use->lattice_sites[near->drawn[k]]];
+  if (net->head == HEAD_TERMS)
+    SIMD(site_terms_logits)(&net->terms, site, use->lattice_sites, use->lattice, outputs, slopes);
+  if (use->channels > 1)
+    SIMD(colour_head_step)(head, &net->laws[near->count], drawn, near->drawn_count, outputs, label);
+  else if (net->head == HEAD_BONDS)
+    spin_head_step_among(head, net->coupling, drawn, near->drawn_count,
+                         near->count - near->drawn_count, outputs, label);
+  else
+    spin_head_step(head, outputs, label);
+  for (int c = 0; net->head == HEAD_TERMS && c < use->channels; c++) {
+    EACH_LANE (l)
+      outputs[c].lane[l] *= slopes[c].lane[l];
   }
+}
+
+ALWAYS_INLINE void decide(const Use *use, int site, SpinHead *head, LanesRow *output) {
+  const size_t apart = use->net->record_rows;
+  const bool converts = use->cascade->converts, gathers = use->channels > 1;
+  LanesRow *value = &use->lattice[use->lattice_sites[use->net->context + site]];
+  LanesRow label, outputs[MAX_VALUES];
+  if (converts)
+    convert(use->cascade, true, value, &label);
+  for (int c = 0; gathers && c < use->channels; c++)
+    outputs[c] = output[c * apart];
+  step(use, site, head, gathers ? outputs : output, converts ? &label : value);
+  for (int c = 0; gathers && c < use->channels; c++)
+    output[c * apart] = outputs[c];
+  if (converts)
+    convert(use->cascade, false, &label, value);
 }
 
 static void net_forward(const Use *use, const LanesRow *weights, const bool *held, SpinHead *head) {
@@ -147,13 +185,13 @@ void SIMD(cascade_forward)(const Cascade *cascade, const LanesRow *weights,
     const CascadeLevel *level = &cascade->levels[k];
     const MaskedNet *net = &level->net;
     const bool keep = work->keeps_records && net->link_count > 0;
-    Use use = {net,
+    Use use = {cascade,
+               net,
                level->lattice_sites + level->starts[work->region] * (net->context + net->sites),
                tile->sites,
                work->rows,
                cascade->channels,
-               cascade->colour_rows,
-               colour_law(&cascade->sampler.model, net->uses_neighbours)};
+               cascade->colour_rows};
     for (int i = 0; i < cascade_uses(level, work->region);
          i++, use.lattice_sites += net->context + net->sites) {
       if (keep) {

@@ -2,12 +2,18 @@
  * draws the lines that cut the torus into four squares. Then one net per level draws the cross in
  * each square given its border, which leaves four smaller squares. The last are single sites. */
 #include "base/base.h"
-#include "lattice/lattice.h"
+#include "model/bonds.h"
 #include "sampler/masked/cascade.h"
 
 static bool takes(const Model *model) {
-  return lanes_has_colour_bonds(model) && lattice_side(&model->lattice) >= 4 &&
-         (lattice_side(&model->lattice) & (lattice_side(&model->lattice) - 1)) == 0;
+  const int L = lattice_side(&model->lattice);
+  return lattice_is_square_torus(&model->lattice) && model_is_neighbour_ferromagnet(model) &&
+         L >= 4 && (L & (L - 1)) == 0;
+}
+
+static int site_at(int L, int x, int y) {
+  const Lattice torus = lattice_square_torus(L);
+  return lattice_site_at(&torus, (Offset){{x, y}});
 }
 
 static void add_top(Cascade *cascade, const SamplerOptions *options, int L) {
@@ -16,10 +22,10 @@ static void add_top(Cascade *cascade, const SamplerOptions *options, int L) {
   for (int line = 0; line < L; line += L / 2) {
     for (int x = 0; x < L; x++)
       if (line == 0 || x != 0)
-        *next++ = lattice_site(L, x, line);
+        *next++ = site_at(L, x, line);
     for (int y = 1; y < L; y++)
       if (line == 0 || y != L / 2)
-        *next++ = lattice_site(L, line, y);
+        *next++ = site_at(L, line, y);
   }
   cascade_add_level(cascade, options, 0, count, 1, sites);
 }
@@ -28,19 +34,19 @@ static void add_top(Cascade *cascade, const SamplerOptions *options, int L) {
  * border lines are `side` apart. Corners touch no inner site and are left out. */
 static int *list_square(int L, int x, int y, int side, int *next) {
   for (int i = 1; i < side; i++)
-    *next++ = lattice_site(L, x + i, y);
+    *next++ = site_at(L, x + i, y);
   for (int i = 1; i < side; i++)
-    *next++ = lattice_site(L, x + side, y + i);
+    *next++ = site_at(L, x + side, y + i);
   for (int i = 1; i < side; i++)
-    *next++ = lattice_site(L, x + side - i, y + side);
+    *next++ = site_at(L, x + side - i, y + side);
   for (int i = 1; i < side; i++)
-    *next++ = lattice_site(L, x, y + side - i);
+    *next++ = site_at(L, x, y + side - i);
   const int middle = side / 2;
   for (int i = 1; i < side; i++)
-    *next++ = lattice_site(L, x + i, y + middle);
+    *next++ = site_at(L, x + i, y + middle);
   for (int i = 1; i < side; i++)
     if (i != middle)
-      *next++ = lattice_site(L, x + middle, y + i);
+      *next++ = site_at(L, x + middle, y + i);
   return next;
 }
 
@@ -62,5 +68,7 @@ static Sampler *create(const Model *model, const SamplerOptions *options) {
   return cascade_finish(cascade);
 }
 
-const SamplerType han_type = {"han", "ising or potts, with L a power of two from 4 up", takes,
-                              .create = create, .lends_from_side = 8};
+const SamplerType han_type = {"han",
+                              "a ferromagnet of nearest neighbours in no field, on a periodic "
+                              "square lattice of L x L sites, with L a power of two from 4 up",
+                              takes, .create = create, .lends_from_side = 8};

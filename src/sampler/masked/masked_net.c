@@ -3,7 +3,7 @@
 
 #include "base/base.h"
 #include "kernel/random.h"
-#include "lattice/lattice.h"
+#include "model/bonds.h"
 
 #include <math.h>
 
@@ -49,22 +49,43 @@ static void add_link(MaskedNet *net, int from, int to) {
   }
 }
 
-static void find_drawn_neighbours(MaskedNet *net, const Model *model, const int *lattice_sites) {
-  int *order = NEW(int, model_sites(model)); /* counted from 1; 0 is not drawn yet */
-  for (int i = 0; i < net->context + net->sites; i++) {
-    order[lattice_sites[i]] = i + 1;
-    if (i < net->context)
-      continue;
-    int *list = net->drawn_neighbours[i - net->context], count = 0;
-    for (int direction = 0; direction < 4; direction++) {
-      const int drawn =
-          order[lattice_neighbour(lattice_side(&model->lattice), lattice_sites[i], direction)];
-      list[direction] = -1;
-      if (drawn && net->uses_neighbours)
-        list[count++] = drawn - 1;
-    }
+MaskedHead masked_head_of(const Model *model) {
+  if (model_is_neighbour_ferromagnet(model))
+    return HEAD_BONDS;
+  return model_has_terms(model) && model->sites != SITES_COLOURS ? HEAD_TERMS : HEAD_PLAIN;
+}
+
+static SiteNeighbours neighbours_of(const Lattice *lattice, int site, const int *places) {
+  SiteNeighbours found = {0};
+  for (int direction = 0; direction < 2 * lattice_bond_count(lattice); direction++) {
+    const int other = lattice_neighbour(lattice, site, direction);
+    found.count += other != OUTSIDE;
+    if (other != OUTSIDE && places[other])
+      found.drawn[found.drawn_count++] = places[other] - 1;
   }
-  free(order);
+  return found;
+}
+
+static void prepare_head(MaskedNet *net, const Model *model, const int *lattice_sites) {
+  net->neighbours = NEW(SiteNeighbours, net->sites);
+  net->laws[0] = colour_law_softmax(model->values.count);
+  if (net->head == HEAD_TERMS)
+    net->terms = site_terms_create(model, net->sites);
+  if (net->head == HEAD_BONDS) {
+    net->coupling = (float)(model->beta * model_neighbour_cost(model));
+    for (int count = 0; count <= MAX_NEIGHBOURS; count++)
+      net->laws[count] = colour_law_among(model->values.count, net->coupling, count);
+  }
+  int *places = NEW(int, model_sites(model)); /* counted from 1; 0 is not drawn yet */
+  for (int place = 0; place < net->context + net->sites; place++) {
+    const int site = place - net->context;
+    if (site >= 0 && net->head == HEAD_BONDS)
+      net->neighbours[site] = neighbours_of(&model->lattice, lattice_sites[place], places);
+    if (site >= 0 && net->head == HEAD_TERMS)
+      site_terms_add(&net->terms, &model->lattice, site, lattice_sites[place], places);
+    places[lattice_sites[place]] = place + 1;
+  }
+  free(places);
 }
 
 void masked_net_create(MaskedNet *net, const Model *model, const SamplerOptions *options,
@@ -74,11 +95,9 @@ void masked_net_create(MaskedNet *net, const Model *model, const SamplerOptions 
       .sites = sites,
       .depth = MAX(options->depth, 1),
       .activation = options->activation,
-      .constant = options->bias || model->states || !lanes_has_colour_bonds(model) ? 1.0F : 0.0F,
+      .constant = options->bias || model->sites != SITES_SIGNS || !model->has_flip ? 1.0F : 0.0F,
       .biased = options->depth > 0,
-      .drawn_neighbours = allocate(sites, sizeof *net->drawn_neighbours),
-      .uses_neighbours = options->neighbours && lanes_has_colour_bonds(model),
-      .coupling = (float)(2 * model->beta),
+      .head = options->neighbours ? masked_head_of(model) : HEAD_PLAIN,
       .first_weight = first_weight,
   };
   for (int index = 0; index <= net->depth; index++)
@@ -87,13 +106,14 @@ void masked_net_create(MaskedNet *net, const Model *model, const SamplerOptions 
     add_link(net, index - 1, index);
   if (options->skip && options->depth > 1)
     add_link(net, 0, net->depth);
-  find_drawn_neighbours(net, model, lattice_sites);
+  prepare_head(net, model, lattice_sites);
 }
 
 void masked_net_destroy(MaskedNet *net) {
   for (int k = 0; k < net->link_count; k++)
     free(net->links[k].panels);
-  free(net->drawn_neighbours);
+  free(net->neighbours);
+  site_terms_destroy(&net->terms);
 }
 
 size_t masked_net_matrices(const MaskedNet *net, Matrix *matrices) {
@@ -120,9 +140,9 @@ static int position_of(const MaskedNet *net, int index, int unit, const int *lat
 
 /* Couplings between distant sites end up small, so they start as 1/r^2 and move as 1/r. Otherwise
  * their gradient noise, by sheer number, swamps the few weights that matter. */
-static void initialize_panel(const MaskedNet *net, const MaskedLink *link, int p, int L,
-                             const int *lattice_sites, uint64_t seed, LanesRow *weights,
-                             LanesRow *scales) {
+static void initialize_panel(const MaskedNet *net, const MaskedLink *link, int p,
+                             const Lattice *lattice, const int *lattice_sites, uint64_t seed,
+                             LanesRow *weights, LanesRow *scales) {
   const MaskedPanel *panel = &link->panels[p];
   const bool hidden = link->to < net->depth;
   weights += panel->weights;
@@ -136,7 +156,7 @@ static void initialize_panel(const MaskedNet *net, const MaskedLink *link, int p
     double norm = 1e-30;
     for (int source = 0; source < reach; source++) {
       const int there = position_of(net, link->from, source, lattice_sites);
-      const int squared = there < 0 ? 1 : MAX(1, lattice_distance_squared(L, here, there));
+      const int squared = there < 0 ? 1 : MAX(1, lattice_distance_squared(lattice, here, there));
       scales[source].lane[l] = (float)(1 / sqrt(squared));
       norm += 1 / ((double)squared * squared);
     }
@@ -147,8 +167,8 @@ static void initialize_panel(const MaskedNet *net, const MaskedLink *link, int p
   }
 }
 
-void masked_net_initialize(const MaskedNet *net, int L, const int *lattice_sites, uint64_t seed,
-                           LanesRow *weights, LanesRow *scales) {
+void masked_net_initialize(const MaskedNet *net, const Lattice *lattice, const int *lattice_sites,
+                           uint64_t seed, LanesRow *weights, LanesRow *scales) {
   for (int index = 1; index < net->depth && net->activation == ACTIVATION_PRELU; index++) {
     const MaskedLayer *layer = &net->layers[index];
     for (int unit = net->biased; unit < layer->units; unit++) {
@@ -159,6 +179,6 @@ void masked_net_initialize(const MaskedNet *net, int L, const int *lattice_sites
   for (const MaskedLink *link = net->links; link < net->links + net->link_count; link++) {
 #pragma omp parallel for schedule(dynamic)
     for (int p = 0; p < link->panel_count; p++)
-      initialize_panel(net, link, p, L, lattice_sites, seed, weights, scales);
+      initialize_panel(net, link, p, lattice, lattice_sites, seed, weights, scales);
   }
 }

@@ -7,9 +7,29 @@
 #ifndef LANES_SAMPLER_MASKED_MASKED_NET_H
 #define LANES_SAMPLER_MASKED_MASKED_NET_H
 
+#include "kernel/colour_law.h"
+#include "sampler/masked/site_terms.h"
 #include "sampler/sampler.h"
 
 enum { MASKED_MAX_DEPTH = 16 };
+
+_Static_assert((int)MAX_VALUES <= HEAD_MAX_COLOURS && (int)MAX_NEIGHBOURS <= HEAD_MAX_NEIGHBOURS,
+               "the heads have room for every model");
+
+/* What enters a site's logits besides the net's outputs. */
+typedef enum {
+  HEAD_PLAIN, /* nothing */
+  HEAD_BONDS, /* the neighbours in a neighbour ferromagnet */
+  HEAD_TERMS, /* the clusters of any other model of signs or values */
+} MaskedHead;
+
+/* The one that `neighbours` turns on. */
+MaskedHead masked_head_of(const Model *model);
+
+typedef struct {
+  int drawn_count, count;
+  int drawn[MAX_NEIGHBOURS]; /* as places in `lattice_sites` */
+} SiteNeighbours;
 
 typedef struct {
   int leading, per_site, units;
@@ -41,10 +61,11 @@ typedef struct {
   MaskedLayer layers[MASKED_MAX_DEPTH + 1];
   MaskedLink links[MASKED_MAX_DEPTH + 1]; /* ordered by destination */
   int link_count;
-  int (*drawn_neighbours)[4]; /* of each site, as places in `lattice_sites`; -1 ends a shorter list
-                               */
-  bool uses_neighbours;
-  float coupling; /* their weight in the logit */
+  MaskedHead head;
+  SiteNeighbours *neighbours;         /* of each site; it has none unless the head is HEAD_BONDS */
+  float coupling;                     /* beta x the cost of a bond */
+  ColourLaw laws[MAX_NEIGHBOURS + 1]; /* by the number of neighbours */
+  SiteTerms terms;                    /* for HEAD_TERMS */
   size_t first_weight, weight_rows, record_rows;
   double forward_fmas, backward_fmas;
 } MaskedNet;
@@ -58,8 +79,8 @@ void masked_net_destroy(MaskedNet *net);
 /* Lists the net's matrices, unless `matrices` is NULL, and returns their number. */
 size_t masked_net_matrices(const MaskedNet *net, Matrix *matrices);
 
-void masked_net_initialize(const MaskedNet *net, int L, const int *lattice_sites, uint64_t seed,
-                           LanesRow *weights, LanesRow *scales);
+void masked_net_initialize(const MaskedNet *net, const Lattice *lattice, const int *lattice_sites,
+                           uint64_t seed, LanesRow *weights, LanesRow *scales);
 
 /* How many units of the link's source the units of `site` see; site -1 is the leading units. */
 static inline int masked_reach(const MaskedNet *net, const MaskedLink *link, int site) {

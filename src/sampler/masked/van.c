@@ -3,9 +3,14 @@
 #include "base/base.h"
 #include "sampler/masked/cascade.h"
 
-/* Above that side, even one layer has more weights than a net may. */
+/* On more sites, even one layer has more weights than a net may. */
 static bool takes(const Model *model) {
-  return !model_is_field(model) && lattice_side(&model->lattice) <= 152;
+  return !model_is_field(model) && model_sites(model) <= 152 * 152;
+}
+
+/* Its cost for a sample grows as the square of the number of sites. */
+static bool suits(const Model *model) {
+  return model_sites(model) <= 144;
 }
 
 static Sampler *create(const Model *model, const SamplerOptions *options) {
@@ -18,4 +23,6 @@ static Sampler *create(const Model *model, const SamplerOptions *options) {
   return cascade_finish(cascade);
 }
 
-const SamplerType van_type = {"van", "a model of spins with L up to 152", takes, .create = create};
+const SamplerType van_type = {
+    "van", "a model of spins with at most 23104 sites, which is L = 152 in two dimensions", takes,
+    create, .suits = suits};
