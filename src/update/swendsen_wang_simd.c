@@ -69,7 +69,8 @@ ALWAYS_INLINE uint64_t gather_bits(const uint8_t *bytes, int bit) {
 }
 
 /* Of the bonds between two runs, only the first counts. A sum's carry finds the later ones. */
-static void join_part(HelixPart part, BondBits bonds, bool has_runs, SwendsenWangWork *work) {
+ALWAYS_INLINE void join_part(HelixPart part, BondBits bonds, bool has_runs,
+                             SwendsenWangWork *work) {
   int32_t *parents = work->parents;
   for (int first = part.first; first < part.end; first += 64) {
     uint64_t made = gather_bits(bonds.bytes + first, bonds.bit);
@@ -102,7 +103,7 @@ static void find_clusters(int sites, const uint8_t *colours, SwendsenWangWork *w
   for (int step = has_runs; step < work->count; step++)
     join_part(work->helices[step].parts[0], bits_of(work, step), has_runs, work);
   for (int step = 0; step < work->count; step++) {
-    join_part(work->helices[step].parts[1], bits_of(work, step), has_runs, work);
+    join_part(work->helices[step].parts[1], bits_of(work, step), false, work);
     join_seams(&work->helices[step], bits_of(work, step), work->parents);
   }
 }

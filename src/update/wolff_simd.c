@@ -17,6 +17,9 @@ static uint32_t next_word(Supply *supply) {
   return supply->words.flat[supply->words_used++];
 }
 
+/* As wide as a pointer, which spares the inner loop a conversion. */
+static const ptrdiff_t bit_counts[PATTERNS] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+
 static void draw_patterns(Supply *supply, WolffWork *work) {
   for (int g = 0; g * GROUP_BONDS < work->directions; g++)
     SIMD(bond_patterns)(&work->groups[g].law, supply->stream, supply->blocks++,
@@ -47,9 +50,9 @@ ALWAYS_INLINE int flip_cluster(int directions, int32_t seed, uint8_t after,
       int equal = (here[all[0]] == before) + 2 * (here[all[1]] == before);
       if (g * GROUP_BONDS + 2 < directions)
         equal += 4 * ((here[all[2]] == before) + 2 * (here[all[3]] == before));
-      const int joined = equal & group->patterns[used] & -fresh;
+      const size_t joined = equal & group->patterns[used] & -fresh;
       *(Steps *)tail = steps[joined] + site;
-      tail += 0x4332322132212110 >> 4 * joined & 7; /* the number of its bits */
+      tail += bit_counts[joined];
     }
     size += fresh;
   }
