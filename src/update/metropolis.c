@@ -2,6 +2,7 @@
 
 #include "model/energy_scales.h"
 #include "update/metropolis_sweep.h"
+#include "update/sweeps.h"
 
 #include <string.h>
 
@@ -46,7 +47,7 @@ static void sweep(const Model *model, const UpdateCall *call, void *state, void 
   if (!model_is_local(model))
     metropolis_path_energy(model, state, h);
   MetropolisWork *own = seeded(work, &call->stream);
-  for (int64_t k = 0; k < call->sweeps; k++)
+  for (int64_t k = 0; sweep_is_due(call, k); k++)
     SIMD(metropolis_sweep)(model, own, model->beta, state, h);
 }
 

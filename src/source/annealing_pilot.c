@@ -1,0 +1,79 @@
+#include "source/annealing_pilot.h"
+
+#include "source/annealing_run.h"
+#include "store/samples.h"
+
+#include <math.h>
+
+enum { FIRST_SWEEPS = 64, MOST_SWEEPS = 1 << 15, FEWEST_TRIALS = 2 };
+/* The variance of a population's ln Z is about one over its families. */
+static const double ENOUGH_FAMILIES = 40;
+/* In one population: some seconds' worth. */
+static const double MOST_UPDATES = 0x1p35;
+/* Fewer members measure a variance poorly, but a huge lattice has no room for more than a tile. */
+enum { USUAL_SIZE = 128, HUGE_SITES = 1 << 16 };
+
+int pilot_size(const Job *job) {
+  const int fewest = model_sites(&job->model) < HUGE_SITES ? USUAL_SIZE : LANES_TILE;
+  return (int)MAX(job->sample.population, fewest);
+}
+
+double pilot_target(const Job *job) {
+  return fmin(ENOUGH_FAMILIES, pilot_size(job) / 3.0);
+}
+
+/* Without terms, each update measures the whole lattice. */
+static double most_sweeps(const Job *job) {
+  const double sites = model_sites(&job->model);
+  const double updates = pilot_size(job) * sites * (model_is_local(&job->model) ? 1 : sites);
+  return fmin(MOST_UPDATES / updates, MOST_SWEEPS);
+}
+
+static AnnealingSchedule first_schedule(const Job *job, const Population *population) {
+  const double end = job->model.beta;
+  double variance = 0; /* of H: half the mean square of a difference */
+  for (int i = 1; i < population->size; i++)
+    variance += pow(population->h[i] - population->h[i - 1], 2) / (2 * (population->size - 1));
+  const double scale = variance > 0 ? sqrt(model_sites(&job->model) / variance) : 1;
+  const int64_t most = job->sample.sweeps != AUTOMATIC ? job->sample.sweeps
+                       : end > 0                       ? FIRST_SWEEPS
+                                                       : 1;
+  return annealing_schedule_guess(end, scale, MIN(FIRST_SWEEPS, most), annealing_resamples(job));
+}
+
+/* Sweeps that the job gives are approached in large steps, which only serve to place the knots. */
+static double next_sweeps(const Job *job, const Pilot *pilot) {
+  if (job->sample.sweeps != AUTOMATIC)
+    return fmin(4 * pilot->sweeps, (double)job->sample.sweeps);
+  const bool doubles = pilot->families < pilot_target(job) && 2 * pilot->sweeps <= most_sweeps(job);
+  return (1 + doubles) * pilot->sweeps;
+}
+
+static void take_examples(const Population *population, float *examples) {
+  for (int k = 0; k < EXAMPLE_COUNT; k++) {
+    const int member = k * population->size / EXAMPLE_COUNT;
+    const LanesRow *sites = population_tile(population, member / LANES_TILE);
+    for (int site = 0; site < model_sites(population->model); site++)
+      *examples++ = sites[site].lane[member % LANES_TILE];
+  }
+}
+
+bool pilot_try(const Job *job, int64_t trial, Pilot *pilot, float *examples) {
+  Population *population = population_create(&job->model, pilot_size(job));
+  population_start(population, job->seed, LANES_FOR_PILOT, trial);
+  const AnnealingSchedule tried = trial == 0 ? first_schedule(job, population) : pilot->schedule;
+  KnotSums sums[MAX_KNOTS];
+  double variances[MAX_KNOTS];
+  const bool is_whole = annealing_run(population, &tried, sums, variances);
+  if (is_whole) {
+    take_examples(population, examples);
+    pilot->sweeps = tried.sweeps;
+    pilot->families = population_families(population);
+    const double sweeps = next_sweeps(job, pilot);
+    pilot->is_done = sweeps == tried.sweeps && trial + 1 >= FEWEST_TRIALS;
+    pilot->schedule =
+        annealing_schedule_refine(&tried, variances, (int64_t)sweeps, annealing_resamples(job));
+  }
+  population_destroy(population);
+  return is_whole;
+}
