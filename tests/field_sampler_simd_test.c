@@ -1,4 +1,5 @@
 /* What only the samplers of a field must pass. */
+#include "model/field.h"
 #include "sampler/flow/flow.h"
 #include "subject.h"
 
@@ -156,7 +157,7 @@ static double weighted_log_w(Subject *s, const LanesRow *c) {
 
 static void add_pathwise(Subject *s, Estimator estimator, const LanesRow *c, LanesRow *gradient) {
   LanesRow force[36];
-  s->job.model.type->force(&s->job.model, s->tile.sites, force);
+  SIMD(field_force)(&s->job.model, s->tile.sites, force);
   s->sampler->ops->add_pathwise_gradient(s->sampler, s->weights, estimator, c, force, gradient,
                                          s->work);
 }

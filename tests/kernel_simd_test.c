@@ -4,7 +4,6 @@
 #include "kernel/elementary.h"
 #include "kernel/random.h"
 #include "kernel/winograd.h"
-#include "lattice/lattice.h"
 #include "train/exact_sum.h"
 
 #include <Random123/philox.h>
@@ -140,7 +139,7 @@ static void convolutions_follow_their_definition(void **state) {
       double expected = 0;
       for (int i = 0; i < TAPS * near; i++) {
         const int tap = i / near,
-                  from = lattice_site(L, site % L + tap % 3 - 1, site / L + tap / 3 - 1);
+                  from = (site / L + tap / 3 - 1 + L) % L * L + (site + tap % 3 - 1 + L) % L;
         expected += (double)weights[i].lane[row % wide] * field[from * near + i % near].lane[l];
       }
       assert_near(whole[row].lane[l], expected, 1e-4);

@@ -1,11 +1,16 @@
 /* What every neural sampler must pass. Each one in sampler_types is tested with its defaults,
- * and with every variant below that names it or no sampler. */
+ * and with every variant below that names it or no sampler. van also meets random lattices and
+ * terms. */
 #include "subject.h"
 
-#include "lattice/lattice.h"
+#include "sampler/averaged.h"
+#include "sampler/masked/cascade.h"
 
 #define ISING "ising, beta: 0.3"
 #define POTTS(Q) "potts, beta: 0.6, states: " #Q
+#define SPIN_ONE                                                                                   \
+  "spins, beta: 0.5, values: [-1, 0, 1], terms: {pair: {J: 1, clusters: [[[0, 0], [1, 0]], [[0, "  \
+  "0], [0, 1]]]}, crystal: {J: -1, clusters: [[[0, 0], [0, 0]]]}}"
 #define PHI4 "phi4, m2: -4, lambda: 6"
 
 static const struct {
@@ -23,6 +28,9 @@ static const struct {
     {NULL, "symmetry: [z2, reflections, rotations]", ISING},
     {NULL, "symmetry: [translations], translation_step: 2", ISING},
     {NULL, "bias: yes", ISING},
+    {NULL, "", ISING ", J: 0.6"},
+    {NULL, "", ISING ", field: 0.5"},
+    {NULL, "symmetry: [z2]", SPIN_ONE},
     {"frontier", "depth: 1", ISING},
     {"frontier", "depth: 4, width: 40, inner_width: 33", ISING},
     {"van", "depth: 1, symmetry: translations-y", ISING},
@@ -40,13 +48,13 @@ static bool fits(void **state, int L) {
 enum { STATES = 1 << 16 };
 
 static int colours_of(const Subject *s) {
-  return s->job.model.type->colour_count(&s->job.model);
+  return s->job.model.values.count;
 }
 
 /* The largest lattice whose configurations can be listed, or 0. */
 static int listable_side(void **state, int largest) {
   const Job job = job_of("model: {name: %s, L: 4}", ((const Case *)*state)->model);
-  const int colours = job.model.type->colour_count(&job.model);
+  const int colours = job.model.values.count;
   for (int L = largest; L >= 3; L--)
     if (fits(state, L) && pow(colours, L * L) <= STATES)
       return L;
@@ -58,7 +66,7 @@ static int number_of(const Subject *s, const bool *held, int l) {
   int number = 0;
   for (int site = s->sites - 1; site >= 0; site--) {
     int colour = 0;
-    while ((float)s->job.model.type->colour_value(colour) != s->tile.sites[site].lane[l])
+    while ((float)s->job.model.values.of[colour] != s->tile.sites[site].lane[l])
       colour++;
     number = held && held[site] ? number : number * colours_of(s) + colour;
   }
@@ -77,32 +85,39 @@ static double *all_probabilities(Subject *s) {
   return q;
 }
 
+static void assert_q_sums_to_one(Subject *s) {
+  double *q = all_probabilities(s), total = 0;
+  for (int i = 0; i < STATES; i++)
+    total += q[i];
+  assert_near(total, 1, 1e-10);
+  free(q);
+}
+
 static void q_sums_to_one(void **state) {
   for (int L = listable_side(state, 4); L > 0; L = listable_side(state, L - 1)) {
     Subject s = subject_of(state, L, false);
-    double *q = all_probabilities(&s), total = 0;
-    for (int i = 0; i < STATES; i++)
-      total += q[i];
-    assert_near(total, 1, 1e-10);
-    free(q);
+    assert_q_sums_to_one(&s);
     subject_destroy(&s);
   }
 }
 
+static void assert_draws_follow_q(Subject *s, int draws) {
+  double *q = all_probabilities(s), *seen = NEW(double, STATES);
+  for (int first = 0; first < draws; first += LANES_TILE) {
+    draw(s, first);
+    for (int l = 0; l < LANES_TILE; l++)
+      seen[number_of(s, NULL, l)]++;
+  }
+  assert_counts_follow(seen, q, STATES, draws);
+  free(seen);
+  free(q);
+}
+
 static void draws_follow_q(void **state) {
-  enum { DRAWS = 1 << 19 };
   if (!listable_side(state, 4))
     skip(); /* the test with held sites covers these */
   Subject s = subject_of(state, listable_side(state, 4), false);
-  double *q = all_probabilities(&s), *seen = NEW(double, STATES);
-  for (int first = 0; first < DRAWS; first += LANES_TILE) {
-    draw(&s, first);
-    for (int l = 0; l < LANES_TILE; l++)
-      seen[number_of(&s, NULL, l)]++;
-  }
-  assert_counts_follow(seen, q, STATES, DRAWS);
-  free(seen);
-  free(q);
+  assert_draws_follow_q(&s, 1 << 19);
   subject_destroy(&s);
 }
 
@@ -166,7 +181,7 @@ static void q_has_the_symmetries_asked_for(void **state) {
   };
   Subject s = subject_of(state, L, false);
   for (size_t k = 0; k < COUNT_OF(moves); k++) {
-    if (!(s.job.sampler.symmetry & moves[k].flag))
+    if (!(s.job.sampler.symmetry & moves[k].flag) || (moves[k].sign < 0 && !s.job.model.has_flip))
       continue;
     draw(&s, 0);
     const LanesTile drawn = s.tile;
@@ -174,8 +189,9 @@ static void q_has_the_symmetries_asked_for(void **state) {
     memcpy(before, s.tile.sites, sizeof before);
     for (int site = 0; site < L * L; site++) {
       const int x = site % L, y = site / L;
-      const int from = lattice_site(L, moves[k].xx * x + moves[k].xy * y + moves[k].dx,
-                                    moves[k].yx * x + moves[k].yy * y + moves[k].dy);
+      const int from = lattice_site_at(&s.job.model.lattice,
+                                       (Offset){{moves[k].xx * x + moves[k].xy * y + moves[k].dx,
+                                                 moves[k].yx * x + moves[k].yy * y + moves[k].dy}});
       for (int l = 0; l < LANES_TILE; l++)
         s.tile.sites[site].lane[l] = (float)moves[k].sign * before[from].lane[l];
     }
@@ -188,7 +204,7 @@ static void q_has_the_symmetries_asked_for(void **state) {
 
 static void q_ignores_the_names_of_colours(void **state) {
   Subject s = subject_of(state, 8, false);
-  const int count = s.job.model.states;
+  const int count = s.job.model.sites == SITES_COLOURS ? colours_of(&s) : 0;
   int names[MAX_VALUES];
   for (int c = 0; c < count; c++) {
     const int other = integer_in(0, c);
@@ -214,14 +230,14 @@ static double weighted_log_q(Subject *s, const LanesRow *c) {
   return total;
 }
 
-static void check_gradient(void **state, int L) {
-  Subject s = subject_of(state, L, true);
+/* Uses up the subject. */
+static void check_gradient(Subject s) {
   LanesRow *c = gaussian_rows(1), *gradient = NEW(LanesRow, s.sampler->weight_rows);
   draw(&s, 0);
   s.sampler->ops->add_gradient(s.sampler, s.weights, &s.tile, &(Coefficients){.log_q = *c},
                                gradient, s.work);
   /* The larger ln q is, the longer a step must be to stand out from its rounding. */
-  const float step = s.job.model.states > 16 ? 2e-2F : model_is_field(&s.job.model) ? 5e-3F : 1e-3F;
+  const float step = colours_of(&s) > 16 ? 2e-2F : model_is_field(&s.job.model) ? 5e-3F : 1e-3F;
   assert_is_gradient(&s, gradient, weighted_log_q, c, step);
   free(gradient);
   free(c);
@@ -231,7 +247,7 @@ static void check_gradient(void **state, int L) {
 static void gradient_matches_differences(void **state) {
   for (size_t k = 0; k < COUNT_OF(larger_sizes); k++)
     if (fits(state, larger_sizes[k]))
-      check_gradient(state, larger_sizes[k]);
+      check_gradient(subject_of(state, larger_sizes[k], true));
 }
 
 static void held_sites_stay_and_the_rest_follows_q(void **state) {
@@ -245,7 +261,7 @@ static void held_sites_stay_and_the_rest_follows_q(void **state) {
   LanesRow given[16];
   for (int site = 0; site < 16; site++)
     for (int l = 0; l < LANES_TILE; l++)
-      given[site].lane[l] = (float)s.job.model.type->colour_value(site % 3 > 0);
+      given[site].lane[l] = (float)s.job.model.values.of[site % 3 > 0];
   for (int first = 0; s.sampler->ops->draw_rest && first < DRAWS; first += LANES_TILE) {
     memcpy(s.tile.sites, given, sizeof given);
     const LanesStream stream = {5, LANES_FOR_SAMPLING, first};
@@ -267,9 +283,252 @@ static void held_sites_stay_and_the_rest_follows_q(void **state) {
   subject_destroy(&s);
 }
 
+/* With a random choice of the symmetries that the model has. */
+static Subject random_van(int most_sites, double most_configurations, bool for_training) {
+  Job job =
+      job_of("%s\nsampler: {name: van}", random_discrete_model(most_sites, most_configurations));
+  job.sampler.neighbours = integer_in(0, 5) > 0;
+  job.sampler.bias = integer_in(0, 1);
+  job.sampler.symmetry = 0;
+  for (unsigned flag = SYMMETRY_Z2; flag <= SYMMETRY_TRANSLATIONS_Z; flag *= 2) {
+    job.sampler.symmetry |= flag;
+    if (integer_in(0, flag <= SYMMETRY_ROTATIONS ? 1 : 3) ||
+        averaged_objection(&job.model, &job.sampler))
+      job.sampler.symmetry &= ~flag;
+  }
+  return subject_of_job(&job, for_training);
+}
+
+static void van_is_a_distribution_on_any_model(void **state) {
+  (void)state;
+  for (int trial = 0; trial < 60; trial++) {
+    Subject s = random_van(12, trial % 4 ? 1 << 12 : 20000, false);
+    assert_q_sums_to_one(&s);
+    assert_draws_follow_q(&s, 1 << 15);
+    subject_destroy(&s);
+  }
+}
+
+static void van_has_its_gradient_on_any_model(void **state) {
+  (void)state;
+  for (int trial = 0; trial < 40; trial++)
+    check_gradient(random_van(30, INFINITY, true));
+}
+
+static void van_stays_finite_at_any_temperature(void **state) {
+  (void)state;
+  for (int trial = 0; trial < 90; trial++) {
+    Job job = job_of("%s\nsampler: {name: van}", random_discrete_model(64, INFINITY));
+    job.model.beta = (double[]){0, 7, 100}[trial % 3];
+    Subject s = subject_of_job(&job, true);
+    LanesRow *c = gaussian_rows(1), *gradient = NEW(LanesRow, s.sampler->weight_rows);
+    enumerate_sites(&job.model, (uint64_t)(uniform() * 0x1p62), s.tile.sites);
+    score(&s);
+    s.sampler->ops->add_gradient(s.sampler, s.weights, &s.tile, &(Coefficients){.log_q = *c},
+                                 gradient, s.work);
+    for (int l = 0; l < LANES_TILE; l++) {
+      assert_true(isfinite(s.tile.log_q[l]));
+      if (job.model.beta == 0)
+        assert_near(s.tile.log_q[l], -s.sites * log(colours_of(&s)), 1e-3);
+      for (size_t row = 0; row < s.sampler->weight_rows; row++)
+        assert_true(isfinite(gradient[row].lane[l]));
+    }
+    free(gradient);
+    free(c);
+    subject_destroy(&s);
+  }
+}
+
+/* Over the configurations whose number is `fixed`, modulo `fixed_count`. */
+static double sum_over_rest(const double *p, int count, int fixed_count, int fixed) {
+  double sum = 0;
+  for (int number = fixed; number < count; number += fixed_count)
+    sum += p[number];
+  return sum;
+}
+
+static double *boltzmann_weights(const Model *model, int count, LanesRow *sites) {
+  double *p = NEW(double, count + LANES_TILE);
+  for (int first = 0; first < count; first += LANES_TILE) {
+    Measurement measured;
+    enumerate_sites(model, first, sites);
+    model_measure(model, sites, &measured);
+    for (int l = 0; l < LANES_TILE; l++)
+      p[first + l] = exp(-model->beta * measured.energy[l]);
+  }
+  return p;
+}
+
+/* The true odds between any two values lie within what the net can say, without the quarter that
+ * the squashing adds. At the last site that leaves no room at all. */
+static void the_terms_bracket_each_true_conditional(void **state) {
+  (void)state;
+  for (int trial = 0; trial < 200; trial++) {
+    const Job job =
+        job_of("%s\nsampler: {name: van, symmetry: none}", random_discrete_model(14, 20000));
+    if (masked_head_of(&job.model) != HEAD_TERMS)
+      continue;
+    Subject s = subject_of_job(&job, false);
+    const CascadeLevel *level = ((const Cascade *)s.sampler)->levels;
+    const SiteTerms *terms = &level->net.terms;
+    const int Q = colours_of(&s), count = (int)round(pow(Q, s.sites)),
+              number = integer_in(0, count - 1);
+    double *p = boltzmann_weights(&job.model, count, s.tile.sites);
+    enumerate_sites(&job.model, number, s.tile.sites);
+    for (int site = 0, step = 1; site < s.sites; site++, step *= Q) {
+      LanesRow logits[MAX_VALUES] = {0}, slopes[MAX_VALUES];
+      const UndrawnPart *parts = terms->undrawn + site * terms->channels;
+      SIMD(site_terms_logits)(terms, site, level->lattice_sites, s.tile.sites, logits, slopes);
+      double misses[MAX_VALUES];
+      for (int c = 0; c < Q; c++) {
+        misses[c] = log(sum_over_rest(p, count, step * Q, number % step + c * step)) -
+                    (c < terms->channels ? logits[c].lane[0] - parts[c].guess : 0);
+        for (int other = 0; other < c; other++)
+          assert_near(misses[c], misses[other], MIN(terms->channels, 2) * parts->range + 1e-4);
+      }
+      assert_true(site < s.sites - 1 || parts->range == 0);
+    }
+    free(p);
+    subject_destroy(&s);
+  }
+}
+
+/* The orders are counted by hand. */
+static void symmetry_groups_follow_the_geometry(void **state) {
+  (void)state;
+  static const struct {
+    const char *model, *keys;
+    int order;
+  } cases[] = {
+      {"L: 3, dimensions: 3", "[reflections]", 8},
+      {"L: 3, dimensions: 3", "[rotations]", 24},
+      {"L: 3, dimensions: 3", "[rotations, reflections, translations-z]", 48 * 27},
+      {"shape: 3x3x4", "[rotations, translations-z], translation_step: 2", 8 * 2},
+      {"shape: 6x4", "[rotations, translations-x]", 2 * 6},
+      {"L: 4, boundary: cylinder", "[rotations, reflections, translations]", 4 * 4},
+      {"L: 4, boundary: open", "[z2, rotations, reflections], bias: yes", 2 * 8},
+      {"L: 4, lattice: triangular", "[reflections, translations-x]", 4 * 16},
+      {"L: 4, lattice: triangular, boundary: open", "[rotations]", 2},
+      {"L: 5, dimensions: 1, field: 1", "[reflections, translations]", 2 * 5},
+  };
+  for (size_t k = 0; k < COUNT_OF(cases); k++) {
+    const Job job = job_of("model: {name: " ISING ", %s}\nsampler: {name: van, symmetry: %s}",
+                           cases[k].model, cases[k].keys);
+    Sampler *inner = job.sampler.type->create(&job.model, &job.sampler);
+    const double cost = inner->draw_fmas;
+    Sampler *averaged = averaged_create(inner, &job.sampler);
+    assert_near(averaged->draw_fmas / cost, cases[k].order, 0);
+    sampler_destroy(averaged);
+  }
+}
+
+static void assert_q_stays(Subject *s, const PointSymmetry *turn, Offset shift, float sign) {
+  const Lattice *lattice = &s->job.model.lattice;
+  draw(s, 0);
+  const LanesTile drawn = s->tile;
+  s->tile.sites = NEW(LanesRow, s->sites);
+  for (int site = 0; site < s->sites; site++) {
+    const int image = symmetry_image(lattice, turn, shift, lattice_place(lattice, site));
+    for (int l = 0; l < LANES_TILE; l++)
+      s->tile.sites[image].lane[l] = sign * drawn.sites[site].lane[l];
+  }
+  score(s);
+  for (int l = 0; l < LANES_TILE; l++)
+    assert_near(s->tile.log_q[l], drawn.log_q[l], 1e-10);
+  free(drawn.sites);
+}
+
+static void van_has_the_symmetries_asked_for_on_any_model(void **state) {
+  (void)state;
+  for (int trial = 0; trial < 100; trial++) {
+    Subject s = random_van(27, INFINITY, false);
+    const unsigned asked = s.job.sampler.symmetry;
+    PointSymmetry all[MAX_POINT_SYMMETRIES];
+    const int count = model_point_symmetries(&s.job.model, all);
+    const PointSymmetry *turn = &all[integer_in(0, count - 1)];
+    if (!(asked & SYMMETRY_ROTATIONS && symmetry_is_rotation(turn)) &&
+        !(asked & SYMMETRY_REFLECTIONS &&
+          (symmetry_keeps_axes(turn) || asked & SYMMETRY_ROTATIONS)))
+      turn = all;
+    const unsigned along[] = {SYMMETRY_TRANSLATIONS_X, SYMMETRY_TRANSLATIONS_Y,
+                              SYMMETRY_TRANSLATIONS_Z};
+    Offset shift;
+    for (int axis = 0; axis < MAX_DIMENSIONS; axis++)
+      shift.of[axis] = asked & (along[axis] | SYMMETRY_TRANSLATIONS) &&
+                       model_translates_along(&s.job.model, axis);
+    assert_q_stays(&s, turn, shift, asked & SYMMETRY_Z2 && s.job.model.has_flip ? -1 : 1);
+    subject_destroy(&s);
+  }
+}
+
+static void a_symmetry_that_the_model_lacks_is_named(void **state) {
+  (void)state;
+  static const struct {
+    const char *model;
+    unsigned symmetry;
+    int step;
+    const char *part;
+  } cases[] = {
+      {ISING ", L: 4, field: 1", SYMMETRY_Z2, 1, "z2"},
+      {POTTS(3) ", L: 4", SYMMETRY_Z2, 1, NULL},
+      {ISING ", L: 4, dimensions: 1", SYMMETRY_ROTATIONS, 1, "rotations"},
+      {ISING ", shape: 4x6, lattice: triangular", SYMMETRY_REFLECTIONS, 1, "reflections"},
+      {ISING ", L: 4, boundary: open", SYMMETRY_TRANSLATIONS, 1, "translations"},
+      {ISING ", L: 4, boundary: cylinder", SYMMETRY_TRANSLATIONS_Y, 1, "translations-y"},
+      {ISING ", L: 4", SYMMETRY_TRANSLATIONS_Z, 1, "translations-z"},
+      {ISING ", shape: 6x4", SYMMETRY_TRANSLATIONS_X, 3, NULL},
+      {ISING ", shape: 6x4", SYMMETRY_TRANSLATIONS, 3, "translation_step"},
+  };
+  for (size_t k = 0; k < COUNT_OF(cases); k++) {
+    const Job job = job_of("model: {name: %s}", cases[k].model);
+    const char *objection =
+        averaged_objection(&job.model, &(SamplerOptions){.symmetry = cases[k].symmetry,
+                                                         .translation_step = cases[k].step});
+    assert_int_equal(objection != NULL, cases[k].part != NULL);
+    if (objection && cases[k].part)
+      assert_contains(objection, cases[k].part);
+  }
+}
+
+static void weights_carry_over_whole_or_not_at_all(void **state) {
+  (void)state;
+  static const struct {
+    const char *parent, *child;
+    bool carries;
+  } cases[] = {
+      {SPIN_ONE ", L: 4", SPIN_ONE ", L: 4", true},
+      {POTTS(3) ", L: 4", POTTS(5) ", L: 4", true},
+      {POTTS(3) ", L: 4", SPIN_ONE ", L: 4", false},
+      {ISING ", shape: 4x9", ISING ", L: 6", false},
+      {ISING ", L: 4, boundary: open", ISING ", L: 4", false},
+  };
+  for (size_t k = 0; k < COUNT_OF(cases); k++) {
+    const Job before = job_of("model: {name: %s}\nsampler: {name: van}", cases[k].parent),
+              after = job_of("model: {name: %s}\nsampler: {name: van}", cases[k].child);
+    Subject parent = subject_of_job(&before, false), s = subject_of_job(&after, false);
+    assert_int_equal(s.sampler->ops->inherit(s.sampler, s.weights, parent.sampler, parent.weights,
+                                             &(LanesError){0}),
+                     cases[k].carries);
+    if (cases[k].carries)
+      assert_memory_equal(s.weights, parent.weights, s.sampler->weight_rows * sizeof(LanesRow));
+    subject_destroy(&s);
+    subject_destroy(&parent);
+  }
+}
+
 int main(void) {
   start_tests();
-  int failed = 0;
+  const struct CMUnitTest for_any_model[] = {
+      cmocka_unit_test(van_is_a_distribution_on_any_model),
+      cmocka_unit_test(van_has_its_gradient_on_any_model),
+      cmocka_unit_test(van_stays_finite_at_any_temperature),
+      cmocka_unit_test(the_terms_bracket_each_true_conditional),
+      cmocka_unit_test(symmetry_groups_follow_the_geometry),
+      cmocka_unit_test(van_has_the_symmetries_asked_for_on_any_model),
+      cmocka_unit_test(a_symmetry_that_the_model_lacks_is_named),
+      cmocka_unit_test(weights_carry_over_whole_or_not_at_all),
+  };
+  int failed = cmocka_run_group_tests(for_any_model, NULL, NULL);
   for (const SamplerType *const *type = sampler_types; *type; type++) {
     for (size_t k = 0; k < COUNT_OF(variants); k++) {
       if (variants[k].sampler && strcmp(variants[k].sampler, (*type)->name) != 0)

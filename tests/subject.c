@@ -2,9 +2,13 @@
 
 Subject subject_of(void **state, int L, bool for_training) {
   const Case *test = *state;
-  Subject s = {.sites = L * L};
-  s.job = job_of("model: {name: %s, L: %d}\nsampler: {name: %s, %s}", test->model, L,
-                 test->type->name, test->keys);
+  const Job job = job_of("model: {name: %s, L: %d}\nsampler: {name: %s, %s}", test->model, L,
+                         test->type->name, test->keys);
+  return subject_of_job(&job, for_training);
+}
+
+Subject subject_of_job(const Job *job, bool for_training) {
+  Subject s = {*job, .sites = model_sites(&job->model)};
   s.sampler = sampler_create(&s.job.model, &s.job.sampler);
   s.weights = NEW(LanesRow, s.sampler->weight_rows);
   s.scales = NEW(LanesRow, s.sampler->weight_rows);

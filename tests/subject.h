@@ -20,6 +20,7 @@ typedef struct {
 
 /* `*state` is a Case. */
 Subject subject_of(void **state, int L, bool for_training);
+Subject subject_of_job(const Job *job, bool for_training);
 void subject_destroy(Subject *s);
 void draw(Subject *s, uint64_t first);
 void score(Subject *s);

@@ -74,6 +74,72 @@ Job job_of(const char *format, ...) {
   return job;
 }
 
+static Lattice random_lattice(int most_sites) {
+  for (;;) {
+    Lattice lattice = {integer_in(1, 3), {1, 1, 1}, .boundary = integer_in(0, 2)};
+    lattice.kind = lattice.dimensions == 2 ? integer_in(0, 1) : LATTICE_SQUARE;
+    const int longest = 1 + (int)(1.3 * pow(most_sites, 1.0 / lattice.dimensions));
+    const bool has_equal_sides = integer_in(0, 1);
+    bool fits = lattice.dimensions > 1 || lattice.boundary != BOUNDARY_CYLINDER;
+    for (int axis = 0; axis < lattice.dimensions; axis++) {
+      lattice.side[axis] = axis > 0 && has_equal_sides ? lattice.side[0] : integer_in(2, longest);
+      fits &= lattice.side[axis] >= SHORTEST_PERIODIC_SIDE || !lattice_wraps(&lattice, axis);
+    }
+    if (fits && lattice_sites(&lattice) <= most_sites)
+      return lattice;
+  }
+}
+
+/* Offsets span less than a side, so no cluster wraps onto itself. */
+static void append_random_terms(const Lattice *lattice, char *text, size_t size) {
+  const int count = integer_in(1, 3), reach = integer_in(1, 2), even = integer_in(0, 1);
+  for (int term = 0; term < count; term++) {
+    append(text, size, "%st%d: {J: %.2f, clusters: [[", term ? ", " : "", term, gaussian());
+    const int offsets = even ? 2 * integer_in(1, 2) : integer_in(1, 3);
+    for (int i = 0; i < offsets; i++) {
+      for (int axis = 0; axis < lattice->dimensions; axis++)
+        append(text, size, "%s%d",
+               axis ? ", "
+               : i  ? ", ["
+                    : "[",
+               integer_in(0, MIN(reach, lattice->side[axis] - 1)) - 1);
+      append(text, size, "]");
+    }
+    append(text, size, "]]}");
+  }
+}
+
+const char *random_discrete_model(int most_sites, double most_configurations) {
+  static const struct {
+    int values;
+    const char *keys;
+  } kinds[] = {
+      {2, "ising"},
+      {2, "ising, J: -0.7"},
+      {2, "ising, field: 0.4"},
+      {3, "potts, states: 3"},
+      {2, "spins, values: [-1, 1]"},
+      {2, "spins, values: [-0.7, 0.7]"},
+      {2, "spins, values: [0, 1]"},
+      {3, "spins, values: [-1, 0, 1]"},
+      {4, "spins, values: [-0.6, 0.1, 1, 1.3]"},
+  };
+  static char text[1024];
+  const int kind = integer_in(0, COUNT_OF(kinds) - 1);
+  const Lattice lattice =
+      random_lattice((int)fmin(most_sites, log(most_configurations) / log(kinds[kind].values)));
+  snprintf(text, sizeof text, "model: {name: %s, beta: %.2f, shape: %s, lattice: %s, boundary: %s",
+           kinds[kind].keys, 0.1 + 0.4 * uniform(), lattice_shape_text(&lattice).text,
+           lattice_kind_names[lattice.kind], boundary_names[lattice.boundary]);
+  if (strstr(text, "spins")) {
+    append(text, sizeof text, ", terms: {");
+    append_random_terms(&lattice, text, sizeof text);
+    append(text, sizeof text, "}");
+  }
+  append(text, sizeof text, "}");
+  return text;
+}
+
 void enumerate_sites(const Model *model, uint64_t first, LanesRow *sites) {
   const int colours = model->values.count;
   for (int l = 0; l < LANES_TILE; l++) {

@@ -33,6 +33,10 @@ LanesRow *gaussian_rows(size_t count);
 
 __attribute__((format(printf, 1, 2))) Job job_of(const char *format, ...);
 
+/* The model section of a job: any model with terms on any lattice, with at most so many sites and
+ * configurations. The text lasts until the next call. */
+const char *random_discrete_model(int most_sites, double most_configurations);
+
 /* Lane l gets the configuration whose colours, as places in the list of values, are the digits of
  * first + l. */
 void enumerate_sites(const Model *model, uint64_t first, LanesRow *sites);

@@ -2,17 +2,28 @@
 #include "base/base.h"
 #include "job/keys.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct {
   char before[KEY_TEXT_BYTES], after[KEY_TEXT_BYTES];
 } Difference;
 
+/* A term differs also if it has another name, or is missing. */
 static bool differs(const JobKey *key, const Job *before, const Job *after, Difference *found) {
+  const bool is_term = key->taken_as == TAKES_TERMS && before->model.type == after->model.type &&
+                       before->model.type->keys & TAKES_TERMS;
+  const char *was = before->model.terms.names[key->term], *is = after->model.terms.names[key->term];
+  if (is_term && strcasecmp(was, is) != 0) {
+    snprintf(found->before, sizeof found->before, "%s%s", *was ? "of the term " : "absent", was);
+    snprintf(found->after, sizeof found->after, "%s%s", *is ? "of the term " : "absent", is);
+    return true;
+  }
+  if (!key_applies(key, before) || !key_applies(key, after))
+    return false;
   key_format(key, before, found->before);
   key_format(key, after, found->after);
-  return key_applies(key, before) && key_applies(key, after) &&
-         strcmp(found->before, found->after) != 0;
+  return strcmp(found->before, found->after) != 0;
 }
 
 /* A missing limit counts as infinite. But training with no limit at all ends by itself: any limit
@@ -34,10 +45,10 @@ bool job_continue(Job *job, const Job *earlier, LanesError *error) {
     Difference found;
     if (key->change == CHANGE_FREELY || !differs(key, earlier, job, &found))
       continue;
-    if (key->change == CHANGE_KEEP_FIRST && !(job->given >> k & 1))
+    if (key->change == CHANGE_KEEP_FIRST && !job->given.has[k])
       key_parse(key, found.before, job, error);
     else if (key->change != CHANGE_UPWARDS || !is_raised(key, earlier, job, &found))
-      append(refused, sizeof refused, "  %s was %s and is now %s%s\n", key->name, found.before,
+      append(refused, sizeof refused, "  %s was %s and is now %s%s\n", key_name(key, key_applies(key, job) ? job : earlier).text, found.before,
              found.after, key->change == CHANGE_UPWARDS ? " (a limit may only be raised)" : "");
   }
   return !*refused ||
@@ -47,17 +58,17 @@ bool job_continue(Job *job, const Job *earlier, LanesError *error) {
                     job->output, refused);
 }
 
-bool job_fits_scan(const Job *job, uint64_t scanned, const Job *point, LanesError *error) {
+bool job_fits_scan(const Job *job, const KeySet *scanned, const Job *point, LanesError *error) {
   for (int k = 0; k < job_key_count; k++) {
     const JobKey *key = &job_keys[k];
     const bool is_fixed = key->change != CHANGE_FREELY && key->change != CHANGE_UPWARDS &&
                           key->offset != offsetof(Job, seed);
     Difference found;
-    if (is_fixed && (job->given & ~scanned) >> k & 1 && differs(key, point, job, &found))
+    if (is_fixed && job->given.has[k] && !scanned->has[k] && differs(key, point, job, &found))
       return LANES_FAIL(error, LANES_BAD_INPUT,
                         "%s belongs to a scan of a different job: %s was %s and is now %s. Undo "
                         "the change, or choose another folder with --set output=FOLDER",
-                        point->output, key->name, found.before, found.after);
+                        point->output, key_name(key, job).text, found.before, found.after);
   }
   return true;
 }

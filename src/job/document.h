@@ -18,7 +18,7 @@ static inline int node_line(const yaml_node_t *node) {
 /* NULL if it is no scalar. YAML's spellings of null give the empty string. */
 const char *node_text(const yaml_node_t *node);
 
-enum { MAPPING_MAX_KEYS = 4 * KEY_MAX_COUNT };
+enum { MAPPING_MAX_KEYS = 256 };
 
 typedef struct {
   int count;

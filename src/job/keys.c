@@ -11,35 +11,43 @@
     __VA_ARGS__, NULL                                                                              \
   }
 
-/* Later keys may depend on earlier ones, and a section's keys stay together. */
-const JobKey job_keys[] = {
+/* Later keys may depend on earlier ones, and a section's keys stay together. Their order also names
+ * the folders of a scan. The models' own couplings come after these first ones. */
+static const JobKey lattice_keys[] = {
     {"model.name", KEY_MODEL, AT(model.type), .shapes_net = true},
-    {"model.L", KEY_INT, AT(model.L), .min = 3, .max = 4096},
-    {"model.states", KEY_INT, AT(model.states), .min = 2, .max = MAX_VALUES,
-     .owners = {{"potts", NULL}}},
-    {"model.beta", KEY_BETA, AT(model.beta), .min = 0, .max = 100,
-     .owners = {{"ising", NULL}, {"potts", NULL}}},
+    {"model.dimensions", KEY_INT, AT(model.lattice.dimensions), .min = 1, .max = MAX_DIMENSIONS, .fallback = "2", .shapes_net = true},
+    {"model.L", KEY_SIDE, AT(model.lattice.side), .min = 2, .max = MAX_SIDE, .symbol = "L"},
+    {"model.lattice", KEY_CHOICE, AT(model.lattice.kind), .choices = lattice_kind_names, .fallback = "square"},
+    {"model.boundary", KEY_CHOICE, AT(model.lattice.boundary), .choices = boundary_names, .fallback = "periodic"},
+};
 
-    {"model.m2", KEY_REAL, AT(model.m2), .min = -1e4, .max = 1e4, .fallback = "none",
-     .owners = {{"phi4", "none"}}},
-    {"model.kappa", KEY_REAL, AT(model.kappa), .min = 0, .max = 100, .fallback = "none",
-     .owners = {{"phi4", "none"}}},
-    {"model.lambda", KEY_REAL, AT(model.lambda), .min = 0, .max = 1e4, .owners = {{"phi4", NULL}}},
+static const JobKey model_keys[] = {
+    {"model.beta", KEY_BETA, AT(model.beta), .min = 0, .max = 100, .taken_as = TAKES_BETA, .symbol = "β"},
+    {"model.values", KEY_VALUES, AT(model.values), .fallback = "[-1, 1]", .taken_as = TAKES_VALUES, .shapes_net = true},
+    {"model.order", KEY_ORDER, AT(model.order), .taken_as = TAKES_ORDER},
+};
 
-    {"sampler.name", KEY_SAMPLER, AT(sampler.type), .shapes_net = true},
-    {"sampler.depth", KEY_INT, AT(sampler.depth), .min = 1, .max = 16,
+/* Once for each term. */
+static const JobKey term_keys[] = {
+    {"model.terms.*.J", KEY_REAL, AT(model.terms.J), .min = -1e4, .max = 1e4, .fallback = "1", .taken_as = TAKES_TERMS},
+    {"model.terms.*.clusters", KEY_CLUSTERS, AT(model.terms.ends), .taken_as = TAKES_TERMS},
+};
+
+static const JobKey run_keys[] = {
+    {"sampler.name", KEY_SAMPLER, AT(source), .shapes_net = true},
+{"sampler.depth", KEY_INT, AT(sampler.depth), .min = 1, .max = 16,
      .owners =
-         {{"potts frontier", "4"}, {"frontier", "3"}, {"van", "2"}, {"han", "2"}, {"flow", "3"}},
+         {{"frontier", "4", "colours"}, {"frontier", "3"}, {"van", "2"}, {"han", "2"}, {"flow", "3"}},
      .shapes_net = true},
     {"sampler.width", KEY_INT, AT(sampler.width), .min = 1, .max = 256,
      .owners =
-         {{"potts frontier", "32"}, {"frontier", "16"}, {"van", "1"}, {"han", "2"}, {"flow", "8"}},
+         {{"frontier", "32", "colours"}, {"frontier", "16"}, {"van", "1"}, {"han", "2"}, {"flow", "8"}},
      .shapes_net = true},
     {"sampler.inner_width", KEY_INT, AT(sampler.inner_width), .min = 1, .max = 256,
-     .owners = {{"potts frontier", "16"}, {"frontier", "8"}}, .shapes_net = true},
+     .owners = {{"frontier", "16", "colours"}, {"frontier", "8"}}, .shapes_net = true},
     {"sampler.activation", KEY_CHOICE, AT(sampler.activation), .choices = NAMES("tanh", "prelu"),
      .owners = {{"van", "tanh"}, {"han", "tanh"}}, .shapes_net = true},
-    {"sampler.bias", KEY_BOOL, AT(sampler.bias), .owners = {{"ising", NULL}, {"phi4", NULL}},
+    {"sampler.bias", KEY_BOOL, AT(sampler.bias), .owners = {{"flip", "auto"}}, .has_auto = true,
      .change = CHANGE_KEEP_FIRST},
     {"sampler.skip", KEY_BOOL, AT(sampler.skip), .owners = {{"van", "true"}, {"han", "true"}},
      .shapes_net = true},
@@ -53,14 +61,13 @@ const JobKey job_keys[] = {
      .shapes_net = true},
     {"sampler.spectral", KEY_BOOL, AT(sampler.spectral), .owners = {{"flow", "true"}},
      .shapes_net = true},
-    {"sampler.trajectory", KEY_REAL, AT(chain_options.trajectory), .min = 1e-6, .max = 1e4,
+    {"sampler.trajectory", KEY_REAL, AT(update_options.trajectory), .min = 1e-6, .max = 1e4,
      .owners = {{"hmc", NULL}}, .for_chains = true, .change = CHANGE_KEEP_FIRST},
-    {"sampler.clusters", KEY_BOOL, AT(chain_options.clusters), .owners = {{"hmc", "true"}},
+    {"sampler.clusters", KEY_BOOL, AT(update_options.clusters), .owners = {{"hmc", "true"}},
      .for_chains = true},
     {"sampler.symmetry", KEY_FLAGS, AT(sampler.symmetry),
      .choices = NAMES("z2", "reflections", "rotations", "translations-x", "translations-y",
-                      "translations"),
-     .owners = {{"ising", "z2"}, {"potts", "[]"}, {"phi4", "z2"}}},
+                      "translations", "translations-z"), .owners = {{"flip", "z2"}, {"local", "[]"}}},
     {"sampler.translation_step", KEY_INT, AT(sampler.translation_step), .min = 1, .max = 4096,
      .fallback = "1"},
 
@@ -78,24 +85,23 @@ const JobKey job_keys[] = {
     {"train.gradient", KEY_CHOICE, AT(train.estimator),
      .choices = NAMES("reinforce", "reparameterization", "path"), .owners = {{"flow", "path"}}},
     {"train.learning_rate", KEY_REAL, AT(train.learning_rate), .min = 1e-12, .max = 1e12,
-     .owners = {{"potts frontier", "0.01"},
+     .owners = {{"frontier", "0.01", "colours"},
                 {"frontier", "0.012"},
                 {"van", "0.003"},
                 {"han", "0.005"},
                 {"flow", "0.02"}}},
     {"train.tempering", KEY_REAL, AT(train.tempering), .min = 0, .max = 1,
-     .owners = {{"potts", "0.75"}, {"frontier", "0.5"}, {"van", "0"}, {"han", "0"}, {"flow", "0"}},
+     .owners = {{"colours", "0.75"}, {"clusterless", "0.5"}, {"frontier", "0.5"}, {"van", "0"}, {"han", "0"}, {"flow", "0"}},
      .change = CHANGE_KEEP_FIRST},
     {"train.schedule", KEY_CHOICE, AT(train.schedule),
      .choices = NAMES("linear", "cosine", "constant"), .fallback = "linear"},
     {"train.warmup_steps", KEY_COUNT, AT(train.warmup_steps), .min = 0, .max = 1e12,
      .fallback = "50"},
-    {"train.anneal_steps", KEY_COUNT, AT(train.anneal_steps), .min = 0, .max = 1e12,
-     .fallback = "0"},
+    {"train.anneal_steps", KEY_COUNT, AT(train.anneal_steps), .min = 0, .max = 1e12, .change = CHANGE_KEEP_FIRST},
     {"train.grow", KEY_BOOL, AT(train.grow), .owners = {{"frontier", "true"}, {"flow", "true"}}},
     {"train.anchor_every", KEY_INT, AT(train.anchor_every), .min = 0, .max = 1e9,
-     .owners = {{"ising", NULL}, {"potts", NULL}}},
-    {"train.inherit", KEY_BOOL, AT(inherit), .fallback = "true"},
+     .owners = {{"discrete", "auto"}}, .change = CHANGE_KEEP_FIRST, .has_auto = true},
+{"train.inherit", KEY_BOOL, AT(inherit), .fallback = "true"},
     {"train.parent", KEY_PATH, AT(parent), .fallback = "none", .change = CHANGE_KEEP_FIRST},
     {"train.from", KEY_PATH, AT(from), .fallback = "none"},
 
@@ -104,18 +110,21 @@ const JobKey job_keys[] = {
     {"sample.time", KEY_DURATION, AT(sample.time), .min = 1e-3, .max = 1e9, .fallback = "none",
      .change = CHANGE_UPWARDS},
     {"sample.chains", KEY_INT, AT(sample.chains), .min = 2, .max = 1 << 16,
-     .owners = {{"wolff", "8"}, {"swendsen-wang", "8"}, {"hmc", "8"}}, .change = CHANGE_KEEP_FIRST},
+     .owners = {{"wolff", "8"}, {"swendsen-wang", "8"}, {"hmc", "8"}, {"metropolis", "64"}}, .change = CHANGE_KEEP_FIRST},
     {"sample.thermalization", KEY_COUNT, AT(train.steps), .min = 1, .max = 1e12,
-     .owners = {{"wolff", "1000"}, {"swendsen-wang", "1000"}, {"hmc", "1000"}}},
+     .owners = {{"wolff", "1000"}, {"swendsen-wang", "1000"}, {"hmc", "1000"}, {"metropolis", "auto"}}, .change = CHANGE_KEEP_FIRST, .has_auto = true},
+{"sample.every", KEY_COUNT, AT(sample.every), .min = 1, .max = 1e9, .owners = {{"wolff", "1"}, {"swendsen-wang", "1"}, {"hmc", "1"}, {"metropolis", "auto"}}, .change = CHANGE_KEEP_FIRST, .has_auto = true},
+{"sample.population", KEY_COUNT, AT(sample.population), .min = 2, .max = 1 << 20, .fallback = "none", .owners = {{"annealing", NULL}}, .change = CHANGE_KEEP_FIRST, .has_auto = true},
+{"sample.sweeps", KEY_COUNT, AT(sample.sweeps), .min = 1, .max = 1e9, .owners = {{"annealing", "auto"}}, .change = CHANGE_KEEP_FIRST, .has_auto = true},
     {"sample.configurations", KEY_BOOL, AT(sample.configurations), .fallback = "false"},
 
     {"measure.mutual_information", KEY_PARTITIONS, AT(measure.partitions),
-     .owners = {{"ising", "[]"}, {"potts", "[]"}}},
+     .owners = {{"discrete", "[]"}}},
     {"measure.inner_samples", KEY_COUNT, AT(measure.inner_samples), .min = 4, .max = 1 << 16,
-     .fallback = "none", .owners = {{"ising", "none"}, {"potts", "none"}}},
+     .fallback = "none", .owners = {{"discrete", "none"}}},
     {"measure.train_steps", KEY_COUNT, AT(measure.train_steps), .min = 0, .max = 1e12,
-     .owners = {{"ising", "4000"}, {"potts", "4000"}}, .change = CHANGE_UPWARDS},
-    {"measure.correlator", KEY_BOOL, AT(measure.correlator), .fallback = "true"},
+     .owners = {{"discrete", "4000"}}, .change = CHANGE_UPWARDS},
+    {"measure.correlator", KEY_BOOL, .offset = AT(measure.correlator)},
 
     {"checkpoint.every", KEY_DURATION, AT(checkpoint_every), .min = 0, .max = 1e9, .fallback = "5m",
      .change = CHANGE_FREELY},
@@ -124,14 +133,55 @@ const JobKey job_keys[] = {
     {"seed", KEY_COUNT, AT(seed), .min = 0, .max = 9e18, .fallback = "1"},
     {"output", KEY_PATH, AT(output), .change = CHANGE_FREELY},
 };
-const int job_key_count = COUNT_OF(job_keys);
-_Static_assert(COUNT_OF(job_keys) <= KEY_MAX_COUNT, "Job.given has one bit for each key");
 
-/* Users may give these instead. A job is printed and stored with the keys above. */
-static const JobKey other_forms[] = {
+/* Users may give these instead. */
+static JobKey other_forms[] = {
+    {"model.shape", KEY_SHAPE, AT(model.lattice.side), .stands_for = "model.L"},
     {"model.temperature", KEY_TEMPERATURE, AT(model.beta), .min = 0.01, .max = 1e12,
-     .owners = {{"ising", NULL}, {"potts", NULL}}, .stands_for = "model.beta"},
+     .stands_for = "model.beta", .taken_as = TAKES_BETA},
 };
+
+JobKey job_keys[KEY_MAX_COUNT];
+int job_key_count;
+
+static JobKey *add_keys(const JobKey *keys, int count) {
+  if (job_key_count + count > KEY_MAX_COUNT)
+    abort(); /* a new model has brought too many */
+  for (int k = 0; k < count; k++, job_key_count++) {
+    job_keys[job_key_count] = keys[k];
+    job_keys[job_key_count].slot = job_key_count;
+  }
+  return &job_keys[job_key_count - count];
+}
+
+/* Models share the slot of a name. Its range takes in all of theirs. */
+static void add_coupling(const Coupling *coupling) {
+  static KeyName names[KEY_MAX_COUNT];
+  char *name = names[job_key_count].text;
+  snprintf(name, KEY_NAME_BYTES, "model.%s", coupling->name);
+  JobKey *key = key_named(name) ? &job_keys[key_find(name)]
+                                : add_keys(&(JobKey){name, KEY_WHOLE_REAL, .min = INFINITY, .max = -INFINITY,
+                                           .is_coupling = true, .symbol = coupling->symbol}, 1);
+  key->kind = coupling->is_whole ? key->kind : KEY_REAL;
+  key->min = fmin(key->min, coupling->min);
+  key->max = fmax(key->max, coupling->max);
+}
+
+__attribute__((constructor)) static void fill_table(void) {
+  add_keys(lattice_keys, COUNT_OF(lattice_keys));
+  for (const ModelType *const *type = model_types; *type; type++)
+    for (int k = 0; k < MAX_COUPLINGS && (*type)->couplings[k].name; k++)
+      add_coupling(&(*type)->couplings[k]);
+  add_keys(model_keys, COUNT_OF(model_keys));
+  for (int term = 0; term < MAX_TERMS; term++) {
+    JobKey *added = add_keys(term_keys, COUNT_OF(term_keys));
+    added[0].term = added[1].term = term;
+    added[0].offset += term * sizeof(double);
+  }
+  add_keys(run_keys, COUNT_OF(run_keys));
+  for (size_t k = 0; k < COUNT_OF(other_forms); k++)
+    other_forms[k].slot = key_find(other_forms[k].stands_for);
+}
 
 const JobKey *key_form(int k) {
   if (k < job_key_count)
@@ -146,35 +196,37 @@ const JobKey *key_named(const char *name) {
   return key_form(k);
 }
 
-int key_slot(const JobKey *key) {
-  return (int)((key->stands_for ? key_named(key->stands_for) : key) - job_keys);
-}
-
 int key_find(const char *name) {
   const JobKey *key = key_named(name);
-  return key ? key_slot(key) : -1;
+  return key ? key->slot : -1;
 }
 
 int key_find_section(const char *name) {
   const size_t length = strlen(name);
-  for (int k = 0; k < job_key_count; k++)
-    if (strncasecmp(name, job_keys[k].name, length) == 0 && job_keys[k].name[length] == '.')
+  for (int k = 0; k < job_key_count && !strchr(name, '.'); k++)
+ if (strncasecmp(name, job_keys[k].name, length) == 0 && job_keys[k].name[length] == '.')
       return k;
   return -1;
 }
 
-static const KeyDefault *owner_in(const JobKey *key, const Job *job) {
-  if (!key->owners[0].owner)
-    return NULL;
-  const char *model = job->model.type->name;
-  const char *sampler = job->sampler.type || job->chain ? job_sampler_name(job) : "";
-  char both[KEY_TEXT_BYTES];
-  snprintf(both, sizeof both, "%s %s", model, sampler);
-  for (const KeyDefault *entry = key->owners; entry->owner; entry++)
-    if (!strcmp(entry->owner, model) || !strcmp(entry->owner, sampler) ||
-        !strcmp(entry->owner, both))
-      return entry;
-  return NULL;
+const JobKey *key_of_term(int term, const char *leaf) {
+  char name[KEY_NAME_BYTES] = "";
+  append(name, sizeof name, "model.terms.*.%s", leaf);
+  const JobKey *first = key_named(name);
+  return first ? first + term * COUNT_OF(term_keys) : NULL;
+}
+
+KeyName key_name(const JobKey *key, const Job *job) {
+  KeyName name = {""};
+  const char *star = strchr(key->name, '*');
+  if (star)
+    append(name.text, sizeof name.text, "%.*s%s%s", (int)(star - key->name), key->name,
+           job->model.terms.names[key->term], star + 1);
+  else if (key->kind == KEY_SIDE && !lattice_has_equal_sides(&job->model.lattice))
+    append(name.text, sizeof name.text, "model.shape");
+  else
+    append(name.text, sizeof name.text, "%s", key->name);
+  return name;
 }
 
 bool key_is_in(const JobKey *key, const char *section) {
@@ -186,11 +238,3 @@ bool key_is_for_nets(const JobKey *key) {
          (key_is_in(key, "sampler") || key_is_in(key, "train"));
 }
 
-bool key_applies(const JobKey *key, const Job *job) {
-  return !(job->chain && key_is_for_nets(key)) && (!key->owners[0].owner || owner_in(key, job));
-}
-
-const char *key_default(const JobKey *key, const Job *job) {
-  const KeyDefault *entry = owner_in(key, job);
-  return entry ? entry->text : key->fallback;
-}

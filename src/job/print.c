@@ -22,42 +22,63 @@ static char *spelt_for_yaml(const JobKey *key, const char *text, bool for_users)
   return for_users ? path_escape(text) : text_of("%s", text);
 }
 
-static int add_value(yaml_document_t *document, const JobKey *key, char *text) {
-  if (!key_takes_list(key))
-    return add_text(document, text, strlen(text), key->kind == KEY_PATH);
-  const int list = yaml_document_add_sequence(document, NULL, YAML_FLOW_SEQUENCE_STYLE);
-  for (const char *item = NULL; (item = key_next_item(&text));) {
-    const int value = add_text(document, item, strlen(item), false);
-    if (!value)
+/* From text such as [[a, b], [c]]. 0 on failure. */
+static int add_list(yaml_document_t *document, const char *text) {
+  enum { DEEPEST = 4 };
+  int lists[DEEPEST] = {0}, depth = 0;
+  for (size_t length = 0; *(text += strspn(text, ", ")); text += length) {
+    length = strchr("[]", *text) ? 1 : strcspn(text, ",]");
+    if (*text == ']') {
+      depth = MAX(depth - 1, 0);
+      continue;
+    }
+    const int node = *text == '[' ? yaml_document_add_sequence(document, NULL, YAML_FLOW_SEQUENCE_STYLE)
+                                  : add_text(document, text, length, false);
+    if (!node)
       return 0;
-    yaml_document_append_sequence_item(document, list, value);
+    if (depth > 0)
+      yaml_document_append_sequence_item(document, lists[depth - 1], node);
+    if (*text == '[')
+      lists[depth++] = node;
   }
-  return list;
+  return lists[0];
+}
+
+/* The mappings that are open, from the top down to that of the last key. */
+typedef struct {
+  int mappings[4];
+  KeyName last;
+} Nesting;
+
+static void add_pair(yaml_document_t *document, Nesting *nesting, KeyName name, int value) {
+  const char *part = name.text;
+  int *mapping = nesting->mappings;
+  for (const char *dot = NULL; (dot = strchr(part, '.')); part = dot + 1, mapping++) {
+    if (strncmp(nesting->last.text, name.text, dot + 1 - name.text) == 0)
+      continue;
+    mapping[1] = yaml_document_add_mapping(document, NULL, YAML_BLOCK_MAPPING_STYLE);
+    yaml_document_append_mapping_pair(document, *mapping, add_text(document, part, dot - part, false), mapping[1]);
+  }
+  yaml_document_append_mapping_pair(document, *mapping, add_text(document, part, strlen(part), false), value);
+  nesting->last = name;
 }
 
 static bool add_keys(yaml_document_t *document, const Job *job, bool for_users) {
-  const int top = yaml_document_add_mapping(document, NULL, YAML_BLOCK_MAPPING_STYLE);
-  const char *previous = "";
-  int section = top;
+  Nesting nesting = {{yaml_document_add_mapping(document, NULL, YAML_BLOCK_MAPPING_STYLE)}, {""}};
   for (const JobKey *key = job_keys; key < job_keys + job_key_count; key++) {
+    if (!key_applies(key, job))
+      continue;
     char text[KEY_TEXT_BYTES];
     key_format(key, job, text);
-    if (!key_applies(key, job) || (key->fallback && strcmp(text, "none") == 0))
+    if (key_in_job(key, job).fallback && !key->has_auto && strcmp(text, "none") == 0)
       continue;
-    const char *dot = strchr(key->name, '.'), *leaf = dot ? dot + 1 : key->name;
-    if (dot && strncmp(previous, key->name, leaf - key->name) != 0) {
-      section = yaml_document_add_mapping(document, NULL, YAML_BLOCK_MAPPING_STYLE);
-      yaml_document_append_mapping_pair(
-          document, top, add_text(document, key->name, dot - key->name, false), section);
-    }
-    previous = key->name;
     char *spelt = spelt_for_yaml(key, text, for_users);
-    const int value = add_value(document, key, spelt);
+    const int value = key_takes_list(key) ? add_list(document, spelt)
+                                          : add_text(document, spelt, strlen(spelt), key->kind == KEY_PATH);
     free(spelt);
     if (!value)
       return false;
-    yaml_document_append_mapping_pair(document, dot ? section : top,
-                                      add_text(document, leaf, strlen(leaf), false), value);
+    add_pair(document, &nesting, key_name(key, job), value);
   }
   return true;
 }

@@ -35,28 +35,43 @@ static bool pairs_of(Reader *reader, const yaml_node_t *mapping, Pairs *pairs) {
   return document_pairs(reader->settings, &reader->document, mapping, pairs, reader->error);
 }
 
+enum { DEEPEST_LIST = 4, LIST_BYTES = 2 * KEY_TEXT_BYTES };
+
+/* On one line. It stops once the text is too long for any key. */
+// NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it
+static bool append_list(Reader *reader, const JobKey *key, const yaml_node_t *list, int depth, char *text) {
+  append(text, LIST_BYTES, "[");
+  for (int k = 0; k < item_count(list) && strlen(text) <= KEY_TEXT_BYTES; k++) {
+    const yaml_node_t *item = item_at(reader, list, k);
+    append(text, LIST_BYTES, "%s", k ? ", " : "");
+    if (item->type == YAML_SEQUENCE_NODE && depth > 1) {
+      if (!append_list(reader, key, item, depth - 1, text))
+        return false;
+    } else if (node_text(item) && !strpbrk(node_text(item), ",[]")) {
+      append(text, LIST_BYTES, "%s", node_text(item));
+    } else {
+      return COMPLAIN(reader, node_line(item), "%s takes %s, with no commas or brackets in them", key->name,
+                      key_takes_nested_list(key) ? "lists of numbers"
+                      : key_is_in(key, "model") ? "a plain list of numbers" : "a plain list of names");
+    }
+  }
+  append(text, LIST_BYTES, "]");
+  return true;
+}
+
 /* A scalar, or the list that some keys take. Release with free(); NULL on failure. */
 static char *value_text(Reader *reader, int line, const JobKey *key, const yaml_node_t *value) {
   if (node_text(value))
     return text_of("%s", node_text(value));
-  if (!key_takes_list(key) || value->type != YAML_SEQUENCE_NODE) {
+  if (!(key_takes_list(key) || key->kind == KEY_SHAPE) || value->type != YAML_SEQUENCE_NODE) {
     settings_complain(reader->settings, line, reader->error, "%s takes one value, not a list%s",
                       key->name,
                       reader->point == IN_GRID || key->change == CHANGE_FREELY ? "" : SCAN_ADVICE);
     return NULL;
   }
-  char text[2 * KEY_TEXT_BYTES] = "";
-  for (int k = 0; k < item_count(value) && strlen(text) <= KEY_TEXT_BYTES; k++) {
-    const char *item = node_text(item_at(reader, value, k));
-    if (!item || strpbrk(item, ",[]")) {
-      settings_complain(reader->settings, node_line(item_at(reader, value, k)), reader->error,
-                        "%s takes a plain list of names, with no commas or brackets in them",
-                        key->name);
-      return NULL;
-    }
-    append(text, sizeof text, "%s%s", *text ? ", " : "", item);
-  }
-  return text_of("[%s]", text);
+  char text[LIST_BYTES] = "";
+  return append_list(reader, key, value, key_takes_nested_list(key) ? DEEPEST_LIST : 1, text)
+             ? text_of("%s", text) : NULL;
 }
 
 static bool read_value(Reader *reader, int line, const JobKey *key, const yaml_node_t *value) {
@@ -104,14 +119,44 @@ static bool read_setting(Reader *reader, int line, const char *name, const yaml_
     return false;
   if (has_keys)
     return COMPLAIN(reader, line, "%s takes a value, not more keys", name);
-  int *scan_line = &reader->scan_lines[key_slot(key)];
+  int *scan_line = &reader->scan_lines[key->slot];
   if (reader->point != NOT_IN_SCAN && *scan_line)
     return COMPLAIN(reader, line, "duplicate key %s; the scan already sets %s on line %d",
-                    key->name, job_keys[key_slot(key)].name, *scan_line);
+                    key->name, key->stands_for ? key->stands_for : key->name, *scan_line);
   *scan_line = line;
   return (reader->point == IN_GRID && value->type == YAML_SEQUENCE_NODE
               ? read_grid_list
               : read_value)(reader, line, key, value);
+}
+
+/* Whether it is TERMS_KEY, or one term under that. */
+static bool holds_more_keys(const char *name) {
+  const size_t length = strlen(TERMS_KEY);
+  return strncasecmp(name, TERMS_KEY, length) == 0 &&
+         (!name[length] || (name[length] == '.' && !strchr(name + length + 1, '.')));
+}
+
+static bool read_keys(Reader *reader, const char *prefix, const yaml_node_t *mapping);
+
+// NOLINTNEXTLINE(misc-no-recursion): only terms nest, and by two levels
+static bool read_named(Reader *reader, int line, const char *name, const yaml_node_t *value) {
+  const bool has_keys = value->type == YAML_MAPPING_NODE &&
+                        value->data.mapping.pairs.top > value->data.mapping.pairs.start;
+  return has_keys && holds_more_keys(name) ? read_keys(reader, name, value)
+                                           : read_setting(reader, line, name, value);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static bool read_keys(Reader *reader, const char *prefix, const yaml_node_t *mapping) {
+  Pairs pairs;
+  bool ok = pairs_of(reader, mapping, &pairs);
+  for (int k = 0; ok && k < pairs.count; k++) {
+    const yaml_node_t *key = node_at(reader, pairs.of[k].key);
+    char name[KEY_NAME_BYTES] = "";
+    append(name, sizeof name, "%s.%s", prefix, node_text(key));
+    ok = read_named(reader, node_line(key), name, node_at(reader, pairs.of[k].value));
+  }
+  return ok;
 }
 
 static bool read_section(Reader *reader, int line, const char *section, const yaml_node_t *value) {
@@ -121,17 +166,7 @@ static bool read_section(Reader *reader, int line, const char *section, const ya
                     *first_line);
   if (reader->point == NOT_IN_SCAN)
     *first_line = line;
-  if (node_text(value)) /* all its keys are commented out */
-    return true;
-  Pairs pairs;
-  bool ok = pairs_of(reader, value, &pairs);
-  for (int k = 0; ok && k < pairs.count; k++) {
-    const yaml_node_t *key = node_at(reader, pairs.of[k].key);
-    char name[KEY_NAME_BYTES] = "";
-    append(name, sizeof name, "%s.%s", section, node_text(key));
-    ok = read_setting(reader, node_line(key), name, node_at(reader, pairs.of[k].value));
-  }
-  return ok;
+  return node_text(value) /* all its keys are commented out */ || read_keys(reader, section, value);
 }
 
 /* At the top of the job, of its grid, or of a point. */
@@ -140,7 +175,7 @@ static bool read_pair(Reader *reader, yaml_node_pair_t pair) {
   const bool is_section =
       key_find_section(node_text(key)) >= 0 &&
       (value->type == YAML_MAPPING_NODE || (node_text(value) && !*node_text(value)));
-  return (is_section ? read_section : read_setting)(reader, node_line(key), node_text(key), value);
+  return (is_section ? read_section : read_named)(reader, node_line(key), node_text(key), value);
 }
 
 static bool read_scanned_keys(Reader *reader, const yaml_node_t *mapping, int point) {

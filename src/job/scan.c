@@ -35,11 +35,11 @@ static Choice choice_of(const Settings *settings, int point) {
   Choice choice = {0};
   for (int i = 0; i < settings->scan_count; i++)
     if (settings->scan[i].point == point)
-      choice.of[key_slot(settings->scan[i].key)] = &settings->scan[i];
+      choice.of[settings->scan[i].key->slot] = &settings->scan[i];
   for (int end = settings->scan_count, length = 0; end > 0 && settings->scan[0].point == IN_GRID;
        end -= length, point /= length) {
     length = run_length(settings, end);
-    choice.of[key_slot(settings->scan[end - 1].key)] =
+    choice.of[settings->scan[end - 1].key->slot] =
         &settings->scan[end - length + point % length];
   }
   return choice;
@@ -59,14 +59,16 @@ static const uint64_t HASH_START = UINT64_C(0xcbf29ce484222325);
 static uint64_t append_value(const JobKey *key, const Job *job, char *name, size_t size) {
   char text[KEY_TEXT_BYTES];
   key_format(key, job, text);
-  if (key_is_beta(key) && job->model.beta == job->model.type->critical_beta(&job->model))
+  if (key_is_beta(key) && job->model.beta == model_critical_beta(&job->model))
     snprintf(text, sizeof text, "critical");
   append(name, size, "%s%s=", *name ? "," : "",
          key->name + (key_is_in(key, "model") ? strlen("model.") : 0));
   for (const char *c = text; *c; c++) {
     if (isalnum((unsigned char)*c) || strchr(".-+_", *c))
       append(name, size, "%c", *c);
-    else if (!key_takes_list(key) || !strchr("[] ", *c))
+    else if (key_takes_nested_list(key) && *c == ']' && c[1] == ',')
+ append(name, size, "_");
+ else if (!key_takes_list(key) || !strchr("[] ", *c))
       append(name, size, *c == ',' ? "+" : "%%%02X", (unsigned char)*c);
   }
   return hash_of(text, hash_of(key->name, HASH_START));
@@ -107,12 +109,10 @@ static bool resolve_point(const Settings *settings, Settings *own, const JobSour
   ScanPoint *point = &scan->points[scan->count];
   *point = (ScanPoint){.parent = NO_PARENT};
   for (int k = 0; k < job_key_count; k++) {
-    own->keys[k].key = choice.of[k] ? choice.of[k]->key : settings->keys[k].key;
-    own->keys[k].line = choice.of[k] ? choice.of[k]->line : settings->keys[k].line;
-    snprintf(own->keys[k].text, KEY_TEXT_BYTES, "%s",
-             choice.of[k] ? choice.of[k]->text : settings->keys[k].text);
+    const ScanValue *value = choice.of[k];
+    own->keys[k] = value ? (Setting){value->key, value->line, value->text} : settings->keys[k];
   }
-  if (!settings_resolve(own, source, &point->job, error)) {
+if (!settings_resolve(own, source, &point->job, error)) {
     for (int k = 0, listed = 0; k < job_key_count; k++)
       if (choice.of[k])
         append(error->message, sizeof error->message, "%s%s=%.80s",
@@ -137,15 +137,15 @@ static bool expand(const Settings *settings, JobSource source, Scan *scan, Lanes
   scan->is_scan = settings->scan_count > 0;
   scan->points = NEW(ScanPoint, count);
   for (int i = 0; i < settings->scan_count; i++)
-    scan->scanned |= UINT64_C(1) << key_slot(settings->scan[i].key);
+    scan->scanned.has[settings->scan[i].key->slot] = true;
   if (scan->is_scan) /* so that a point does not depend on how many others share the cores */
     source.cores = 1;
   Settings *own = NEW(Settings, 1);
-  own->file = settings->file;
+  *own = *settings; /* and borrows its texts */
   bool ok = true;
   for (int number = 0; ok && number < (int)count; number++)
     ok = resolve_point(settings, own, &source, number, scan, error);
-  settings_destroy(own);
+  free(own);
   return ok;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
   char output[JOB_PATH_BYTES];
   bool is_scan;
-  uint64_t scanned; /* bit k: key k of the table */
+  KeySet scanned;
   int count;
   ScanPoint *points; /* in the order written; release with free() */
 } Scan;

@@ -14,25 +14,44 @@
 typedef struct {
   ScanPoint *point;
   char *family;
-  double couplings[5];
+  double couplings[1 + MAX_COUPLINGS + MAX_TERMS];
 } Member;
 
-static char *family_of(const ScanPoint *point) {
+static int sites_of(const Member *member) {
+  return model_sites(&member->point->job.model);
+}
+
+/* What is left of the job without its couplings, and with only the proportions of its lattice. */
+static Member member_of(ScanPoint *point) {
+  Member member = {point, .family = NULL};
   Job job = point->job;
-  job.model = (Model){job.model.type, .L = 4, .m2 = isnan(job.model.m2) ? NAN : 0};
+  Model *model = &job.model;
+  double *next = member.couplings;
+  for (int k = 0; k < MAX_COUPLINGS; k++) {
+    *next++ = isnan(model->couplings[k]) ? 0 : model->couplings[k];
+    model->couplings[k] = isnan(model->couplings[k]) ? NAN : 0;
+  }
+  *next++ = model->beta;
+  model->beta = 0;
+  for (int term = 0; model->type->keys & TAKES_TERMS && term < model->terms.count; term++) {
+    *next++ = model->terms.J[term];
+    model->terms.J[term] = 0;
+  }
+  for (int axis = model->lattice.dimensions - 1; axis >= 0; axis--)
+    model->lattice.side[axis] = model->lattice.side[axis] * MAX_SIDE / model->lattice.side[0];
   job.train.anchor_every = 0;
   job.measure.partitions.count = 0;
   job.seed = point->given_seed;
   *job.output = '\0';
-  return job_to_yaml(&job);
+  member.family = job_to_yaml(&job);
+  return member;
 }
 
 static int by_family_size_and_couplings(const void *first, const void *second) {
   const Member *a = first, *b = second;
   int order = strcmp(a->family, b->family);
   order = order ? order
-                : lattice_side(&a->point->job.model.lattice) -
-                      lattice_side(&b->point->job.model.lattice);
+                : sites_of(a) - sites_of(b);
   for (size_t k = 0; order == 0 && k < COUNT_OF(a->couplings); k++)
     order = (a->couplings[k] > b->couplings[k]) - (a->couplings[k] < b->couplings[k]);
   return order ? order : strcmp(a->point->name, b->point->name);
@@ -88,18 +107,14 @@ static void link_size(Scan *scan, const Member *smaller, const Member *first, co
 void scan_choose_parents(Scan *scan) {
   Member *members = NEW(Member, scan->count), *last = members;
   for (ScanPoint *point = scan->points; point < scan->points + scan->count; point++) {
-    const Model *model = &point->job.model;
-    if (!point->job.chain && point->job.inherit && point->job.train.steps != 0)
-      *last++ = (Member){point,
-                         family_of(point),
-                         {model->states, model->beta, isnan(model->m2) ? 0 : model->m2,
-                          model->kappa, model->lambda}};
+    if (job_has_net(&point->job) && point->job.inherit && point->job.train.steps != 0)
+      *last++ = member_of(point);
   }
-  qsort(members, last - members, sizeof *members, by_family_size_and_couplings);
+qsort(members, last - members, sizeof *members, by_family_size_and_couplings);
   for (const Member *smaller = members, *first = members, *end = members; first < last;
        smaller = first, first = end) {
     while (end < last &&
-           end->point->job.model.L == lattice_side(&first->point->job.model.lattice) &&
+           sites_of(end) == sites_of(first) &&
            strcmp(end->family, first->family) == 0)
       end++;
     link_size(scan, strcmp(smaller->family, first->family) == 0 ? smaller : first, first, end);

@@ -41,8 +41,51 @@ static bool unknown(const Settings *settings, int line, const char *name, bool s
   return REFUSE(settings, line, error, "unknown key '%.80s'; %s", name, advice);
 }
 
-const JobKey *settings_find_key(const Settings *settings, int line, const char *name, bool section,
-                                LanesError *error) {
+static bool add_term(Settings *settings, int line, const char *name, int length, LanesError *error) {
+  static const char *const leaves[] = {"J", "clusters"};
+  bool is_plain = length < TERM_NAME_BYTES && isalpha((unsigned char)*name);
+  for (int k = 0; k < length; k++)
+    is_plain &= isalnum((unsigned char)name[k]) || strchr("_-", name[k]);
+  if (!is_plain)
+    return REFUSE(settings, line, error,
+                  "'%.*s' cannot name a term: start with a letter, and use at most %d letters, "
+                  "digits, _ and -", MIN(length, 80), name, TERM_NAME_BYTES - 1);
+  if (settings->term_count == MAX_TERMS)
+    return REFUSE(settings, line, error, "a model may have at most %d terms", MAX_TERMS);
+  NamedTerm *term = &settings->terms[settings->term_count];
+  append(term->name, sizeof term->name, "%.*s", length, name);
+  term->line = line;
+  for (size_t k = 0; k < COUNT_OF(leaves); k++) {
+    append(term->key_names[k].text, KEY_NAME_BYTES, TERMS_KEY ".%s.%s", term->name, leaves[k]);
+    term->keys[k] = *key_of_term(settings->term_count, leaves[k]);
+    term->keys[k].name = term->key_names[k].text;
+  }
+  settings->term_count++;
+  return true;
+}
+
+/* `rest` follows TERMS_KEY. */
+static const JobKey *find_term_key(Settings *settings, int line, const char *rest, LanesError *error) {
+  const char *dot = strrchr(rest, '.'), *name = rest + 1;
+  const JobKey *first = dot > rest ? key_of_term(0, dot + 1) : NULL;
+  if (!first) {
+    settings_complain(settings, line, error,
+                      TERMS_KEY "%.80s: each term has a name, and under it the keys J and clusters, as in "
+                      "terms: {nearest: {J: 1, clusters: [[[0, 0], [1, 0]]]}}", rest);
+    return NULL;
+  }
+  const int length = (int)(dot - name);
+  NamedTerm *term = settings->terms, *end = term + settings->term_count;
+  while (term < end && (strncasecmp(term->name, name, length) != 0 || term->name[length]))
+    term++;
+  return term < end || add_term(settings, line, name, length, error)
+             ? &term->keys[first->kind == KEY_CLUSTERS] : NULL;
+}
+
+const JobKey *settings_find_key(Settings *settings, int line, const char *name, bool section, LanesError *error) {
+  const size_t length = strlen(TERMS_KEY);
+  if (strncasecmp(name, TERMS_KEY, length) == 0 && (!name[length] || name[length] == '.'))
+    return find_term_key(settings, line, name + length, error);
   const JobKey *key = key_named(name);
   if (!key)
     unknown(settings, line, name, section, error);
@@ -62,14 +105,15 @@ bool settings_store(Settings *settings, int line, const JobKey *key, const char 
                     LanesError *error) {
   if (!check_text(settings, line, key, text, error))
     return false;
-  Setting *setting = &settings->keys[key_slot(key)];
+  Setting *setting = &settings->keys[key->slot];
   if (line > 0 && setting->line > 0)
     return setting->key == key
                ? REFUSE(settings, line, error, "duplicate key %s; it is already set on line %d",
                         key->name, setting->line)
                : REFUSE(settings, line, error, "give either %s or %s, which is on line %d",
                         key->name, setting->key->name, setting->line);
-  snprintf(setting->text, sizeof setting->text, "%s", text);
+  free(setting->text);
+ setting->text = text_of("%s", text);
   setting->key = key;
   setting->line = line;
   return true;
@@ -95,7 +139,7 @@ bool settings_add_to_scan(Settings *settings, int line, int point, const JobKey 
 static void drop_from_scan(Settings *settings, const JobKey *key) {
   int kept = 0;
   for (int i = 0; i < settings->scan_count; i++) {
-    if (!key || key_slot(settings->scan[i].key) == key_slot(key))
+    if (!key || settings->scan[i].key->slot == key->slot)
       free(settings->scan[i].text);
     else
       settings->scan[kept++] = settings->scan[i];
@@ -105,7 +149,9 @@ static void drop_from_scan(Settings *settings, const JobKey *key) {
 
 void settings_destroy(Settings *settings) {
   drop_from_scan(settings, NULL);
-  free(settings->scan);
+ for (int k = 0; k < job_key_count; k++)
+ free(settings->keys[k].text);
+ free(settings->scan);
   free(settings);
 }
 
@@ -138,7 +184,7 @@ bool settings_override(Settings *settings, const char *assignment, LanesError *e
     return false;
   for (ScanValue *value = settings->scan; value && value < settings->scan + settings->scan_count;
        value++) {
-    if (key_slot(value->key) == key_slot(key)) {
+    if (value->key->slot == key->slot) {
       free(value->text);
       *value = (ScanValue){key, FROM_COMMAND_LINE, value->point, text_of("%s", text)};
     }

@@ -10,7 +10,7 @@ enum { NOT_GIVEN = 0, FROM_COMMAND_LINE = -1 };
 typedef struct {
   const JobKey *key; /* in the form that was written */
   int line;
-  char text[KEY_TEXT_BYTES]; /* a list is written [a, b] */
+  char *text; /* a list is written [a, b] */
 } Setting;
 
 enum { SCAN_MAX_POINTS = 4096, SCAN_MAX_VALUES = 8 * SCAN_MAX_POINTS, IN_GRID = -1 };
@@ -22,18 +22,30 @@ typedef struct {
   char *text;
 } ScanValue;
 
+/* Terms take the table's slots in the order in which they are first named. */
+typedef struct {
+  char name[TERM_NAME_BYTES];
+  int line;
+  JobKey keys[2]; /* those of the table, under their full names */
+  KeyName key_names[2];
+} NamedTerm;
+
+#define TERMS_KEY "model.terms"
+
 /* Start with zeros, and release with settings_destroy. */
 typedef struct {
   const char *file;
   Setting keys[KEY_MAX_COUNT];
   ScanValue *scan; /* in the order written */
   int scan_count, scan_line;
+ NamedTerm terms[MAX_TERMS];
+ int term_count;
 } Settings;
 
 void settings_destroy(Settings *settings);
 
 /* NULL after an error that says what may have been meant. */
-const JobKey *settings_find_key(const Settings *settings, int line, const char *name, bool section,
+const JobKey *settings_find_key(Settings *settings, int line, const char *name, bool section,
                                 LanesError *error);
 bool settings_store(Settings *settings, int line, const JobKey *key, const char *text,
                     LanesError *error);

@@ -2,7 +2,9 @@
 #include "job/keys.h"
 
 #include "base/base.h"
+#include "job/model_values.h"
 #include "job/partitions.h"
+#include "job/sampler_choice.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -115,8 +117,8 @@ bool key_parse_number(const JobKey *key, const char *text, long double *value, L
 
 static bool parse_beta(const JobKey *key, const char *text, Model *model, LanesError *error) {
   if (strcasecmp(text, "critical") == 0) {
-    model->beta = model->type->critical_beta(model);
-    return true;
+    model->beta = model_critical_beta(model);
+    return model->beta <= 100 || BAD(error, "the critical point of this model is not known, or lies beyond beta = 100; give a number");
   }
   if (isalpha((unsigned char)*text))
     return not_a("a number or 'critical'", text, error);
@@ -126,23 +128,14 @@ static bool parse_beta(const JobKey *key, const char *text, Model *model, LanesE
   return ok;
 }
 
-static int net_count(void) {
-  int count = 0;
-  while (sampler_types[count])
-    count++;
-  return count;
-}
-
 /* NULL after the last. */
 static const char *choice_name(const JobKey *key, int k) {
   static const char *const booleans[] = {"false", "true", "no", "yes", "off", "on", NULL};
   if (key->kind == KEY_MODEL)
     return model_types[k] ? model_types[k]->name : NULL;
-  if (key->kind == KEY_SAMPLER && k < net_count())
-    return sampler_types[k]->name;
   if (key->kind == KEY_SAMPLER)
-    return update_types[k - net_count()] ? update_types[k - net_count()]->name : NULL;
-  return key->kind == KEY_BOOL ? booleans[k] : key->choices[k];
+ return sampler_choice(k).name;
+return key->kind == KEY_BOOL ? booleans[k] : key->choices[k];
 }
 
 static bool parse_choice(const JobKey *key, const char *text, int *index, LanesError *error) {
@@ -190,11 +183,40 @@ static bool is_optional(const JobKey *key) {
   return key->fallback && strcmp(key->fallback, "none") == 0;
 }
 
-bool key_parse(const JobKey *key, const char *text, Job *job, LanesError *error) {
+static bool parse_sampler(const JobKey *key, const char *text, Job *job, LanesError *error) {
+  int index = 0;
+  const bool ok = parse_choice(key, text, &index, error);
+  const SamplerChoice choice = sampler_choice(index);
+  job->source = choice.source;
+  job->sampler.type = choice.net;
+  job->update = choice.update;
+  return ok;
+}
+
+/* -1 if the key is not set, or not yet chosen. */
+static bool parse_whole(const JobKey *key, const char *text, bool is_left_open, Job *job,
+                        LanesError *error) {
+  void *field = (char *)job + key->offset;
+  int64_t count = NO_LIMIT;
+  if (!is_left_open && !parse_count(key, text, &count, error))
+    return false;
+  if (key->kind == KEY_COUNT)
+    *(int64_t *)field = count;
+  else if (key->kind == KEY_INT)
+    *(int *)field = (int)count;
+  else if (key->kind == KEY_WHOLE_REAL)
+    *(double *)field = is_left_open ? NAN : (double)count;
+  for (int axis = 0; key->kind == KEY_SIDE && axis < MAX_DIMENSIONS; axis++)
+    job->model.lattice.side[axis] = axis < job->model.lattice.dimensions ? (int)count : 1;
+  return true;
+}
+
+bool key_parse(const JobKey *listed, const char *text, Job *job, LanesError *error) {
+  const JobKey own = key_in_job(listed, job), *key = &own;
   void *field = (char *)job + key->offset;
   const bool unset = is_optional(key) && strcasecmp(text, "none") == 0;
+  const bool is_auto = key->has_auto && strcmp(text, "auto") == 0;
   int index = 0;
-  int64_t count = NO_LIMIT;
   bool ok = true;
   switch (key->kind) {
   case KEY_MODEL:
@@ -202,27 +224,23 @@ bool key_parse(const JobKey *key, const char *text, Job *job, LanesError *error)
     job->model.type = model_types[index];
     return ok;
   case KEY_SAMPLER:
-    ok = parse_choice(key, text, &index, error);
-    job->sampler.type = index < net_count() ? sampler_types[index] : NULL;
-    job->chain = index < net_count() ? NULL : update_types[index - net_count()];
-    return ok;
+    return parse_sampler(key, text, job, error);
   case KEY_INT:
-    ok = parse_count(key, text, &count, error);
-    *(int *)field = (int)count;
-    return ok;
   case KEY_COUNT:
-    *(int64_t *)field = NO_LIMIT;
-    return unset || parse_count(key, text, field, error);
+  case KEY_SIDE:
+  case KEY_WHOLE_REAL:
+    return parse_whole(key, text, unset || is_auto, job, error);
   case KEY_BETA:
   case KEY_TEMPERATURE:
     return parse_beta(key, text, &job->model, error);
   case KEY_REAL:
   case KEY_DURATION:
-    *(double *)field = key->min < 0 ? NAN : NO_LIMIT;
+    *(double *)field = key->is_coupling ? NAN : NO_LIMIT;
     return unset || (key->kind == KEY_REAL ? parse_real : parse_duration)(key, text, field, error);
   case KEY_BOOL:
-    ok = parse_choice(key, text, &index, error);
+    ok = is_auto || parse_choice(key, text, &index, error);
     *(bool *)field = index % 2;
+    job->chooses_bias = key->has_auto ? is_auto : job->chooses_bias;
     return ok;
   case KEY_CHOICE:
     return parse_choice(key, text, field, error);
@@ -231,23 +249,32 @@ bool key_parse(const JobKey *key, const char *text, Job *job, LanesError *error)
   case KEY_PATH:
     return parse_path(unset ? "" : text, field, error);
   case KEY_PARTITIONS:
-    return partitions_parse(text, lattice_side(&job->model.lattice), field, error);
+    return partitions_parse(text, &job->model.lattice, field, error);
+  case KEY_SHAPE:
+    return shape_parse(text, &job->model.lattice, error);
+  case KEY_VALUES:
+    return site_values_parse(text, field, error);
+  case KEY_ORDER:
+    return order_parse(text, &job->model, error);
+  case KEY_CLUSTERS:
+    return clusters_parse(text, key->term, &job->model, error);
   }
   return false;
 }
 
-/* The shorter of two forms that reads back exactly. */
-static void format_real(double value, const char *unit, char *text) {
-  snprintf(text, KEY_TEXT_BYTES, "%.15g%s", value, unit);
-  if (strtod(text, NULL) != value)
-    snprintf(text, KEY_TEXT_BYTES, "%.17g%s", value, unit);
+RealText real_text(double value) {
+  RealText result;
+  snprintf(result.text, sizeof result.text, "%.15g", value);
+  if (strtod(result.text, NULL) != value)
+    snprintf(result.text, sizeof result.text, "%.17g", value);
+  return result;
 }
 
 /* As it was typed, although 1 / (1 / T) may differ from T in the last bit. */
 static void format_temperature(double beta, char *text) {
   snprintf(text, KEY_TEXT_BYTES, "%.15g", 1 / beta);
   if (1 / strtod(text, NULL) != beta)
-    format_real(1 / beta, "", text);
+    snprintf(text, KEY_TEXT_BYTES, "%s", real_text(1 / beta).text);
 }
 
 static void format_flags(const JobKey *key, unsigned flags, char *text) {
@@ -258,33 +285,50 @@ static void format_flags(const JobKey *key, unsigned flags, char *text) {
   append(text, KEY_TEXT_BYTES, "]");
 }
 
-void key_format(const JobKey *key, const Job *job, char text[KEY_TEXT_BYTES]) {
+static void format_number(const JobKey *key, const Job *job, char *text) {
+  const void *field = (const char *)job + key->offset;
+  const Lattice *lattice = &job->model.lattice;
+  if (key->kind == KEY_SHAPE || (key->kind == KEY_SIDE && !lattice_has_equal_sides(lattice))) {
+    snprintf(text, KEY_TEXT_BYTES, "%s", lattice_shape_text(lattice).text);
+  } else if (key->kind == KEY_COUNT || key->kind == KEY_INT || key->kind == KEY_SIDE) {
+    const int64_t count = key->kind == KEY_COUNT ? *(const int64_t *)field : *(const int *)field;
+    if (count == NO_LIMIT)
+      snprintf(text, KEY_TEXT_BYTES, "%s", is_optional(key) ? "none" : "auto");
+    else
+      snprintf(text, KEY_TEXT_BYTES, "%" PRId64, count);
+  } else if (is_optional(key) && !(*(const double *)field >= key->min)) {
+    snprintf(text, KEY_TEXT_BYTES, "none");
+  } else {
+    snprintf(text, KEY_TEXT_BYTES, "%s%s", real_text(*(const double *)field).text,
+             key->kind == KEY_DURATION ? "s" : "");
+  }
+}
+
+void key_format(const JobKey *listed, const Job *job, char text[KEY_TEXT_BYTES]) {
+  const JobKey own = key_in_job(listed, job), *key = &own;
   const void *field = (const char *)job + key->offset;
   const char *word = "none";
   switch (key->kind) {
-  case KEY_INT:
-    snprintf(text, KEY_TEXT_BYTES, "%d", *(const int *)field);
+  default:
+    format_number(key, job, text);
     return;
-  case KEY_COUNT:
-    if (*(const int64_t *)field == NO_LIMIT)
-      break;
-    snprintf(text, KEY_TEXT_BYTES, "%" PRId64, *(const int64_t *)field);
+  case KEY_VALUES:
+    site_values_format(field, text, KEY_TEXT_BYTES);
     return;
-  case KEY_BETA:
-  case KEY_REAL:
-  case KEY_DURATION:
-    if (is_optional(key) && !(*(const double *)field >= key->min))
-      break;
-    format_real(*(const double *)field, key->kind == KEY_DURATION ? "s" : "", text);
+  case KEY_ORDER:
+    order_format(&job->model, text, KEY_TEXT_BYTES);
     return;
-  case KEY_TEMPERATURE:
+  case KEY_CLUSTERS:
+    clusters_format(&job->model, key->term, text, KEY_TEXT_BYTES);
+    return;
+case KEY_TEMPERATURE:
     format_temperature(job->model.beta, text);
     return;
   case KEY_FLAGS:
     format_flags(key, *(const unsigned *)field, text);
     return;
   case KEY_PARTITIONS:
-    partitions_format(field, lattice_side(&job->model.lattice), text, KEY_TEXT_BYTES);
+    partitions_format(field, &job->model.lattice, text, KEY_TEXT_BYTES);
     return;
   case KEY_MODEL:
     word = job->model.type->name;
@@ -293,7 +337,7 @@ void key_format(const JobKey *key, const Job *job, char text[KEY_TEXT_BYTES]) {
     word = job_sampler_name(job);
     break;
   case KEY_BOOL:
-    word = choice_name(key, *(const bool *)field);
+    word = key->has_auto && job->chooses_bias ? "auto" : choice_name(key, *(const bool *)field);
     break;
   case KEY_CHOICE:
     word = choice_name(key, *(const int *)field);

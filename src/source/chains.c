@@ -1,183 +1,164 @@
 #include "source/chains.h"
 
-#include "base/base.h"
-#include "source/recorder.h"
-#include "update/state.h"
+#include "survey/survey.h"
 
-#include <omp.h>
+#include <inttypes.h>
 #include <string.h>
 
-double chains_bytes(const Job *job, int threads) {
-  return (double)job->sample.chains * (double)state_bytes(&job->model) +
-         (double)threads * (double)job->chain->work_bytes(&job->model);
+extern const SourceOps chains_ops;
+
+static size_t group_bytes(const Job *job) {
+  return job->update->width == 1 ? state_bytes(&job->model) : model_sites(&job->model) * sizeof(LanesRow);
 }
 
-static char *state_of(const Chains *all, int own) {
-  return all->states.sites + (size_t)own * state_bytes(&all->job->model);
+static int group_count(const Job *job) {
+  return CEIL_DIV(job->sample.chains, job->update->width);
 }
 
-/* A sweep takes all 32 lanes of the stream. */
-static LanesStream stream_of(const Job *job, LanesPurpose purpose, int64_t index) {
-  return (LanesStream){job->seed, purpose, (uint64_t)index * LANES_TILE};
+/* Samples pass through two more tables on the way to their rank. Each thread has a state or two. */
+static bool find_needs(const Job *job, const Team *team, double table_bytes, SourceNeeds *needs,
+                       LanesError *error) {
+  const double state = (double)group_bytes(job), all = state * group_count(job);
+  const double thread = 2 * state + (double)job->update->work_bytes(&job->model);
+  (void)error;
+  *needs = (SourceNeeds){2 * all + team->threads * thread + 2 * table_bytes, all, all, 0};
+  return true;
 }
 
-Chains *chains_create(const Job *job, const Team *team) {
-  const int chains = job->sample.chains, first = (int)team_share(team, team->rank, chains);
-  const int count = (int)team_share(team, team->rank + 1, chains) - first;
-  const int room = team->rank == 0 ? chains : count;
-  Chains *all = NEW(Chains, 1);
-  *all = (Chains){job,
-                  team,
-                  first,
-                  count,
-                  {allocate(room, state_bytes(&job->model)), NEW(Tally, room)},
-                  NEW(void *, team->threads)};
+static int64_t granule(const Job *job) {
+  (void)job;
+  return LANES_TILE;
+}
+
+/* In a tile, the first step of thermalisation replaces the odd lanes. */
+static void start_states(Chains *chains) {
+  const Model *model = &chains->job->model;
+  float *lowest = chains->width > 1 ? NEW(float, model_sites(model)) : NULL;
+  if (lowest)
+    survey_lowest_state(model, lowest);
+  for (int own = 0; own < chains->count; own++) {
+    const int group = chains->first + own;
+    const LanesStream stream = chains_stream(chains->job, LANES_FOR_HOT_STARTS, group);
+    if (!lowest)
+      state_start(model, group % 2 ? START_HOT : START_COLD, &stream, chains_state(chains, own));
+    for (ptrdiff_t i = 0; lowest && i < (ptrdiff_t)model_sites(model) * LANES_TILE; i++)
+      ((float *)chains_state(chains, own))[i] = lowest[i / LANES_TILE];
+  }
+  free(lowest);
+}
+
+static Source *create(RunRecord *record, const Team *team) {
+  const Job *job = &record->job;
+  const int groups = group_count(job), first = (int)team_share(team, team->rank, groups);
+  const int count = (int)team_share(team, team->rank + 1, groups) - first;
+  const int room = team->rank == 0 ? groups : count, width = job->update->width;
+  Chains *chains = NEW(Chains, 1);
+  *chains = (Chains){.source = {&chains_ops, record, team}, .job = job, .width = width, .groups = groups,
+                     .first = first, .count = count, .bytes = group_bytes(job),
+                     .states = allocate(room, group_bytes(job)), .tallies = NEW(Tally, room),
+                     .moments = width > 1 ? NEW(ChainMoments, (room * width)) : NULL,
+                     .work = NEW(void *, team->threads)};
 #pragma omp parallel for schedule(static, 1) num_threads(team->threads)
-  for (int k = 0; k < team->threads; k++) {
-    all->work[k] = allocate(1, job->chain->work_bytes(&job->model));
-    job->chain->start_work(&job->model, all->work[k]);
+  for (int k = 0; k < team->threads; k++)
+    chains->work[k] = update_work(job->update, &job->model);
+  if (record->training.step == 0)
+    start_states(chains);
+  return &chains->source;
+}
+
+static void destroy(Source *source) {
+  Chains *chains = (Chains *)source;
+  for (int k = 0; k < source->team->threads; k++)
+    free(chains->work[k]);
+  free((void *)chains->work);
+  free(chains->moments);
+  free(chains->tallies);
+  free(chains->states);
+  free(chains);
+}
+
+void *chains_back_up(const Chains *chains) {
+  return memcpy(allocate(chains->count, chains->bytes), chains->states, chains->count * chains->bytes);
+}
+
+bool chains_keep(Chains *chains, void *copy) {
+  double signal = stop_signal;
+  team_max(chains->source.team, &signal, 1);
+  if (signal != 0)
+    memcpy(chains->states, copy, chains->count * chains->bytes);
+  free(copy);
+  return signal == 0;
+}
+
+/* Each has a row for each group. */
+static StateArrays list_arrays(Source *source, StatePlace place) {
+  const Chains *chains = (const Chains *)source;
+  const Model *model = &chains->job->model;
+  const RowShape state = chains->width > 1 ? (RowShape){STORE_FLOAT, LANES_TILE, .height = model_sites(model)}
+                             : lattice_row_shape(&model->lattice, model_is_field(model) ? STORE_FLOAT : STORE_INT8);
+  const RowShape tally = {STORE_DOUBLE, .width = sizeof(Tally) / sizeof(double)};
+  const RowShape moments = {STORE_DOUBLE, sizeof(ChainMoments) / sizeof(double), .height = LANES_TILE};
+  StateArrays arrays = {0};
+  state_arrays_add(&arrays, (StateArray){"state/chain_sites", state, chains->groups, chains->states});
+  state_arrays_add(&arrays, (StateArray){"state/chain_tallies", tally, chains->groups, chains->tallies});
+  if (chains->moments && place == IN_CHECKPOINT)
+    state_arrays_add(&arrays, (StateArray){"state/chain_moments", moments, chains->groups, chains->moments});
+  return arrays;
+}
+
+static void move_arrays(Source *source, TeamDirection direction) {
+  const StateArrays arrays = list_arrays(source, IN_CHECKPOINT);
+  for (const StateArray *array = arrays.of; array < arrays.of + arrays.count; array++)
+    team_move_shares(source->team, direction, array->data, row_bytes(array->shape), (int)array->rows);
+}
+
+static bool gather(Source *source, LanesError *error) {
+  (void)error;
+  move_arrays(source, TEAM_TO_RANK_0);
+  return true;
+}
+
+static void scatter(Source *source) {
+  move_arrays(source, TEAM_FROM_RANK_0);
+}
+
+static void advance(Source *source, Preparation which) {
+  (void)which;
+  chains_thermalize((Chains *)source);
+}
+
+static SourceText describe(const Source *source, Preparation which, bool has_ended) {
+  const TrainState *state = &source->record->training;
+  const SampleOptions *options = &source->record->job.sample;
+  SourceText line = {""};
+  (void)which;
+  if (has_ended)
+    append(line.text, sizeof line.text, "thermalized: %" PRId64 " sweeps of %d chains in %s",
+           state->step, options->chains, duration_text(state->seconds).text);
+  else
+    append(line.text, sizeof line.text, "thermalize: sweep %" PRId64, state->step);
+  if (has_ended && options->every > 1)
+    append(line.text, sizeof line.text, "; a sample every %" PRId64 " sweeps", options->every);
+  return line;
+}
+
+/* The first chains, as they stand. */
+static void take_examples(Source *source, int count, float *examples) {
+  const Chains *chains = (const Chains *)source;
+  const int sites = model_sites(&chains->job->model);
+  StateReader *reader = chains->width == 1 ? state_reader_create(&chains->job->model) : NULL;
+  for (int k = 0; k < count; k++) {
+    const float *values = reader ? state_values(reader, chains_state(chains, k % chains->groups))
+                                 : (const float *)chains_state(chains, 0) + k;
+    for (int site = 0; site < sites; site++)
+      *examples++ = values[site * chains->width];
   }
-  for (int own = 0; own < count; own++) {
-    const LanesStream stream = stream_of(job, LANES_FOR_HOT_STARTS, first + own);
-    state_start(&job->model, (first + own) % 2 ? START_HOT : START_COLD, &stream,
-                state_of(all, own));
-  }
-  return all;
+  if (reader)
+    state_reader_destroy(reader);
 }
 
-void chains_destroy(Chains *all) {
-  if (!all)
-    return;
-  for (int k = 0; k < all->team->threads; k++)
-    free(all->work[k]);
-  free((void *)all->work);
-  free(all->states.tallies);
-  free(all->states.sites);
-  free(all);
-}
-
-void chains_thermalize(Chains *all, int64_t sweep) {
-  const Job *job = all->job;
-  /* What came before half time remembers the start. */
-  for (int own = 0; sweep == job->train.steps / 2 && own < all->count; own++)
-    all->states.tallies[own].updates = all->states.tallies[own].total = 0;
-#pragma omp parallel for schedule(dynamic) num_threads(all->team->threads)
-  for (int own = 0; own < all->count; own++) {
-    const LanesStream stream =
-        stream_of(job, LANES_FOR_TRAINING, sweep * job->sample.chains + all->first + own);
-    const UpdateCall settings = {&job->chain_options, NULL, &all->states.tallies[own], stream};
-    job->chain->sweep(&job->model, &settings, state_of(all, own), all->work[omp_get_thread_num()]);
-  }
-}
-
-static Tally pooled_tally(const Chains *all) {
-  double sums[2] = {0};
-  for (int own = 0; own < all->count; own++) {
-    sums[0] += all->states.tallies[own].updates;
-    sums[1] += all->states.tallies[own].total;
-  }
-  team_sum(all->team, sums, COUNT_OF(sums));
-  return (Tally){sums[0], sums[1], 0};
-}
-
-/* How many of the samples from `first` up to `end` come from the chains of rank r. */
-static int64_t made_by(const Chains *all, int r, int64_t first, int64_t end) {
-  const int chains = all->job->sample.chains;
-  const int64_t low = team_share(all->team, r, chains);
-  const int64_t high = team_share(all->team, r + 1, chains);
-  return (end / chains - first / chains) * (high - low) + MIN(MAX(end % chains, low), high) -
-         MIN(MAX(first % chains, low), high);
-}
-
-/* This rank's samples go, in order, into the rows from `row` on. */
-static void run_chains(Chains *all, int64_t first, int64_t end, const SampleTable *table,
-                       int64_t row) {
-  const Job *job = all->job;
-  const int chains = job->sample.chains;
-  const Tally tuning = pooled_tally(all);
-#pragma omp parallel num_threads(all->team->threads)
-  {
-    /* Small lattices share cache lines, so each thread sweeps a copy of its own. */
-    const size_t bytes = state_bytes(&job->model);
-    void *state = allocate(bytes + 64, 1);
-    Recorder recorder = recorder_create(job);
-#pragma omp for schedule(dynamic)
-    for (int own = 0; own < all->count; own++) {
-      memcpy(state, state_of(all, own), bytes);
-      const int64_t start = first + (all->first + own + chains - first % chains) % chains;
-      int64_t next = row + made_by(all, all->team->rank, first, start);
-      for (int64_t i = start; i < end; i += chains, next += all->count) {
-        const UpdateCall sweep = {&job->chain_options, &tuning, NULL,
-                                  stream_of(job, LANES_FOR_SAMPLING, i)};
-        job->chain->sweep(&job->model, &sweep, state, all->work[omp_get_thread_num()]);
-        recorder_put_state(&recorder, state, table, next);
-      }
-      memcpy(state_of(all, own), state, bytes);
-    }
-    recorder_flush(&recorder, table);
-    recorder_destroy(&recorder);
-    free(state);
-  }
-}
-
-/* `arrived` holds the samples from `first` up to `end`, sorted by the rank that made them. */
-static void interleave(const Chains *all, int64_t first, int64_t end, size_t bytes,
-                       const char *arrived, char *rows) {
-  const int chains = all->job->sample.chains;
-  for (int r = 0; r < all->team->ranks; r++) {
-    const int64_t low = team_share(all->team, r, chains);
-    const int64_t high = team_share(all->team, r + 1, chains);
-    for (int64_t sweep = first - first % chains; sweep < end; sweep += chains) {
-      const int64_t from = MAX(sweep + low, first), to = MIN(sweep + high, end);
-      if (from < to) {
-        memcpy(rows + (from - first) * bytes, arrived, (to - from) * bytes);
-        arrived += (to - from) * bytes;
-      }
-    }
-  }
-}
-
-void chains_fill(Chains *all, int64_t first, int64_t count, const SampleTable *table, int64_t row) {
-  const Team *team = all->team;
-  if (team->ranks == 1) {
-    run_chains(all, first, first + count, table, row);
-    return;
-  }
-  SampleTable made = table_create(all->job, made_by(all, team->rank, first, first + count));
-  run_chains(all, first, first + count, &made, 0);
-
-  const int64_t from = first + team_share(team, team->rank, count);
-  const int64_t to = first + team_share(team, team->rank + 1, count);
-  int *sent = NEW(int, 2 * team->ranks), *received = sent + team->ranks;
-  for (int r = 0; r < team->ranks; r++) {
-    sent[r] = (int)made_by(all, team->rank, first + team_share(team, r, count),
-                           first + team_share(team, r + 1, count));
-    received[r] = (int)made_by(all, r, from, to);
-  }
-  for (Column column = 0; column < COLUMN_COUNT; column++) {
-    if (!table->data[column])
-      continue;
-    const size_t bytes = row_bytes(table->shape[column]);
-    char *arrived = allocate(to - from, bytes);
-    team_deal(team, bytes, made.data[column], sent, arrived, received);
-    interleave(all, from, to, bytes, arrived, table_at(table, column, row));
-    free(arrived);
-  }
-  free(sent);
-  table_destroy(&made);
-}
-
-static void move_states(Chains *all, TeamDirection direction) {
-  const Job *job = all->job;
-  team_move_shares(all->team, direction, all->states.sites, state_bytes(&job->model),
-                   job->sample.chains);
-  team_move_shares(all->team, direction, all->states.tallies, sizeof(Tally), job->sample.chains);
-}
-
-void chains_gather(Chains *all) {
-  move_states(all, TEAM_TO_RANK_0);
-}
-
-void chains_scatter(Chains *all) {
-  move_states(all, TEAM_FROM_RANK_0);
-}
+const SourceOps chains_ops = {
+    .step_name = "thermalization sweep", .steps_name = "thermalization sweeps", .needs = find_needs, .granule = granule,
+    .create = create, .destroy = destroy, .arrays = list_arrays, .gather = gather, .scatter = scatter,
+    .advance = advance, .describe = describe, .examples = take_examples, .fill = chains_fill,
+};

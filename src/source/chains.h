@@ -1,33 +1,48 @@
-/* A fixed number of independent Markov chains, spread over ranks and threads. Of K chains, number k
- * gives the samples k, k + K, k + 2K, ... Even ones start ordered and odd ones disordered. */
+/* A fixed number of independent Markov chains as a source. Of K chains, number k gives the samples
+ * k, k + K, k + 2K, ... Even ones start ordered and odd ones disordered. They run in groups of the
+ * update's width, which are spread over ranks and threads. */
 #ifndef LANES_SOURCE_CHAINS_H
 #define LANES_SOURCE_CHAINS_H
 
-#include "store/chains.h"
-#include "store/columns.h"
+#include "source/source.h"
+
+/* Sums over one chain's measurements of x and of x^2, for the energy, |m| and each column. */
+typedef struct {
+  double count, sums[2 + MAX_MEASURED][2];
+} ChainMoments;
 
 typedef struct {
+  Source source;
   const Job *job;
-  const Team *team;
-  int first, count;   /* this rank's chains */
-  ChainStates states; /* from its first chain on; rank 0 has room for all */
-  void **work;        /* of each thread */
+  int width, groups;
+  int first, count; /* this rank's groups */
+  size_t bytes;     /* of a group's state */
+  /* These start at this rank's first group; rank 0 has room for all. */
+  char *states;
+  Tally *tallies;
+  ChainMoments *moments; /* for each lane; NULL unless the width is a tile's */
+  void **work;           /* of each thread */
 } Chains;
 
-/* What rank 0 needs. */
-double chains_bytes(const Job *job, int threads);
-/* Borrows the job. */
-Chains *chains_create(const Job *job, const Team *team);
-void chains_destroy(Chains *all);
+static inline void *chains_state(const Chains *chains, int own) {
+  return chains->states + (size_t)own * chains->bytes;
+}
 
-/* Sweep number `sweep` of the thermalisation, in each of this rank's chains. */
-void chains_thermalize(Chains *all, int64_t sweep);
-/* Collective. Makes the `count` samples from `first` on, which must follow those made before. Each
- * rank gets its share of them, in the rows from `row` on. */
-void chains_fill(Chains *all, int64_t first, int64_t count, const SampleTable *table, int64_t row);
+/* A call of the update takes all 32 lanes of the stream. */
+static inline LanesStream chains_stream(const Job *job, LanesPurpose purpose, int64_t index) {
+  return (LanesStream){job->seed, purpose, (uint64_t)index * LANES_TILE};
+}
 
-/* Collective. Bring all states to rank 0, and from there. */
-void chains_gather(Chains *all);
-void chains_scatter(Chains *all);
+/* A copy of this rank's states, for work that a signal may cut short. */
+void *chains_back_up(const Chains *chains);
+/* Collective. Releases the copy, after going back to it if any rank has had a signal; then it is
+ * false. */
+bool chains_keep(Chains *chains, void *copy);
+
+/* Collective. One step of thermalisation. */
+void chains_thermalize(Chains *chains);
+/* Collective. As SourceOps says. */
+bool chains_fill(Source *source, int64_t first, int64_t count, const SampleTable *table, int64_t row,
+                 LanesError *error);
 
 #endif

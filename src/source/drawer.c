@@ -49,7 +49,7 @@ void drawer_add_inner_sums(Drawer *drawer, const Job *job, const Sampler *condit
   DrawerThread *first = drawer->threads;
   sampler->ops->draw(sampler, drawer->weights, &(LanesStream){drawer->seed, LANES_FOR_PILOT, 0},
                      &first->tile, first->work);
-  drawer->inner = inner_sums_of(job, conditional, weights, first->tile.sites);
+  drawer->inner = inner_sums_of(&job->measure.partitions, job->measure.inner_samples, job->seed, conditional, weights, first->tile.sites);
 #pragma omp parallel for schedule(static, 1) num_threads(drawer->thread_count)
   for (int k = 0; k < drawer->thread_count; k++)
     drawer->threads[k].inner = inner_work_create(conditional);
@@ -74,7 +74,7 @@ static bool fill_tile(const Drawer *drawer, DrawerThread *thread, int64_t first,
   LanesTile *tile = &thread->tile;
   const LanesStream stream = {drawer->seed, LANES_FOR_SAMPLING, (uint64_t)first};
   sampler->ops->draw(sampler, drawer->weights, &stream, tile, thread->work);
-  recorder_put_tile(&thread->recorder, tile, count, table, row);
+  recorder_put_tile(&thread->recorder, tile, 0, count, table, row);
   if (drawer->inner.partition_count > 0)
     inner_sums_measure(&drawer->inner, tile->sites, first, count, &thread->inner,
                        table_at(table, COLUMN_INFORMATION, row));

@@ -1,50 +1,46 @@
 #include "source/recorder.h"
-#include "base/base.h"
-#include "measure/correlator.h"
-#include "update/state.h"
 
-#include <string.h>
+#include "model/columns.h"
 
-static size_t line_rows(const Job *job) {
-  return job->measure.correlator ? correlator_rows(&job->model) : 0;
-}
-
-static size_t value_count(const Job *job) {
-  return job->chain ? model_sites(&job->model) : 0;
+static bool reads_states(const Job *job) {
+  return job->update && job->update->width == 1;
 }
 
 double recorder_bytes(const Job *job) {
-  return (double)(line_rows(job) * sizeof(LanesRow) + value_count(job) * sizeof(float));
+  return (job->measure.correlator ? correlator_bytes(&job->model) : 0) +
+         (reads_states(job) ? state_reader_bytes(&job->model) : 0);
 }
 
 Recorder recorder_create(const Job *job) {
   return (Recorder){.model = &job->model,
-                    .lines = line_rows(job) ? NEW(LanesRow, line_rows(job)) : NULL,
-                    .values = NEW(float, value_count(job))};
+                    .correlator = job->measure.correlator ? correlator_create(&job->model) : NULL,
+                    .reader = reads_states(job) ? state_reader_create(&job->model) : NULL};
 }
 
 void recorder_destroy(Recorder *recorder) {
-  free(recorder->lines);
-  free(recorder->values);
+  correlator_destroy(recorder->correlator);
+  if (recorder->reader)
+    state_reader_destroy(recorder->reader);
 }
 
 static void put_column(const Recorder *recorder, const SampleTable *table, Column column,
                        const double *values) {
-  for (int l = 0; table->data[column] && l < recorder->count; l++)
+  for (int l = recorder->first; table->data[column] && l < recorder->end; l++)
     ((double *)table->data[column])[recorder->rows[l]] = values[l];
 }
 
 void recorder_flush(Recorder *recorder, const SampleTable *table) {
   put_column(recorder, table, COLUMN_ENERGY, recorder->measured.energy);
   put_column(recorder, table, COLUMN_MAGNETIZATION, recorder->measured.magnetization);
-  put_column(recorder, table, COLUMN_SQUARE, recorder->measured.square);
-  if (recorder->lines && recorder->count > 0) {
-    float *results[LANES_TILE];
-    for (int l = 0; l < recorder->count; l++)
+  for (int k = model_column_count(recorder->model) - 1; k >= 0; k--)
+    put_column(recorder, table, COLUMN_MEASURED + k, recorder->measured.columns[k]);
+  if (recorder->correlator && recorder->end > 0) {
+    float *results[LANES_TILE] = {0};
+    for (int l = recorder->first; l < recorder->end; l++)
       results[l] = table_at(table, COLUMN_CORRELATOR, recorder->rows[l]);
-    SIMD(correlator_finish)(recorder->model, recorder->lines, recorder->count, results);
+    SIMD(correlator_finish)(recorder->correlator, results);
   }
-  recorder->count = 0;
+  recorder->first = recorder->end = 0;
 }
 
 /* The sites from `first` up to `end` of one configuration, whose values are `step` floats apart. */
@@ -59,20 +55,20 @@ static void put_sites(const SampleTable *table, int64_t row, const float *values
   }
 }
 
-void recorder_put_tile(Recorder *recorder, const LanesTile *tile, int count,
+void recorder_put_tile(Recorder *recorder, const LanesTile *tile, int first, int count,
                        const SampleTable *table, int64_t row) {
-  enum { STRETCH = 64 }; /* sites that stay in cache while every lane passes over them */
-  const Model *model = recorder->model;
-  const int sites = model_sites(model);
-  for (recorder->count = 0; recorder->count < count; recorder->count++)
-    recorder->rows[recorder->count] = row + recorder->count;
-  model_measure(model, tile->sites, &recorder->measured);
-  if (recorder->lines)
-    SIMD(correlator_take_tile)(model, tile->sites, recorder->lines);
-  for (int first = 0; table->data[COLUMN_CONFIGURATIONS] && first < sites; first += STRETCH)
-    for (int l = 0; l < count; l++)
-      put_sites(table, row + l, (const float *)tile->sites + l, LANES_TILE, first,
-                MIN(first + STRETCH, sites));
+  enum { PIECE = 64 }; /* sites that stay in cache while every lane passes over them */
+  const int sites = model_sites(recorder->model);
+  recorder->first = first;
+  recorder->end = first + count;
+  for (int k = 0; k < count; k++)
+    recorder->rows[first + k] = row + k;
+  model_measure(recorder->model, tile->sites, &recorder->measured);
+  if (recorder->correlator)
+    SIMD(correlator_take_tile)(recorder->correlator, tile->sites);
+  for (int site = 0; table->data[COLUMN_CONFIGURATIONS] && site < sites; site += PIECE)
+    for (int k = 0; k < count; k++)
+      put_sites(table, row + k, (const float *)tile->sites + first + k, LANES_TILE, site, MIN(site + PIECE, sites));
   put_column(recorder, table, COLUMN_LOG_Q, tile->log_q);
   put_column(recorder, table, COLUMN_CONTROL, tile->control);
   recorder_flush(recorder, table);
@@ -80,16 +76,15 @@ void recorder_put_tile(Recorder *recorder, const LanesTile *tile, int count,
 
 void recorder_put_state(Recorder *recorder, const void *state, const SampleTable *table,
                         int64_t row) {
-  const Model *model = recorder->model;
-  const int sites = model_sites(model), lane = recorder->count++;
+  const int lane = recorder->end++;
+  const bool stores_sites = table->data[COLUMN_CONFIGURATIONS] != NULL;
   recorder->rows[lane] = row;
-  state_measure(model, state, lane, &recorder->measured);
-  if (recorder->lines || table->data[COLUMN_CONFIGURATIONS])
-    SIMD(state_values)(model, state, 0, sites, recorder->values);
-  if (recorder->lines)
-    SIMD(correlator_take_one)(model, recorder->values, lane, recorder->lines);
-  if (table->data[COLUMN_CONFIGURATIONS])
-    put_sites(table, row, recorder->values, 1, 0, sites);
-  if (recorder->count == LANES_TILE)
+  state_measure(recorder->reader, state, lane, &recorder->measured);
+  const float *values = recorder->correlator || stores_sites ? state_values(recorder->reader, state) : NULL;
+  if (recorder->correlator)
+    SIMD(correlator_take_one)(recorder->correlator, values, lane);
+  if (stores_sites)
+    put_sites(table, row, values, 1, 0, model_sites(recorder->model));
+  if (recorder->end == LANES_TILE)
     recorder_flush(recorder, table);
 }

@@ -4,23 +4,7 @@
 
 static const char FORMAT[] = "LANES checkpoint";
 
-static void transfer_net(StoreFile *file, const char *prefix, const NetArrays *net) {
-  const RowShape row = {STORE_FLOAT, .width = LANES_TILE};
-  if (net->weights)
-    file_array(file, path_of("%sweights", prefix).text, row, net->weight_rows, net->weights);
-  if (net->optimizer)
-    file_array(file, path_of("%soptimizer", prefix).text, row, net->optimizer_rows, net->optimizer);
-}
-
-static void transfer_arrays(StoreFile *file, const Job *job, const CheckpointArrays *arrays) {
-  if (!arrays)
-    return;
-  transfer_net(file, "", &arrays->net);
-  transfer_net(file, "conditional_", &arrays->conditional);
-  chains_transfer(file, job, arrays->chains);
-}
-
-bool checkpoint_write(const Claim *claim, const RunRecord *record, const CheckpointArrays *arrays,
+bool checkpoint_write(const Claim *claim, const RunRecord *record, const StateArrays *arrays,
                       const Team *team, LanesError *error) {
   const Job *job = &record->job;
   const Path path = path_of("%s/" CHECKPOINT_FILE, job->output),
@@ -28,7 +12,7 @@ bool checkpoint_write(const Claim *claim, const RunRecord *record, const Checkpo
   StoreFile file;
   file_create(&file, draft.text);
   record_write(&file, FORMAT, record, team);
-  transfer_arrays(&file, job, arrays);
+  state_arrays_transfer(&file, arrays);
   const bool written = file_close(&file, error);
   if (written) /* until the commit, readers fall back to it */
     claim_move(claim, path.text, path_of("%s/" PREVIOUS_CHECKPOINT_FILE, job->output).text,
@@ -37,15 +21,15 @@ bool checkpoint_write(const Claim *claim, const RunRecord *record, const Checkpo
 }
 
 static bool read_file(StoreFile *file, const char *path, RunRecord *record,
-                      const CheckpointArrays *arrays, LanesError *error) {
+                      const StateArrays *arrays, LanesError *error) {
   file_open(file, path);
   record_read(file, FORMAT, record);
   if (file_ok(file))
-    transfer_arrays(file, &record->job, arrays);
+    state_arrays_transfer(file, arrays);
   return file_close(file, error);
 }
 
-bool checkpoint_read(const char *folder, RunRecord *record, const CheckpointArrays *arrays,
+bool checkpoint_read(const char *folder, RunRecord *record, const StateArrays *arrays,
                      LanesError *damage, LanesError *error) {
   const Path newest = path_of("%s/" CHECKPOINT_FILE, folder),
              previous = path_of("%s/" PREVIOUS_CHECKPOINT_FILE, folder);

@@ -3,27 +3,16 @@
 #ifndef LANES_STORE_CHECKPOINT_H
 #define LANES_STORE_CHECKPOINT_H
 
-#include "store/chains.h"
+#include "store/state_arrays.h"
 #include "store/claim.h"
 #include "store/record.h"
 
-/* When reading, an array that is NULL is skipped. */
-typedef struct {
-  LanesRow *weights, *optimizer;
-  size_t weight_rows, optimizer_rows;
-} NetArrays;
-
-typedef struct {
-  NetArrays net, conditional;
-  const ChainStates *chains;
-} CheckpointArrays;
-
 /* The one before is kept. */
-bool checkpoint_write(const Claim *claim, const RunRecord *record, const CheckpointArrays *arrays,
+bool checkpoint_write(const Claim *claim, const RunRecord *record, const StateArrays *arrays,
                       const Team *team, LanesError *error);
 /* Reads the newest that is sound. `arrays` may be NULL. So may `damage`, which otherwise says why
  * the newest was passed over, or has the status LANES_OK. */
-bool checkpoint_read(const char *folder, RunRecord *record, const CheckpointArrays *arrays,
+bool checkpoint_read(const char *folder, RunRecord *record, const StateArrays *arrays,
                      LanesError *damage, LanesError *error);
 
 #endif

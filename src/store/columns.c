@@ -1,35 +1,53 @@
 #include "store/columns.h"
 
-#include "base/base.h"
 #include "measure/correlator.h"
-
-const char *const column_names[COLUMN_COUNT] = {
-    "samples/log_q",       "samples/energy",     "samples/magnetization", "samples/control",
-    "samples/phi_squared", "samples/correlator", "samples/inner_sums",    "samples/configurations",
-};
+#include "model/columns.h"
 
 bool column_present(const Job *job, Column column) {
-  if (column == COLUMN_CONTROL)
-    return !job->chain && job->sampler.type->has_control;
-  if (column == COLUMN_LOG_Q)
-    return !job->chain;
-  if (column == COLUMN_SQUARE)
-    return model_is_field(&job->model);
-  if (column == COLUMN_CORRELATOR)
+  switch (column) {
+  case COLUMN_LOG_Q:
+    return job_sampling(job).is_weighted;
+  case COLUMN_CONTROL:
+    return job_has_net(job) && job->sampler.type->has_control;
+  case COLUMN_CORRELATOR:
     return job->measure.correlator;
-  if (column == COLUMN_INFORMATION)
+  case COLUMN_INFORMATION:
     return job->measure.partitions.count > 0;
-  return column != COLUMN_CONFIGURATIONS || job->sample.configurations;
+  case COLUMN_CONFIGURATIONS:
+    return job->sample.configurations;
+  default:
+    return (int)column < COLUMN_MEASURED + model_column_count(&job->model);
+  }
+}
+
+ColumnName column_name(const Job *job, Column column) {
+  static const char *const names[COLUMN_MEASURED] = {
+      "log_q", "energy", "magnetization", "control", "correlator", "inner_sums", "configurations"};
+  ColumnName name = {""};
+  const ModelColumn own = column < COLUMN_MEASURED
+                              ? (ModelColumn){.stored_name = names[column], .term = NO_TERM}
+                              : model_columns(&job->model).of[column - COLUMN_MEASURED];
+  append(name.text, sizeof name.text, "samples/%s%s", own.term == NO_TERM ? "" : "terms/", own.stored_name);
+  return name;
+}
+
+RowShape lattice_row_shape(const Lattice *lattice, StoreType type) {
+  return (RowShape){type, lattice->side[0], lattice->dimensions > 1 ? lattice->side[1] : 0,
+                    lattice->dimensions > 2 ? lattice->side[2] : 0};
 }
 
 RowShape column_shape(const Job *job, Column column) {
-  if (column == COLUMN_CONFIGURATIONS)
-    return (RowShape){model_is_field(&job->model) ? STORE_FLOAT : STORE_INT8,
-                      lattice_side(&job->model.lattice), lattice_side(&job->model.lattice)};
+  const Model *model = &job->model;
+  if (column == COLUMN_CONFIGURATIONS) {
+    bool is_whole = !model_is_field(model);
+    for (int c = 0; c < model->values.count; c++)
+      is_whole &= model->values.of[c] == floor(model->values.of[c]);
+    return lattice_row_shape(&model->lattice, is_whole ? STORE_INT8 : STORE_FLOAT);
+  }
   if (column == COLUMN_CORRELATOR)
-    return (RowShape){STORE_FLOAT, .width = correlator_length(&job->model)};
+    return (RowShape){STORE_FLOAT, .width = correlator_length(model)};
   if (column == COLUMN_INFORMATION)
-    return (RowShape){STORE_DOUBLE, TERM_COUNT, job->measure.partitions.count};
+    return (RowShape){STORE_DOUBLE, TERM_COUNT, .height = job->measure.partitions.count};
   return (RowShape){.type = STORE_DOUBLE};
 }
 
@@ -43,9 +61,11 @@ size_t sample_bytes(const Job *job) {
 SampleTable table_create(const Job *job, int64_t capacity) {
   SampleTable table = {.capacity = capacity};
   for (Column column = 0; column < COLUMN_COUNT; column++) {
+    if (!column_present(job, column))
+      continue;
+    table.name[column] = column_name(job, column);
     table.shape[column] = column_shape(job, column);
-    if (column_present(job, column))
-      table.data[column] = allocate(capacity, row_bytes(table.shape[column]));
+    table.data[column] = allocate(capacity, row_bytes(table.shape[column]));
   }
   return table;
 }

@@ -10,23 +10,30 @@ typedef enum {
   COLUMN_ENERGY,
   COLUMN_MAGNETIZATION,
   COLUMN_CONTROL,
-  COLUMN_SQUARE,
+  
   COLUMN_CORRELATOR,
   COLUMN_INFORMATION,
   COLUMN_CONFIGURATIONS,
-  COLUMN_COUNT
-} Column;
+  COLUMN_MEASURED, /* the first of the model's own */
+ COLUMN_COUNT = COLUMN_MEASURED + MAX_MEASURED } Column;
 
-extern const char *const column_names[COLUMN_COUNT];
+/* Of its dataset. */
+typedef struct {
+ char text[64];
+} ColumnName;
 
 /* Samples in memory, column by column. */
 typedef struct {
-  RowShape shape[COLUMN_COUNT];
+  ColumnName name[COLUMN_COUNT];
+RowShape shape[COLUMN_COUNT];
   char *data[COLUMN_COUNT]; /* NULL for a column that the job does not have */
   int64_t capacity;
 } SampleTable;
 
 bool column_present(const Job *job, Column column);
+ColumnName column_name(const Job *job, Column column);
+/* [z][y][x], without the axes that it lacks. */
+RowShape lattice_row_shape(const Lattice *lattice, StoreType type);
 RowShape column_shape(const Job *job, Column column);
 /* Of one sample, over all its columns. */
 size_t sample_bytes(const Job *job);

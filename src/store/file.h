@@ -7,7 +7,7 @@
 
 #include <limits.h>
 
-enum { STORE_OPEN_ARRAYS = 16 };
+enum { STORE_OPEN_ARRAYS = 64 };
 
 typedef struct {
   char name[64];
@@ -25,10 +25,10 @@ typedef struct {
 
 typedef enum { STORE_DOUBLE, STORE_FLOAT, STORE_INT64, STORE_INT8 } StoreType;
 
-/* An array is `rows` of these. Its shape is [rows], [rows, width] or [rows, height, width]. */
+/* An array is `rows` of these. Its shape is [rows, depth, height, width]. */
 typedef struct {
   StoreType type;
-  size_t width, height; /* 0 for a dimension that is not there */
+  size_t width, height, depth; /* 0 for a dimension that is not there */
 } RowShape;
 
 size_t row_bytes(RowShape shape);

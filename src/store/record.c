@@ -4,6 +4,7 @@
 #include "base/version.h"
 #include "kernel/simd.h"
 #include "store/folder.h"
+#include "train/schedule.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -72,13 +73,15 @@ static void transfer_training(StoreFile *file, const char *prefix, const Job *jo
   file_number(file, path_of("%shistory_rows", prefix).text, STORE_INT64, &state->rows);
   if (state->rows < 0 || state->rows > HISTORY_ROWS || state->stride < 1 || state->step < 0 ||
       state->halvings < 0 || state->halvings > MAX_HALVINGS ||
-      state->rows != (job->chain ? 0 : CEIL_DIV(state->step, state->stride)))
+      state->rows != (job_has_net(job) ? CEIL_DIV(state->step, state->stride) : 0))
     file_fail(file, "its training history is damaged");
   file_array(file, path_of("%sstate/window", prefix).text, sums, 1, &state->window);
   file_array(file, path_of("%sstate/history", prefix).text, history, state->rows, state->history);
 }
 
 static void transfer_states(StoreFile *file, int64_t version, RunRecord *record) {
+  if (version >= 3)
+    file_array(file, "survey", (RowShape){.type = STORE_DOUBLE}, sizeof(Survey) / sizeof(double), &record->survey);
   transfer_training(file, "", &record->job, version, &record->training);
   if (record->job.measure.partitions.count > 0)
     transfer_training(file, "conditional_", &record->job, version, &record->conditional);
@@ -89,7 +92,7 @@ static void write_curves(StoreFile *file, const Job *job, const TrainState *stat
   for (int k = 0; k < HISTORY_CURVES; k++) {
     double values[HISTORY_ROWS];
     for (int64_t i = 0; i < state->rows; i++)
-      values[i] = history_curve(&state->history[i], job->model.beta, k);
+      values[i] = history_curve(&state->history[i], &job->model, k);
     file_array(
         file,
         path_of("%s/%s", k == CURVE_SECONDS ? "timing" : "history", history_curve_names[k]).text,
@@ -106,7 +109,7 @@ void record_write(StoreFile *file, const char *format, const RunRecord *record, 
   free(text);
   write_provenance(file, team);
   transfer_states(file, FORMAT_VERSION, (RunRecord *)record);
-  if (!job->chain)
+  if (job_has_net(job))
     write_curves(file, job, &record->training);
 }
 
@@ -127,7 +130,8 @@ static int64_t check_format(StoreFile *file, const char *format) {
 
 void record_read(StoreFile *file, const char *format, RunRecord *record) {
   record->version = check_format(file, format);
-  file_verify_arrays(file);
+  record->has_survey = record->version >= 3;
+ file_verify_arrays(file);
   LanesError error;
   char *text = file_get_text(file, "job");
   if (file_ok(file) && !job_parse_resolved("its job", text, &record->job, &error)) {
@@ -139,4 +143,17 @@ void record_read(StoreFile *file, const char *format, RunRecord *record) {
   train_state_start(&record->conditional);
   if (file_ok(file))
     transfer_states(file, record->version, record);
+}
+
+void record_complete_survey(RunRecord *record) {
+  if (record->has_survey)
+    return;
+  record->survey = survey_of(&record->job.model);
+  record->has_survey = !stop_signal;
+}
+
+/* Without a net, decay_start marks an end that the source chose for itself. */
+bool record_is_prepared(const RunRecord *record, const Job *job) {
+  return schedule_finished(&job->train, &record->training) ||
+         (!job_has_net(job) && record->training.decay_start > 0);
 }

@@ -16,12 +16,13 @@ static bool lay_out(SampleWriter *writer, const char *path, LanesError *error) {
   record_write(&file, SAMPLES_FORMAT, writer->record, writer->team);
   part_transfer_header(&file, job, FORMAT_VERSION, header);
   part_transfer_examples(&file, job, (float *)writer->examples);
-  chains_transfer(&file, job, writer->chains);
+  state_arrays_transfer(&file, &writer->state);
   for (Column column = 0; column < COLUMN_COUNT; column++) {
     if (!column_present(job, column))
       continue;
-    file_reserve(&file, part_checksum_name(column).text, CHECKSUM_SHAPE, part_block_count(header));
-    file_reserve(&file, column_names[column], column_shape(job, column),
+    const ColumnName name = column_name(job, column);
+ file_reserve(&file, part_checksum_name(&name).text, CHECKSUM_SHAPE, part_block_count(header));
+    file_reserve(&file, name.text, column_shape(job, column),
                  header->totals.count - header->first);
   }
   return file_close(&file, error) && folder_reserve_space(path, error);
@@ -74,7 +75,7 @@ void sample_writer_put(SampleWriter *writer, const SampleTable *table, int64_t r
     const char *data = table_at(table, column, row);
     if (!data)
       continue;
-    file_write_rows(&writer->file, column_names[column], table->shape[column], first, count, data);
+    file_write_rows(&writer->file, table->name[column].text, table->shape[column], first, count, data);
     add_checksums(writer, column, data, row_bytes(table->shape[column]), first, first + count);
   }
 }
@@ -82,10 +83,12 @@ void sample_writer_put(SampleWriter *writer, const SampleTable *table, int64_t r
 static void write_checksums(SampleWriter *writer) {
   const int64_t blocks = part_block_count(&writer->header);
   team_xor(writer->team, writer->checksums, (int)(COLUMN_COUNT * blocks));
-  for (Column column = 0; writer->team->rank == 0 && column < COLUMN_COUNT; column++)
-    if (column_present(&writer->record->job, column))
-      file_write_rows(&writer->file, part_checksum_name(column).text, CHECKSUM_SHAPE, 0, blocks,
-                      writer->checksums + column * blocks);
+  for (Column column = 0; writer->team->rank == 0 && column < COLUMN_COUNT; column++) {
+    if (!column_present(&writer->record->job, column))
+      continue;
+    const ColumnName name = column_name(&writer->record->job, column);
+    file_write_rows(&writer->file, part_checksum_name(&name).text, CHECKSUM_SHAPE, 0, blocks, writer->checksums + column * blocks);
+  }
   free(writer->checksums);
 }
 

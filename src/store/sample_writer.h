@@ -7,7 +7,7 @@
 
 typedef struct {
   const RunRecord *record;
-  const ChainStates *chains; /* at the part's end, on rank 0; NULL for a net */
+  StateArrays state; /* the source's, at the part's end, on rank 0 */
   const float *examples;     /* on rank 0 */
   PartHeader header;         /* its probes count on rank 0; the writer sets block_rows */
   const Team *team;

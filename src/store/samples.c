@@ -15,8 +15,8 @@ Path part_segment_path(const char *folder, int64_t first) {
   return path_of("%s/" SEGMENTS_FOLDER "/%016" PRId64 ".h5", folder, first);
 }
 
-Path part_checksum_name(Column column) {
-  return path_of("checksums%s", strchr(column_names[column], '/'));
+Path part_checksum_name(const ColumnName *column) {
+  return path_of("checksums%s", strchr(column->text, '/'));
 }
 
 void part_transfer_header(StoreFile *file, const Job *job, int64_t version, PartHeader *header) {
@@ -26,18 +26,23 @@ void part_transfer_header(StoreFile *file, const Job *job, int64_t version, Part
   file_number(file, "sample_seconds", STORE_DOUBLE, &header->totals.seconds);
   file_number(file, "sample_core_seconds", STORE_DOUBLE, &header->totals.core_seconds);
   file_number(file, "checksum_rows", STORE_INT64, &header->block_rows);
-  if (job->chain)
+  if (!job_has_net(job))
     return;
   file_array(file, "probes/log_q", group, START_COUNT, header->probes.log_q);
   file_array(file, "probes/energy", group, START_COUNT, header->probes.energy);
   if (version >= 2)
     file_array(file, "probes/defect_log_q", group, 1, header->probes.defect_log_q);
+  if (version < 3)
+    return;
+  file_array(file, "probes/defect_energy", group, 1, header->probes.defect_energy);
+  file_array(file, "probes/witnesses", (RowShape){STORE_DOUBLE, .width = sizeof(Witness) / sizeof(double)},
+             COUNT_OF(header->probes.witnesses), header->probes.witnesses);
 }
 
 void part_transfer_examples(StoreFile *file, const Job *job, float *examples) {
   file_array(
       file, "examples",
-      (RowShape){STORE_FLOAT, lattice_side(&job->model.lattice), lattice_side(&job->model.lattice)},
+      lattice_row_shape(&job->model.lattice, STORE_FLOAT),
       EXAMPLE_COUNT, examples);
 }
 
@@ -49,16 +54,16 @@ void part_read_blocks(StoreFile *file, const PartHeader *header, int64_t first, 
   for (Column column = 0; column < COLUMN_COUNT; column++) {
     if (!table->data[column])
       continue;
-    file_read_rows(file, part_checksum_name(column).text, (RowShape){.type = STORE_INT64}, first,
+    file_read_rows(file, part_checksum_name(&table->name[column]).text, (RowShape){.type = STORE_INT64}, first,
                    count, stored);
-    file_read_rows(file, column_names[column], table->shape[column], first * size, rows,
+    file_read_rows(file, table->name[column].text, table->shape[column], first * size, rows,
                    table->data[column]);
     for (int64_t k = 0; k < count && file_ok(file); k++)
       if (stored[k] !=
           libdeflate_crc32(0, table_at(table, column, k * size),
                            MIN(rows - k * size, size) * row_bytes(table->shape[column])))
         file_fail(file, "%s does not match its checksum, in the block from sample %" PRId64 " on",
-                  column_names[column], header->first + (first + k) * size);
+                  table->name[column].text, header->first + (first + k) * size);
   }
 }
 
@@ -195,14 +200,9 @@ bool samples_read_extras(const SampleSet *set, float *examples, char **provenanc
   return file_close(&file, error);
 }
 
-bool samples_read_chains(const char *folder, int64_t count, const ChainStates *chains,
-                         LanesError *error) {
-  SampleSet *set = samples_open(folder, error);
-  if (!set)
-    return false;
+bool samples_read_state(const SampleSet *set, const StateArrays *arrays, LanesError *error) {
   StoreFile file;
-  file_open(&file, part_path(set, part_holding(set, count - 1)).text);
-  chains_transfer(&file, &set->record.job, chains);
-  samples_close(set);
+  file_open(&file, part_path(set, set->part_count - 1).text);
+  state_arrays_transfer(&file, arrays);
   return file_close(&file, error);
 }

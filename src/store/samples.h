@@ -5,7 +5,7 @@
 #define LANES_STORE_SAMPLES_H
 
 #include "base/base.h"
-#include "store/chains.h"
+#include "store/state_arrays.h"
 #include "store/columns.h"
 #include "store/folder.h"
 #include "store/record.h"
@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
   int64_t first, block_rows;
   SampleTotals totals;
-  Probes probes; /* not for chains */
+  Probes probes; /* of a net */
 } PartHeader;
 
 static inline int64_t part_block_count(const PartHeader *header) {
@@ -36,7 +36,7 @@ void part_transfer_header(StoreFile *file, const Job *job, int64_t version, Part
 enum { EXAMPLE_COUNT = 4 };
 void part_transfer_examples(StoreFile *file, const Job *job, float *examples);
 /* The dataset with a column's checksums. */
-Path part_checksum_name(Column column);
+Path part_checksum_name(const ColumnName *column);
 Path part_segment_path(const char *folder, int64_t first);
 
 /* Reads up to a chunk of whole blocks from block `first` on into the table, and checks them. */
@@ -84,9 +84,8 @@ void samples_stop_reading(SampleReader *reader);
 bool samples_read_extras(const SampleSet *set, float *examples, char **provenance,
                          LanesError *error);
 
-/* Where the chains stood after `count` samples, where a part ends. */
-bool samples_read_chains(const char *folder, int64_t count, const ChainStates *chains,
-                         LanesError *error);
+/* The source's state where the last part ends. */
+bool samples_read_state(const SampleSet *set, const StateArrays *arrays, LanesError *error);
 
 /* Whether sampling has reached one of the job's limits. */
 bool samples_complete(const SampleOptions *options, const SampleTotals *totals);

@@ -135,8 +135,8 @@ ALWAYS_INLINE void update_value(Kernel kernel, bool by_table, const Rules *rules
 ALWAYS_INLINE Vector update_colour(const Rules *rules, const Neighbourhood *n, int count,
                                    LanesRow *site, RandomBlock *random, int v) {
   static const Table inverse = {{0, 1, 1 / 2.0F, 1 / 3.0F, 1 / 4.0F, 1 / 5.0F, 1 / 6.0F}};
-  Vector colours[MAX_NEIGHBOURS], weights[MAX_NEIGHBOURS], largest = {0};
-  Vector alike[MAX_NEIGHBOURS];
+  Vector colours[MAX_NEIGHBOURS] = {0}, weights[MAX_NEIGHBOURS] = {0};
+  Vector alike[MAX_NEIGHBOURS] = {0}, largest = {0}; /* numbers of neighbours of one colour */
   UNROLL for (int k = 0; k < count; k++) {
     colours[k] = VECTORS_OF(site + n->pairs[k].delta)[v];
     alike[k] = everywhere(1);

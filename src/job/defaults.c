@@ -1,0 +1,91 @@
+#include "job/defaults.h"
+
+#include "job/sampler_choice.h"
+#include "train/anchors.h"
+#include "train/schedule.h"
+#include "update/hmc.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { DEFAULT_SAMPLES = 100000, DEFAULT_WITH_INNER_SUMS = 20000 };
+/* Enough populations for their scatter to give an error, each large enough to resample well. */
+enum { POPULATIONS = 64, FEWEST_MEMBERS = 128, MOST_MEMBERS = 4096, MOST_POPULATION_SITES = 1 << 26 };
+
+static int64_t usual_population(const Job *job) {
+  const int64_t count = job->sample.count == NO_LIMIT ? DEFAULT_SAMPLES : job->sample.count;
+  const int64_t wanted = MIN(MAX(count / POPULATIONS, FEWEST_MEMBERS), MOST_MEMBERS);
+  return MAX(MIN(wanted, MOST_POPULATION_SITES / model_sites(&job->model)) / LANES_TILE, 1) * LANES_TILE;
+}
+
+static char *default_output(const JobSource *source) {
+  const char *file = basename(source->name), *dot = strrchr(file, '.');
+  const bool has_suffix = dot && dot > file && strcasestr(dot, ".y") == dot;
+  return text_of("%s/%.*s", source->folder ? source->folder : "runs",
+                 (int)(has_suffix ? dot - file : 255), file);
+}
+
+/* Release with free(). NULL if the table's default stands. */
+static char *work_out(const JobKey *key, const JobSource *source, const Job *job) {
+  const Model *model = &job->model;
+  switch (key->offset) {
+  case offsetof(Job, model.order):
+    return text_of("[[%.*s]]", 3 * model->lattice.dimensions - 2, "0, 0, 0");
+  case offsetof(Job, source):
+    return text_of("%s", sampler_choice_default(model, source->nets_only).name);
+  case offsetof(Job, sampler.bias):
+    return job->sampler.type && job->sampler.type->wants_bias
+               ? text_of("%s", job->sampler.type->wants_bias(model) ? "true" : "false")
+               : NULL;
+  case offsetof(Job, update_options.trajectory):
+    return text_of("%g", hmc_usual_trajectory(model));
+  case offsetof(Job, train.estimator):
+    return job_needs_reinforce(job) ? text_of("reinforce") : NULL;
+  case offsetof(Job, train.tempering): /* 1 would leave reparameterization no gradient */
+    return job->train.estimator == GRADIENT_PATH ? text_of("1") : NULL;
+  case offsetof(Job, train.anneal_steps):
+    return text_of("%" PRId64, schedule_usual_annealing(model, &job->train));
+  case offsetof(Job, sample.population):
+    return text_of("%" PRId64, usual_population(job));
+  case offsetof(Job, measure.correlator):
+    return text_of("%s", lattice_wraps(&model->lattice, 0) ? "true" : "false");
+  case offsetof(Job, output):
+    return default_output(source);
+  default:
+    return NULL;
+  }
+}
+
+bool default_text(const JobKey *key, const JobSource *source, const Job *job,
+                  char text[KEY_TEXT_BYTES]) {
+  char *worked_out = work_out(key, source, job);
+  const char *found = worked_out ? worked_out : key_default(key, job);
+  snprintf(text, KEY_TEXT_BYTES, "%s", found ? found : "");
+  free(worked_out);
+  return *text;
+}
+
+void defaults_complete(const JobSource *source, Job *job) {
+  if (job->sample.count == NO_LIMIT && job->sample.time == NO_LIMIT)
+    job->sample.count = job->measure.partitions.count ? DEFAULT_WITH_INNER_SUMS : DEFAULT_SAMPLES;
+  const int cores = MAX(source->cores, 1); /* each gets whole tiles */
+  if (!job->given.has[key_find("train.batch")])
+    job->train.batch = CEIL_DIV(job->train.batch, LANES_TILE * cores) * LANES_TILE * cores;
+  if (job->update && !job->given.has[key_find("sample.chains")]) {
+    const int round = job->update->width * cores;
+    job->sample.chains = CEIL_DIV(job->sample.chains, round) * round;
+  }
+  if (!job_has_net(job))
+    job->train.time = job->train.target_ess = NO_LIMIT;
+  if (job->source == SOURCE_ANNEALING)
+    job->train.steps = NO_LIMIT;
+}
+
+void defaults_follow_survey(const Survey *survey, Job *job) {
+  if (job->chooses_bias)
+    job->sampler.bias = survey->is_ordered != 0;
+  job->chooses_bias = false;
+  if (job->train.anchor_every == AUTOMATIC)
+    job->train.anchor_every = anchors_usual_period(&job->model, survey);
+}

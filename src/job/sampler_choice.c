@@ -1,0 +1,52 @@
+#include "job/sampler_choice.h"
+
+/* Beyond it, annealing needs too many sweeps to be the default. */
+enum { MOST_SITES_TO_ANNEAL = 1 << 13 };
+
+static const SamplerChoice ANNEALING = {"annealing", .source = SOURCE_ANNEALING};
+
+SamplerChoice sampler_choice(int k) {
+  for (const SamplerType *const *net = sampler_types; *net; net++)
+    if (k-- == 0)
+      return (SamplerChoice){(*net)->name, SOURCE_NET, .net = *net};
+  for (const UpdateType *const *update = update_types; *update; update++)
+    if (k-- == 0)
+      return (SamplerChoice){(*update)->name, SOURCE_CHAINS, .update = *update};
+  return k == 0 ? ANNEALING : (SamplerChoice){0};
+}
+
+SamplerChoice sampler_choice_of(const Job *job) {
+  if (job->source == SOURCE_ANNEALING)
+    return ANNEALING;
+  const char *name = job->update ? job->update->name : job->sampler.type ? job->sampler.type->name : "";
+  return (SamplerChoice){name, job->source, job->sampler.type, job->update};
+}
+
+const char *job_sampler_name(const Job *job) {
+  return sampler_choice_of(job).name;
+}
+
+Sampling job_sampling(const Job *job) {
+  return (Sampling){
+      .is_weighted = job->source != SOURCE_CHAINS,
+      .is_proposed = job->source == SOURCE_NET,
+      .chains = MAX(job->sample.chains, 1),
+      .group = MAX(job->sample.population, 1),
+  };
+}
+
+bool sampler_choice_takes(SamplerChoice choice, const Model *model) {
+  return choice.net ? choice.net->takes(model) : !choice.update || choice.update->takes(model);
+}
+
+SamplerChoice sampler_choice_default(const Model *model, bool nets_only) {
+  const bool anneals = !model_is_field(model) && model_sites(model) <= MOST_SITES_TO_ANNEAL;
+  SamplerChoice choice;
+  for (int k = 0; (choice = sampler_choice(k)).name; k++) {
+    const bool suits = choice.net ? nets_only || !choice.net->suits || choice.net->suits(model)
+                                  : !nets_only && anneals == (choice.source == SOURCE_ANNEALING);
+    if (suits && sampler_choice_takes(choice, model))
+      return choice;
+  }
+  return sampler_choice(0);
+}

@@ -1,0 +1,189 @@
+#include "source/net.h"
+
+#include "sampler/masked/conditional.h"
+#include "source/drawer.h"
+#include "train/growth.h"
+
+#include <inttypes.h>
+
+enum { MAX_WEIGHTS = 1 << 28 };
+
+extern const SourceOps net_ops;
+
+typedef struct {
+  Source source;
+  Trainer *trainers[PREPARE_CONDITIONAL + 1]; /* each with its sampler; the second may be NULL */
+  Drawer *drawer;                             /* from the first fill on */
+} Net;
+
+Trainer *source_trainer(const Source *source) {
+  return source->ops == &net_ops ? ((const Net *)source)->trainers[PREPARE_MAIN] : NULL;
+}
+
+/* Takes over the sampler. */
+static bool add_needs(Sampler *sampler, const TrainOptions *options, const Team *team,
+                      SourceNeeds *needs) {
+  needs->weights += (double)sampler->weight_rows * LANES_TILE;
+  if (needs->weights <= MAX_WEIGHTS) {
+    const size_t state = optimizer_state_rows(sampler, options->optimizer);
+    needs->memory +=
+        trainer_bytes(sampler, options, team->threads) + drawer_bytes(sampler, team->threads);
+    needs->checkpoint += (double)(sampler->weight_rows + state) * sizeof(LanesRow);
+  }
+  sampler_destroy(sampler);
+  return needs->weights <= MAX_WEIGHTS;
+}
+
+static bool find_needs(const Job *job, const Team *team, double table_bytes, SourceNeeds *needs,
+                       LanesError *error) {
+  const TrainOptions conditional = job_conditional_training(job);
+  (void)table_bytes;
+  *needs = (SourceNeeds){0};
+  if (!add_needs(sampler_create(&job->model, &job->sampler), &job->train, team, needs))
+    return LANES_FAIL(error, LANES_BAD_INPUT,
+                      "a net for %s is too large: %s would have %.0f weights, and the limit is "
+                      "%.0f. Lower sampler.width or sampler.depth, or set sampler.name to another "
+                      "net or to a Markov chain",
+                      lattice_text(&job->model.lattice).text, job->sampler.type->name, needs->weights, (double)MAX_WEIGHTS);
+  return job->measure.partitions.count == 0 ||
+         add_needs(conditional_create(&job->model, &job->measure.partitions), &conditional, team, needs) ||
+         LANES_FAIL(error, LANES_BAD_INPUT,
+                    "the nets for mutual information would have %.0f weights, and the limit is "
+                    "%.0f. Lower model.L, or ask for fewer partitions",
+                    needs->weights, (double)MAX_WEIGHTS);
+}
+
+static int64_t granule(const Job *job) {
+  (void)job;
+  return LANES_TILE;
+}
+
+static GrowthTarget target_of(const RunRecord *record) {
+  return (GrowthTarget){&record->job.model, &record->job.sampler, &record->survey};
+}
+
+static Source *create(RunRecord *record, const Team *team) {
+  const Job *job = &record->job;
+  const TrainOptions options = job_conditional_training(job);
+  Net *net = NEW(Net, 1);
+  net->source = (Source){&net_ops, record, team};
+  net->trainers[PREPARE_MAIN] = growth_start(target_of(record), &job->train, &record->training, job->seed, team);
+  if (job->measure.partitions.count > 0)
+    net->trainers[PREPARE_CONDITIONAL] =
+        trainer_create(conditional_create(&job->model, &job->measure.partitions), &options,
+                       &record->conditional, &record->survey, job->seed, team);
+  return &net->source;
+}
+
+static void destroy(Source *source) {
+  Net *net = (Net *)source;
+  drawer_destroy(net->drawer);
+  for (size_t k = 0; k < COUNT_OF(net->trainers); k++)
+    trainer_destroy_with_sampler(net->trainers[k]);
+  free(net);
+}
+
+static StateArrays list_arrays(Source *source, StatePlace place) {
+  static const char *const names[][2] = {{"weights", "optimizer"},
+                                         {"conditional_weights", "conditional_optimizer"}};
+  const RowShape row = {STORE_FLOAT, .width = LANES_TILE};
+  StateArrays arrays = {0};
+  for (size_t k = 0; place == IN_CHECKPOINT && k < COUNT_OF(names); k++) {
+    const Trainer *trainer = ((Net *)source)->trainers[k];
+    if (!trainer)
+      break;
+    state_arrays_add(&arrays, (StateArray){names[k][0], row, trainer->sampler->weight_rows, trainer->weights});
+    state_arrays_add(&arrays, (StateArray){names[k][1], row, trainer->optimizer.state_rows, trainer->optimizer.state});
+  }
+  return arrays;
+}
+
+/* Nothing changes once it draws. */
+static bool gather(Source *source, LanesError *error) {
+  Net *net = (Net *)source;
+  bool ok = true;
+  for (size_t k = 0; ok && !net->drawer && k < COUNT_OF(net->trainers); k++)
+    ok = !net->trainers[k] || trainer_collect(net->trainers[k], error);
+  return ok;
+}
+
+static void scatter(Source *source) {
+  const StateArrays arrays = list_arrays(source, IN_CHECKPOINT);
+  for (int k = 0; k < arrays.count; k++)
+    team_broadcast(source->team, arrays.of[k].data, arrays.of[k].rows * sizeof(LanesRow));
+}
+
+static bool evaluate(Source *source, Preparation which, LanesError *error) {
+  return trainer_evaluate(((Net *)source)->trainers[which], error);
+}
+
+static void advance(Source *source, Preparation which) {
+  Net *net = (Net *)source;
+  drawer_destroy(net->drawer);
+  net->drawer = NULL;
+  growth_advance(target_of(source->record), &net->trainers[which]);
+}
+
+static SourceText describe(const Source *source, Preparation which, bool has_ended) {
+  const Trainer *trainer = ((const Net *)source)->trainers[which];
+  const TrainState *state = trainer->state;
+  const char *label = which == PREPARE_CONDITIONAL ? " conditional nets" : "";
+  const double ess = state->ess > 0 ? state->ess : weights_ess(&trainer->batch);
+  SourceText line = {""};
+  if (has_ended) {
+    append(line.text, sizeof line.text, "trained%s: %" PRId64 " steps in %s, ESS %.3f", label,
+           state->step, duration_text(state->seconds).text, ess);
+    return line;
+  }
+  append(line.text, sizeof line.text, "train%s: ", label);
+  if (state->halvings > 0 || state->stage_step > 0)
+    append(line.text, sizeof line.text, "L = %d of %d, ", lattice_side(&trainer->sampler->model.lattice),
+           lattice_side(&source->record->job.model.lattice));
+  append(line.text, sizeof line.text, "step %" PRId64 ", var(log w) %.3g, ESS %.3f", state->step,
+         weights_variance(&trainer->batch), ess);
+  return line;
+}
+
+static void probe(Source *source, Probes *probes) {
+  const Trainer *trainer = source_trainer(source);
+  probes_take(trainer->sampler, trainer->weights, source->record->job.seed, source->team, probes);
+}
+
+/* Its first samples. */
+static void take_examples(Source *source, int count, float *examples) {
+  const Trainer *trainer = source_trainer(source);
+  const Sampler *sampler = trainer->sampler;
+  const int sites = model_sites(&sampler->model);
+  LanesTile tile = {.sites = NEW(LanesRow, sites)};
+  void *work = sampler_work(sampler, false);
+  sampler->ops->draw(sampler, trainer->weights, &(LanesStream){trainer->seed, LANES_FOR_SAMPLING, 0}, &tile, work);
+  for (int i = 0; i < count * sites; i++)
+    examples[i] = tile.sites[i % sites].lane[i / sites];
+  free(work);
+  free(tile.sites);
+}
+
+static bool fill(Source *source, int64_t first, int64_t count, const SampleTable *table, int64_t row,
+                 LanesError *error) {
+  Net *net = (Net *)source;
+  const Team *team = source->team;
+  const Job *job = &source->record->job;
+  const Trainer *own = net->trainers[PREPARE_MAIN], *conditional = net->trainers[PREPARE_CONDITIONAL];
+  if (!net->drawer) {
+    net->drawer = drawer_create(own->sampler, own->weights, job, team->threads);
+    if (conditional)
+      drawer_add_inner_sums(net->drawer, job, conditional->sampler, conditional->weights);
+  }
+  const int64_t start = team_share(team, team->rank, count), end = team_share(team, team->rank + 1, count);
+  return team_agree(team,
+                    drawer_fill(net->drawer, first + start, end - start, table, row) ||
+                        LANES_FAIL(error, LANES_FAILED, "the net gave a log q that is not finite"),
+                    error);
+}
+
+const SourceOps net_ops = {
+    .step_name = "training step", .steps_name = "training steps", .needs = find_needs, .granule = granule,
+    .create = create, .destroy = destroy, .arrays = list_arrays, .gather = gather, .scatter = scatter,
+    .evaluate = evaluate, .advance = advance, .describe = describe, .probe = probe,
+    .examples = take_examples, .fill = fill,
+};
