@@ -31,6 +31,14 @@ class Answer:
 Answers = Iterator[tuple[Place, Answer]]
 
 
+def places_of_estimates(node: object, place: Place = ()) -> Iterator[Place]:
+    if isinstance(node, dict) and "value" in node:
+        yield place
+    if isinstance(node, dict | list):
+        for key, item in node.items() if isinstance(node, dict) else enumerate(node):
+            yield from places_of_estimates(item, (*place, key))
+
+
 def weighted(exact: Ensemble) -> Answers:
     total = SINGLE * exact.sites + DOUBLE * (abs(exact.log_z) + exact.beta * abs(exact.energy))
     values = exact.thermodynamics()
@@ -42,15 +50,20 @@ def weighted(exact: Ensemble) -> Answers:
 
 
 def observables(exact: Ensemble) -> Answers:
-    terms = {
+    largest = {
         "specific_heat": exact.beta**2 * exact.sites,
         "susceptibility": exact.beta * exact.sites * exact.m2,
     }
     for name, value in exact.observables().items():
-        rounding = DOUBLE * max(abs(value), terms.get(name, 0), 1)
+        rounding = DOUBLE * max(abs(value), largest.get(name, 0), 1)
         if exact.phi_squared is not None and name in ("abs_magnetization", "phi_squared"):
             rounding += SINGLE * value
         yield (name,), Answer(name, value, rounding)
+
+
+def terms(exact: Ensemble) -> Answers:
+    for name, value in exact.terms.items():
+        yield ("terms", name), Answer("terms", value, DOUBLE * max(abs(value), 1))
 
 
 def correlator(exact: Ensemble, shown: dict) -> Answers:
@@ -67,7 +80,7 @@ def correlator(exact: Ensemble, shown: dict) -> Answers:
         return Answer(kind, value, min(effect, MOST_FOR_A_LENGTH * value))
 
     yield ("correlation_length",), derived("length", second_moment_length, exact.plateau)
-    kept = 0 if shown["ordered"] else exact.plateau
+    kept = exact.kept_plateau(shown["ordered"])
     yield ("connected_length",), derived("connected_length", second_moment_length, kept)
     for t, value in enumerate(exact.connected):
         yield ("function", t), Answer("function", value + exact.plateau, rounding)
@@ -115,13 +128,19 @@ def answers_by(solution: Solution, run: dict) -> dict[Place, Answer]:
         changes["excitations_are_common"] = source.excitations_are_common
         found.update({prefix + place: replace(answer, **changes) for place, answer in answers})
 
+    def add_point(prefix: Place, source: Ensemble, **changes) -> None:
+        add(prefix, weighted(source), source, **changes)
+        add((*prefix, "observables"), observables(source), source, **changes)
+        add(prefix, terms(source), source, **changes)
+
     exact = solution.ensemble(run["model"]["beta"])
-    add((), weighted(exact), exact)
-    add(("observables",), observables(exact), exact)
+    add_point((), exact)
     add(("nmcmc",), observables(exact), exact, kind="nmcmc")
-    shown = {"ordered": False} | (run.get("correlator") or {})
-    add(("correlator",), correlator(exact, shown), exact)
-    add(("correlator", "nmcmc"), correlator(exact, shown | (shown.get("nmcmc") or {})), exact)
+    add(("nmcmc",), terms(exact), exact, kind="nmcmc")
+    if exact.side:
+        shown = {"ordered": False} | (run.get("correlator") or {})
+        add(("correlator",), correlator(exact, shown), exact)
+        add(("correlator", "nmcmc"), correlator(exact, shown | (shown.get("nmcmc") or {})), exact)
     add(("histogram",), histogram(exact, run["histogram"]), exact)
     if run["histogram"].get("phases"):
         add(("histogram", "phases"), phases(solution, run["histogram"]), exact)
@@ -129,9 +148,17 @@ def answers_by(solution: Solution, run: dict) -> dict[Place, Answer]:
         value = solution.mutual_information(partition)
         add(("mutual_information", partition), information(exact, value), exact)
     for i, point in enumerate(run.get("reweighted") or []):
-        moved = solution.ensemble(point["beta"])
-        add(("reweighted", i), weighted(moved), moved, kind="reweighted")
-        add(("reweighted", i, "observables"), observables(moved), moved, kind="reweighted")
+        add_point(("reweighted", i), solution.ensemble(point["beta"]), kind="reweighted")
+    for i, point in enumerate(run.get("reweighted_coupling") or []):
+        moved = solution.ensemble(exact.beta, {point["term"]: point["J"]})
+        add_point(("reweighted_coupling", i), moved, kind="reweighted")
+    for i, point in enumerate((run.get("annealing") or {}).get("curve") or []):
+        prefix = "annealing", "curve", i
+        if "hopping_share" in point:
+            unknown = Answer("curve", math.nan, 0)
+            found.update(dict.fromkeys(places_of_estimates(point, prefix), unknown))
+        else:
+            add_point(prefix, solution.ensemble(point["beta"]), kind="curve")
     return found
 
 

@@ -5,30 +5,18 @@ import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+import small_models
+from draws import ENDS_SHARE, about, draw_beta, log_uniform, potts_transition
+from lattice import PARTITIONS, Lattice
+
 DEFAULT = "default"
-ENDS_SHARE = 0.15
 INFORMATION_SHARE = 0.25  # of the runs that can measure it
-CHAINS = ("wolff", "swendsen-wang", "hmc")
-PARTITIONS = ("strip", "square", "diagonal", "chessboard")
-
-
-def log_uniform(rng: random.Random, low: float, high: float) -> float:
-    return float(f"{low * (high / low) ** rng.random():.5g}")
-
-
-def about(rng: random.Random, centre: float) -> float:
-    return log_uniform(rng, centre / 3, centre * 3)
-
-
-def draw_beta(rng: random.Random, critical: float) -> float:
-    if rng.random() < ENDS_SHARE:
-        hot, cold = log_uniform(rng, 1e-4, critical / 3), log_uniform(rng, 3 * critical, 100)
-        return rng.choice([0, 100, hot, cold])
-    return about(rng, critical)
-
-
-def potts_transition(states: int) -> float:
-    return math.log(1 + math.sqrt(states))
+MOST_SITES_FOR_INFORMATION = 18
+NETS = ("frontier", "han", "van", "flow")
+CLUSTERS = ("wolff", "swendsen-wang")
+CHAINS = (*CLUSTERS, "hmc", "metropolis")
+UNIVERSAL = ("metropolis", "annealing")
+NEVER_REFUSE = (*UNIVERSAL, "van", "hmc")  # a model of a family that names them
 
 
 def draw_ising(rng: random.Random) -> dict:
@@ -84,7 +72,7 @@ class Family:
 
 def first_order(*lattices: tuple[int, int]) -> list[Family]:
     """A net costs as much as a hundred runs of chains here, so it gets fewer."""
-    return [Family("potts", lambda rng: draw_first_order(rng, list(lattices)), CHAINS[:2], 0.2)]
+    return [Family("potts", lambda rng: draw_first_order(rng, list(lattices)), CLUSTERS, 0.2)]
 
 
 FAMILIES = {
@@ -93,10 +81,27 @@ FAMILIES = {
         Family("potts", draw_potts, ("van", "han", "wolff", "swendsen-wang")),
         Family("phi4", draw_phi4, ("frontier", "flow", "flow", "hmc", "hmc")),
     ],
+    "lattices": [
+        *2 * [Family("ising", small_models.draw_ising, (*UNIVERSAL * 2, *CLUSTERS), 0.3)],
+        Family("potts", small_models.draw_potts, (*UNIVERSAL, *CLUSTERS, "van"), 0.2),
+        *4 * [Family("spins", small_models.draw_spins, (*UNIVERSAL * 3, "van"), 0.3)],
+        Family("spins", small_models.draw_pair_spins, CLUSTERS, 0),
+        Family("phi4", small_models.draw_free_field, (*UNIVERSAL, "hmc"), 0.2),
+        Family("phi4", small_models.draw_phi4_chain, (*UNIVERSAL, "hmc"), 0.2),
+        Family("ising", draw_ising, UNIVERSAL, 0),
+        Family("potts", draw_potts, UNIVERSAL, 0),
+        Family("phi4", draw_phi4, UNIVERSAL, 0),
+    ],
     # Each (Q, L) costs one reference.
     "first-order-short": first_order((10, 8), (64, 8)),
     "first-order": first_order((5, 12), (10, 8), (10, 16), (20, 10), (64, 8), (64, 12)),
 }
+
+
+def has_known_information(model: dict) -> bool:
+    lattice = Lattice.of(model)
+    is_even = all(side % 2 == 0 for side in lattice.shape)
+    return "beta" in model and is_even and lattice.sites <= MOST_SITES_FOR_INFORMATION
 
 
 @dataclass(frozen=True)
@@ -123,18 +128,24 @@ class Case:
             job = {"model": model, "seed": rng.randrange(1, 10**9)}
             if sampler != DEFAULT:
                 job["sampler"] = {"name": sampler}
-            can_measure = "beta" in model and model["L"] == 4 and sampler not in CHAINS
+            can_measure = has_known_information(model) and sampler in (DEFAULT, *NETS)
             if can_measure and rng.random() < INFORMATION_SHARE:
-                job["measure"] = {"mutual_information": [rng.choice(PARTITIONS)]}
+                job["measure"] = {"mutual_information": [rng.choice(list(PARTITIONS))]}
             yield job
 
 
-def nearby_betas(model: dict) -> str | None:
-    """The argument of analyze --beta, if the model can be reweighted."""
+def reweighting_options(model: dict) -> list[str]:
+    """For analyze: nearby values of beta and of the last term's coupling, where there are any."""
     if "beta" not in model:
-        return None
-    beta, reach = model["beta"], 0.3 / model["L"]
-    return f"{beta * (1 - reach):.6g}:{min(beta * (1 + reach), 100) or reach / 2:.6g}:4"
+        return []
+    beta, reach = model["beta"], 0.3 / math.sqrt(Lattice.of(model).sites)
+    betas = f"{beta * (1 - reach):.6g}:{min(beta * (1 + reach), 100) or reach / 2:.6g}:4"
+    if "terms" not in model:
+        return ["--beta", betas]
+    name, term = list(model["terms"].items())[-1]
+    coupling = term.get("J", 1)
+    step = reach * (abs(coupling) or 1)
+    return ["--beta", betas, "--coupling", f"{name}={coupling - step:.6g}:{coupling + step:.6g}:2"]
 
 
 def as_yaml(value: object) -> str:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ensemble import Ensemble, excitations_are_common, mean_and_variance
+from lattice import Lattice
 
 
 def states_of(model: dict) -> int:
@@ -54,6 +55,7 @@ class Density:
         abs_m, abs_m_variance = mean_and_variance(m_shares, m)
         excess = (states * self.alike - 1) / (states - 1) - (self.largest @ m**2)[:, None]
         return Ensemble(
+            side**2,
             side,
             beta,
             log_z,
@@ -137,14 +139,6 @@ def phases(density: Density, model: dict, cut: float, width: float) -> dict[str,
         }
 
 
-REGIONS = {
-    "strip": lambda _x, y, half: y < half,
-    "square": lambda x, y, half: x < half and y < half,
-    "diagonal": lambda x, y, half: (x < half) == (y < half),
-    "chessboard": lambda x, y, _half: (x + y) % 2 == 0,
-}
-
-
 def mutual_information(density: Density, model: dict, partition: str) -> float:
     side, states, beta = model["L"], states_of(model), model["beta"]
     log_z, shares = density.levels(model, beta)
@@ -164,6 +158,6 @@ def mutual_information(density: Density, model: dict, partition: str) -> float:
         marginal = np.array([chance[row].sum() for row in rows])
         return math.log(states) - marginal @ np.log(np.maximum(marginal, 1e-300))
 
-    inside = [REGIONS[partition](i % side, i // side, side // 2) for i in range(side**2)]
+    inside = Lattice.of(model).is_in_part(partition)
     regions = [[i for i in range(side**2) if inside[i] == part] for part in (True, False)]
     return entropy(regions[0]) + entropy(regions[1]) + shares @ log_p

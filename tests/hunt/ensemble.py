@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 
 @dataclass(frozen=True)
 class Ensemble:
-    side: int
+    sites: int
+    side: int | None  # L, along the correlator's axis if there is one
     beta: float
     log_z: float
     energy: float  # the total
@@ -17,14 +18,13 @@ class Ensemble:
     abs_m: float
     abs_m_variance: float
     m4: float
-    connected: np.ndarray  # G(t) - L <|m|>^2, which keeps its digits deep in the ordered phase
+    connected: np.ndarray | None  # G(t) - plateau, which keeps its digits deep in an ordered phase
     excitations_are_common: bool
     phi_squared: float | None = None
     share_below: Callable[[float], float] | None = None  # the total energy's distribution function
-
-    @property
-    def sites(self) -> int:
-        return self.side**2
+    magnetization: float | None = None
+    sign_variance: float | None = None  # <|m|>^2 - <m>^2, where the connected function removes <m>
+    terms: dict[str, float] = field(default_factory=dict)
 
     @property
     def m2(self) -> float:
@@ -32,7 +32,15 @@ class Ensemble:
 
     @property
     def plateau(self) -> float:
-        return self.side * self.abs_m**2
+        return self.sites / self.side * self.abs_m**2
+
+    def kept_plateau(self, is_ordered: bool) -> float:
+        """The part of it that the manual's connected function keeps."""
+        if is_ordered:
+            return 0
+        if self.sign_variance is None:
+            return self.plateau
+        return self.sites / self.side * self.sign_variance
 
     def thermodynamics(self) -> dict[str, float]:
         return {
@@ -42,14 +50,14 @@ class Ensemble:
         }
 
     def observables(self) -> dict[str, float]:
-        field = {} if self.phi_squared is None else {"phi_squared": self.phi_squared}
+        optional = {"phi_squared": self.phi_squared, "magnetization": self.magnetization}
         return {
             "energy": self.energy / self.sites,
             "abs_magnetization": self.abs_m,
             "specific_heat": self.beta**2 * self.energy_variance / self.sites,
             "susceptibility": self.beta * self.sites * self.abs_m_variance,
-            "binder": 1 - self.m4 / (3 * self.m2**2),
-        } | field
+            "binder": 1 - self.m4 / (3 * self.m2**2) if self.m2**2 else math.nan,
+        } | {name: value for name, value in optional.items() if value is not None}
 
 
 def mean_and_variance(shares: np.ndarray, values: np.ndarray) -> tuple[float, float]:
@@ -58,22 +66,28 @@ def mean_and_variance(shares: np.ndarray, values: np.ndarray) -> tuple[float, fl
     return centre + shift, shares @ (values - centre - shift) ** 2
 
 
-def excitations_are_common(shares: np.ndarray, abs_m: np.ndarray) -> bool:
-    """Whether rare states make little of the variance of |m|, and of the mean of m^4.
+def mean_is_common(shares: np.ndarray, values: np.ndarray, term: np.ndarray) -> bool:
+    """Whether the states with the most extreme values make little of the mean of a term.
 
-    The 1% at each end must make under half of each, and the 2e-5 there, which a run may not see at
+    The 1% at each end must make under half of it, and the 2e-5 there, which a run may not see at
     all, under 1%. For a normal distribution they make 15% and 0.08% of the variance.
     """
-    order = abs_m.argsort()
-    shares, abs_m = shares[order], abs_m[order]
-    mean, _ = mean_and_variance(shares, abs_m)
-    terms = np.array([(abs_m - mean) ** 2, abs_m**4])
+    order = values.argsort()
+    shares, term = shares[order], term[order]
 
     def keep_more_than(part: float, end: float) -> bool:
         inner = np.diff(np.clip(np.cumsum(shares), end, 1 - end), prepend=end)
-        return bool(np.all(terms @ inner > part * (terms @ shares)))
+        return bool(term @ inner > part * (term @ shares))
 
     return keep_more_than(0.5, 0.01) and keep_more_than(0.99, 2e-5)
+
+
+def variance_is_common(shares: np.ndarray, values: np.ndarray) -> bool:
+    return mean_is_common(shares, values, (values - mean_and_variance(shares, values)[0]) ** 2)
+
+
+def excitations_are_common(shares: np.ndarray, abs_m: np.ndarray) -> bool:
+    return variance_is_common(shares, abs_m) and mean_is_common(shares, abs_m, abs_m**4)
 
 
 def around_the_torus(function: np.ndarray, side: int) -> np.ndarray:

@@ -14,7 +14,8 @@ import runner
 from answers import answers_for
 from cases import DEFAULT, FAMILIES, Case
 from criteria import Trial, failures_of
-from judge import judge
+from judge import UnknownEstimateError, judge
+from layout import misplaced
 from references import reference_for
 
 
@@ -34,18 +35,27 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def examine(trial: Trial, run: dict, references: Path, sweeps: int) -> None:
+    trial.sampler, trial.samples = run["sampler"], run["samples"]
+    trial.is_ok, trial.reasons = run["verdict"] == "ok", run["reasons"]
+    if not trial.is_ok:
+        return
+    model = trial.job["model"]
+    trial.failure = "; ".join(misplaced(model, run)) or None
+    try:
+        for finding in judge(run, answers_for(reference_for(model, references, sweeps), run)):
+            (trial.bins if finding.answer.kind == "histogram" else trial.scalars).append(finding)
+    except UnknownEstimateError as places:
+        trial.failure = f"the hunt has no answer to {places}"
+
+
 def try_case(options: argparse.Namespace, work: Path, case: Case) -> Trial:
     outcome = runner.run(case, work)
     if not options.work and outcome.folder.exists():
         shutil.rmtree(outcome.folder)
     trial = Trial(case.number, outcome.job, outcome.cpu_seconds, outcome.failure)
-    if run := outcome.results:
-        trial.sampler, trial.samples = run["sampler"], run["samples"]
-        trial.is_ok, trial.reasons = run["verdict"] == "ok", run["reasons"]
-    if trial.is_ok:
-        reference = reference_for(outcome.job["model"], work / "references", options.sweeps)
-        for finding in judge(run, answers_for(reference, run)):
-            (trial.bins if finding.answer.kind == "histogram" else trial.scalars).append(finding)
+    if outcome.results:
+        examine(trial, outcome.results, work / "references", options.sweeps)
     return trial
 
 

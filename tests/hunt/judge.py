@@ -1,10 +1,9 @@
 """Compares each estimate of one run with its answer."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 
-from answers import Answer, Place
+from answers import Answer, Place, places_of_estimates
 
 ABSENT = object()
 
@@ -52,14 +51,6 @@ class Finding:
             and not self.answer.bound
             and math.hypot(self.answer.error, self.answer.rounding) <= self.error / 2
         )
-
-
-def places_of_estimates(node: object, place: Place = ()) -> Iterator[Place]:
-    if isinstance(node, dict) and "value" in node:
-        yield place
-    if isinstance(node, dict | list):
-        for key, item in node.items() if isinstance(node, dict) else enumerate(node):
-            yield from places_of_estimates(item, (*place, key))
 
 
 def look_up(node, place: Place):

@@ -1,7 +1,7 @@
 """The free field on any lattice, and phi^4 on 3 x 3 sites by the trapezoidal rule.
 
-Both forms of the action are S = kappa sum (phi - phi')^2 + sum V(phi), over bonds and sites, with
-V = a phi^2 + lambda phi^4. On 3 x 3 sites every two sites of a line are neighbours. So with the
+On that torus both forms of the action are S = kappa sum (phi - phi')^2 + sum V(phi), over bonds and
+sites, with V = a phi^2 + lambda phi^4, and every two sites of a line are neighbours. So with the
 sums R of the rows, C of the columns and M of all,
 
     sum (phi - phi')^2 = 6 sum phi^2 - sum R^2 - M^2 / 3 - sum (C - M / 3)^2.
@@ -16,6 +16,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ensemble import Ensemble, excitations_are_common, mean_and_variance
+from lattice import Lattice
 
 
 def couplings(model: dict) -> tuple[float, float, float]:
@@ -33,24 +34,40 @@ def gamma_distribution(shape: float, x: float) -> float:
     return sum(math.exp(p * math.log(x) - x - math.lgamma(p + 1)) for p in powers)
 
 
+def quadratic_form(model: dict) -> np.ndarray:
+    """A, with S = phi A phi + lambda sum phi^4."""
+    lattice = Lattice.of(model)
+    neighbours = np.zeros((lattice.sites, lattice.sites))
+    for i, j in lattice.bonds:
+        neighbours[[i, j], [j, i]] += 1
+    if "kappa" in model:
+        return (1 - 2 * model["lambda"]) * np.eye(lattice.sites) - model["kappa"] * neighbours
+    return np.diag(model["m2"] + neighbours.sum(axis=0)) - neighbours
+
+
 def free_field(model: dict) -> Ensemble:
-    kappa, a, _ = couplings(model)
-    side, sites = model["L"], model["L"] ** 2
-    line = 4 * kappa * np.sin(np.pi * np.arange(side) / side) ** 2
-    variances = 1 / (2 * (a + line[:, None] + line))
-    m2 = variances[0, 0] / sites
+    lattice, form = Lattice.of(model), quadratic_form(model)
+    sites, side = lattice.sites, lattice.correlator_side
+    covariance = np.linalg.inv(2 * form)
+    m2, connected = covariance.mean(), None
+    if side:
+        planes = np.array(lattice.points)[:, lattice.correlator_axis]
+        apart = (planes[:, None] - planes) % side
+        function = np.bincount(apart.ravel(), covariance.ravel())[: side // 2 + 1] / sites
+        connected = function - sites / side * 2 / math.pi * m2
     return Ensemble(
+        sites,
         side,
         beta=1,
-        log_z=np.log(2 * np.pi * variances).sum() / 2,
+        log_z=-np.linalg.slogdet(form / np.pi)[1] / 2,
         energy=sites / 2,
         energy_variance=sites / 2,
         abs_m=math.sqrt(2 / math.pi * m2),
         abs_m_variance=(1 - 2 / math.pi) * m2,
         m4=3 * m2**2,
-        connected=np.fft.ifft(variances[0]).real[: side // 2 + 1] - side * 2 / math.pi * m2,
+        connected=connected,
         excitations_are_common=True,
-        phi_squared=variances.mean(),
+        phi_squared=covariance.trace() / sites,
         share_below=lambda action: gamma_distribution(sites / 2, action),
     )
 
@@ -164,6 +181,13 @@ def kink(sums: np.ndarray, shares: np.ndarray) -> float:
     return near[2] / 6 - (second - fourth / 12) / 120 + fourth / 3024
 
 
+def abs_m_on_a_grid(sums: np.ndarray, shares: np.ndarray, unit: float) -> tuple[float, float]:
+    """The mean and the variance of |m|, where m is `unit` times the sum."""
+    mean, variance = mean_and_variance(shares, np.abs(sums) * unit)
+    missed = kink(sums, shares) * unit
+    return mean + missed, variance - missed * (2 * mean + missed)
+
+
 def three_by_three(model: dict, fineness: float) -> Ensemble:
     rule = Quadrature(model, fineness)
     terms = []
@@ -178,18 +202,17 @@ def three_by_three(model: dict, fineness: float) -> Ensemble:
     shares /= shares.sum()
 
     m = np.abs(block.sums) * rule.step / 9
-    abs_m, variance = mean_and_variance(shares, m)
-    missed = kink(block.sums, shares) * rule.step / 9
-    variance -= missed * (2 * abs_m + missed)
+    abs_m, variance = abs_m_on_a_grid(block.sums, shares, rule.step / 9)
     excess = total[ROW_SQUARES] / 9 - 3 * shares @ m**2  # G(0) + 2 G(1) is 9 m^2
     least_action = -9 * rule.quartic * rule.well**2
     return Ensemble(
+        sites=9,
         side=3,
         beta=1,
         log_z=total[LOG_WEIGHT] + 9 * math.log(rule.step) - least_action,
         energy=least_action - total[SLOPE],
         energy_variance=total[CURVATURE],
-        abs_m=abs_m + missed,
+        abs_m=abs_m,
         abs_m_variance=variance,
         m4=shares @ m**4,
         connected=3 * variance + excess * np.array([1, -0.5]),

@@ -11,14 +11,17 @@ from pathlib import Path
 import colours
 import multicanonical
 import phi4
+import phi4_chain
 from ensemble import Ensemble
+from enumeration import Enumeration
+from lattice import Lattice
 
 LARGEST_ENUMERATED_SIDE = 5
 
 
 @dataclass(frozen=True)
 class Solution:
-    """`ensemble` takes a beta; the rest is there only for Ising and Potts models."""
+    """`ensemble` takes a beta; an enumeration's also takes other couplings."""
 
     ensemble: Callable[[float], Ensemble]
     phases: Callable[[float, float], dict[str, float]] | None = None
@@ -61,17 +64,27 @@ def colour_reference(model: dict, folder: Path, sweeps: int) -> Reference:
     return Reference(best, tuple(rest), math.sqrt(1 - 1 / len(rest)), is_sampled=True)
 
 
-def field_reference(model: dict, _folder: Path, _sweeps: int) -> Reference:
+def enumerated_reference(model: dict) -> Reference:
+    states = Enumeration(model)
+    return Reference(Solution(states.ensemble, mutual_information=states.mutual_information))
+
+
+def field_reference(model: dict) -> Reference:
     def solution(ensemble: Ensemble) -> Solution:
         return Solution(lambda _beta: ensemble)
 
     if model["lambda"] == 0:
         return Reference(solution(phi4.free_field(model)))
-    fine, coarse = (solution(phi4.three_by_three(model, fineness)) for fineness in (1, 0.85))
+    solve = phi4_chain.transfer if len(Lattice.of(model).shape) == 1 else phi4.three_by_three
+    fine, coarse = (solution(solve(model, fineness)) for fineness in (1, 0.85))
     return Reference(fine, (coarse,))
 
 
 def reference_for(model: dict, folder: Path, sweeps: int) -> Reference:
     """`sweeps` is the length of a multicanonical run, where nothing exact is known."""
-    solvers = {"ising": colour_reference, "potts": colour_reference, "phi4": field_reference}
-    return solvers[model["name"]](model, folder, sweeps)
+    if model["name"] == "phi4":
+        return field_reference(model)
+    is_plain_torus = set(model) <= {"name", "L", "states", "beta"}
+    return (
+        colour_reference(model, folder, sweeps) if is_plain_torus else enumerated_reference(model)
+    )

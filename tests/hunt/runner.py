@@ -8,7 +8,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from cases import Case, as_yaml, nearby_betas
+from cases import NEVER_REFUSE, Case, as_yaml, reweighting_options
 
 REFUSED, UNRELIABLE = 2, 3
 ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OMP_WAIT_POLICY": "passive", "LANES_PROGRESS": "none"}
@@ -55,7 +55,7 @@ def sample(case: Case, work: Path) -> Outcome:
             before = cpu_seconds_of_children()
             lanes = call("lanes", "run", job_file, "--set", f"output={folder}")
             is_not_taken = lanes.returncode == REFUSED and "Samplers that take" in lanes.stderr
-            if is_not_taken and "sampler" in job:
+            if is_not_taken and "sampler" in job and job["sampler"]["name"] not in NEVER_REFUSE:
                 job_file.unlink()
                 continue
             if lanes.returncode:
@@ -68,8 +68,8 @@ def sample(case: Case, work: Path) -> Outcome:
 def run(case: Case, work: Path) -> Outcome:
     outcome = sample(case, work)
     if not outcome.failure:
-        betas = nearby_betas(outcome.job["model"])
-        analyze = call("analyze", "--json", *(["--beta", betas] if betas else []), outcome.folder)
+        options = reweighting_options(outcome.job["model"])
+        analyze = call("analyze", "--json", *options, outcome.folder)
         if analyze.returncode in (0, UNRELIABLE):
             outcome.results = json.loads(analyze.stdout)["runs"][0]
         else:
