@@ -8,8 +8,11 @@ for stored in "$source_folder"/tests/fixtures/version-*/*/; do
   cp -r "$stored" run
   analyze --json --force run | jq '.runs[0] | {samples, log_z, observables, mutual_information}' >found.json
   # The same samples give the same values. How their errors are judged may improve.
-  jq -e --slurpfile kept run/expected.json '. as $found | $kept[0] | [paths(numbers) as $p |
-    [getpath($p), ($found | getpath($p))] | if $p[-1] == "error" then .[0] / .[1] | log | fabs < 1
+  # Those kept with version 1 lack the allowance for unseen states, which is large in 400 samples.
+  widest=2.7
+  [[ $stored != */version-1/* ]] || widest=3.5
+  jq -e --slurpfile kept run/expected.json --argjson widest $widest '. as $found | $kept[0] | [paths(numbers) as $p |
+    [getpath($p), ($found | getpath($p))] | if $p[-1] == "error" then .[1] / .[0] | . > 1 / 2.7 and . < $widest
     else .[0] - .[1] | fabs < 1e-9 end] | length > 10 and all' found.json >/dev/null || fail "$stored gives other results"
   # Stored weights still mean the same: with the samples gone, they draw them again.
   expect 0 lanes run run/job.yaml --set output=run --set sample.count=3000
