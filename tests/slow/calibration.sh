@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Over many seeds, (estimate - exact) / error has mean 0 and spread 1, for every model and sampler.
-# With FULL=1 it takes every sampler, and prints the manual's table. SEEDS and SAMPLES make it longer.
+# It prints the manual's table. With FULL=1 it takes every sampler. SEEDS and SAMPLES make it longer.
 # shellcheck source=tests/support.sh
 source "$(dirname "$0")/../support.sh"
 export LANES_PROGRESS=none
