@@ -43,12 +43,4 @@ void combined_release(Combined *combined);
 /* Whether `other` has the same random numbers, and is more precise. */
 bool is_repeated_by(const Results *run, const Results *other);
 
-/* Whether they differ at most in beta and L. */
-static inline bool model_same_family(const Model *a, const Model *b) {
-  Model moved = *b;
-  moved.L = a->L;
-  moved.beta = a->beta;
-  return model_same(a, &moved);
-}
-
 #endif

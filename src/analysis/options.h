@@ -2,7 +2,17 @@
 #ifndef LANES_ANALYSIS_OPTIONS_H
 #define LANES_ANALYSIS_OPTIONS_H
 
-#include <stdbool.h>
+#include "model/terms.h"
+
+/* `count` evenly spaced values. */
+typedef struct {
+  double first, last;
+  int count;
+} Targets;
+
+static inline double target_at(Targets targets, int k) {
+  return targets.first + (targets.last - targets.first) * k / MAX(targets.count - 1, 1);
+}
 
 typedef struct {
   bool json;
@@ -10,10 +20,10 @@ typedef struct {
   const char *report, *plots;   /* a file and a folder, or NULL */
   bool force;                   /* shows the estimates of an unreliable run */
   bool histogram, correlator;   /* in the table too */
-  double first_beta, last_beta; /* to reweight to */
-  int beta_count;
+  Targets betas, couplings;     /* to reweight to */
+  char term[TERM_NAME_BYTES];   /* whose coupling that is */
 } AnalysisOptions;
 
-enum { MAX_BETAS = 10000 };
+enum { MAX_TARGETS = 10000 };
 
 #endif

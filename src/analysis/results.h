@@ -4,10 +4,13 @@
 
 #include "analysis/options.h"
 #include "analysis/verdict.h"
+#include "estimate/annealing_curve.h"
 #include "estimate/correlations.h"
+#include "estimate/coupling.h"
 #include "estimate/phases.h"
 #include "estimate/reweight.h"
 #include "estimate/series.h"
+#include "model/columns.h"
 #include "stats/weight_histogram.h"
 #include "store/samples.h"
 
@@ -16,16 +19,21 @@ enum { HISTORY_POINTS = 128 };
 typedef struct Results {
   const char *path;
   Job job;
+  Sampling sampling;
+  Survey *survey;
   int64_t train_steps;
   double train_seconds, train_core_seconds;
   SampleTotals samples;
 
-  NisResult nis;                         /* of a net */
-  ChainEstimate chain[OBSERVABLE_COUNT]; /* a net's NMCMC, or the chains' own */
+  NisResult nis;                         /* of weighted samples; F_q only of proposed ones */
+  ChainEstimate chain[OBSERVABLE_COUNT]; /* NMCMC on proposed samples, or the chains' own */
   Estimate wide[OBSERVABLE_COUNT];       /* the best ones, withheld or not */
+  /* The means of model_columns. The first are the best ones. Only chains have a tau_int. */
+  ChainEstimate columns[MAX_MEASURED], nmcmc_columns[MAX_MEASURED];
   Unseen unseen;
   double acceptance, tail_index;
   OutOfReach out_of_reach;
+  AnnealingCurve annealing; /* empty for other sources */
 
   Correlations correlations, nmcmc_correlations; /* if it shows estimates */
   Information information[MAX_PARTITIONS];
@@ -40,6 +48,8 @@ typedef struct Results {
   Phases phases;
   Reweighted *reweighted;
   int reweighted_count;
+  ReweightedCoupling *reweighted_coupling;
+  int reweighted_coupling_count;
   bool has_exact;
   ExactResults exact;
   Verdict verdict;
@@ -66,30 +76,31 @@ enum {
   QUANTITY_FREE_ENERGY,
   QUANTITY_ENTROPY,
   QUANTITY_OBSERVABLES,
-  QUANTITY_PHI_SQUARED = QUANTITY_OBSERVABLES + OBSERVABLE_COUNT,
-  QUANTITY_LENGTH,
+  QUANTITY_COLUMNS = QUANTITY_OBSERVABLES + OBSERVABLE_COUNT,
+  QUANTITY_LENGTH = QUANTITY_COLUMNS + MAX_MEASURED,
   QUANTITY_CONNECTED_LENGTH, /* in an ordered phase */
   QUANTITY_KINDS
 };
 
-/* NaN stands for what the run does not have. */
+/* NaN stands for what the run does not have. A column that the model lacks has no name. */
 typedef struct {
   const char *name, *label;
   Estimate best;
   double exact;
   Doubt doubt; /* that its error includes */
+  bool is_term;
 } Quantity;
 
 Quantity results_quantity(const Results *results, int which);
 
 /* An estimate that a reliable run does not show. Its name is its path in the run's JSON. */
 typedef struct {
-  char name[48];
+  char name[64];
   const char *label, *reason;
   bool is_of_nmcmc;
 } Withheld;
 
-enum { MAX_WITHHELD = 2 * (OBSERVABLE_COUNT + 3) };
+enum { MAX_WITHHELD = 2 * (OBSERVABLE_COUNT + MAX_MEASURED + 2) };
 
 /* Returns their number. */
 int results_withheld(const Results *results, Withheld list[MAX_WITHHELD]);

@@ -1,8 +1,8 @@
-/* What follows from the correlator G(t), and phi^2. */
+/* What follows from the correlator G(t). */
 #ifndef LANES_ESTIMATE_CORRELATIONS_H
 #define LANES_ESTIMATE_CORRELATIONS_H
 
-#include "estimate/series.h"
+
 #include "estimate/unseen.h"
 #include "stats/binned.h"
 
@@ -15,28 +15,27 @@ typedef struct {
 
 /* A length or a mass is NaN where the correlator's noise hides it. */
 typedef struct {
-  ChainEstimate square;         /* of a field; NaN otherwise */
+  
   int count;                    /* of distances t; 0 if G was not measured */
   Estimate *function;           /* G(t); release it with free(), which covers the next two */
-  Estimate *connected_function; /* less its plateau L <|m|>^2, in an ordered phase */
+  Estimate *connected_function; /* less its plateau, in an ordered phase or in a field */
   Estimate *effective_mass;     /* arcosh of [G(t - 1) + G(t + 1)] / 2G(t), from the connected G */
   Estimate length, connected_length; /* from the second moment of each */
   MomentumRatio ratio, connected_ratio;
-  bool is_ordered;
+  bool has_plateau; /* otherwise the connected ones are the same as the others */
   int mass_distance; /* the t that stands for the plateau: about half the length */
 } Correlations;
 
 /* Consecutive samples. A member that is NULL was not measured. */
 typedef struct {
-  const double *magnetization, *square;
+  const double *magnetization;
   const float *correlator;
   double rounding; /* see correlator_rounding */
 } CorrelatorView;
 
 typedef struct CorrelatorSums CorrelatorSums;
 
-CorrelatorSums *correlator_sums_create(const Model *model, const CorrelatorView *first,
-                                       int64_t count, int replicas);
+CorrelatorSums *correlator_sums_create(const Model *model, const CorrelatorView *first, Layout layout);
 void correlator_sums_destroy(CorrelatorSums *sums);
 
 /* With `weights`, or else 1. With `places`, as NMCMC counts them. */
