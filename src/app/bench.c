@@ -28,7 +28,7 @@ static json_t *figures_of(const char *name, const Job *job, const Timing *all, c
       json_pack("{s:s?, s:s, s:i, s:{s:f, s:f}, s:o}", "name", name, "sampler",
                 job_sampler_name(job), "L", lattice_side(&job->model.lattice), "peak",
                 "fmas_per_second", all->peak, "speedup", all->peak / one->peak, "draw", draw);
-  if (job->chain)
+  if (!job_has_net(job))
     return figures;
   json_object_set_new(draw, "share_of_peak", json_real(all->draws * all->draw_fmas / all->peak));
   json_object_set_new(figures, "batch", json_integer(job->train.batch));
@@ -52,7 +52,7 @@ static void print_row(const char *name, const Job *job, const Timing *all, const
                       const Team *team) {
   printf("%-22s %8.1f %5.2f | %10.0f %8.1f %5.2f", name, all->peak / 1e9, all->peak / one->peak,
          all->draws, nanoseconds_a_site(job, all, team), all->draws / one->draws);
-  if (!job->chain)
+  if (job_has_net(job))
     printf(" %4.0f%% | %5d %10.3f %5.2f %4.0f%%", 100 * all->draws * all->draw_fmas / all->peak,
            job->train.batch, 1e3 / all->steps, all->steps / one->steps,
            100 * all->steps * all->step_fmas / all->peak);

@@ -39,6 +39,8 @@ const BenchCase bench_speed_cases[] = {
     {"hmc-64", PHI4(64, 4.398) BY("hmc")},
     {"wolff-128", CRITICAL(128) BY("wolff")},
     {"swendsen-wang-128", CRITICAL(128) BY("swendsen-wang")},
+    {"metropolis-64", CRITICAL(64) BY("metropolis") "sample: {thermalization: 128, every: 16}"},
+    {"annealing-32", CRITICAL(32) BY("annealing") "sample: {population: 256, sweeps: 64}"},
     {0},
 };
 
@@ -64,5 +66,7 @@ const BenchCase bench_trained_cases[] = {
     {"plain-hmc-64", PHI4(64, 4.398) BY("hmc, clusters: no, trajectory: 4") "sample: {time: 15s}"},
     {"potts-wolff-32", POTTS(32) BY("wolff") "sample: {time: 1m}"},
     {"potts-swendsen-wang-32", POTTS(32) BY("swendsen-wang") "sample: {time: 1m}"},
+    {"metropolis-32", CRITICAL(32) BY("metropolis") "sample: {time: 15s}"},
+    {"annealing-32", CRITICAL(32) BY("annealing") "sample: {time: 15s}"},
     {0},
 };

@@ -2,7 +2,7 @@
 #include "app/commands.h"
 #include "app/needs.h"
 #include "app/parent.h"
-#include "app/progress.h"
+
 #include "app/run_status.h"
 #include "base/base.h"
 
@@ -17,8 +17,8 @@ static void print(const Job *job, const RunStatus *status, const Needs *needs, c
   free(text);
   printf("# folder: %s\n", stages[status->stage]);
   if (job->ignores_train)
-    printf("# %s does not use the keys under train\n", job->chain->name);
-  if (!job->chain)
+    printf("# %s does not use the keys under train\n", job_sampler_name(job));
+  if (job_has_net(job))
     printf("# weights: %.0f\n", needs->weights);
   printf("# memory: about %s for each rank of %d thread%s\n", bytes_text(needs->memory).text,
          team->threads, team->threads == 1 ? "" : "s");

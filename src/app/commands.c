@@ -21,6 +21,14 @@ bool job_share(Job *job, const Team *team, LanesError *error) {
   return team_agree(team, ok, error);
 }
 
+bool record_share(RunRecord *record, const Team *team, LanesError *error) {
+  record->has_survey = true;
+  team_broadcast(team, &record->survey, sizeof record->survey);
+  team_broadcast(team, &record->training, sizeof record->training);
+  team_broadcast(team, &record->conditional, sizeof record->conditional);
+  return job_share(&record->job, team, error);
+}
+
 bool scan_select(const Scan *scan, int point, int *first, int *end, LanesError *error) {
   *first = MAX(point, 0);
   *end = point == ALL_POINTS ? scan->count : point + 1;

@@ -5,6 +5,7 @@
 #include "job/job.h"
 #include "job/scan.h"
 #include "parallel/team.h"
+#include "store/record.h"
 
 enum { ALL_POINTS = -1 };
 
@@ -21,6 +22,9 @@ typedef struct {
 JobSource job_source(const Arguments *arguments, const char *name, const Team *team);
 /* Collective. Gives every rank the job that rank 0 has read. */
 bool job_share(Job *job, const Team *team, LanesError *error);
+
+/* Collective. The same for a whole record, which has its survey. */
+bool record_share(RunRecord *record, const Team *team, LanesError *error);
 
 /* What `lanes run` does. */
 bool run_job(const JobSource *source, const Team *team, LanesError *error);

@@ -1,74 +1,43 @@
 #include "app/needs.h"
 
-#include "app/progress.h"
 #include "base/base.h"
-#include "sampler/masked/conditional.h"
-#include "source/chains.h"
-#include "source/drawer.h"
 #include "source/recorder.h"
+#include "source/source.h"
 #include "store/folder.h"
-#include "train/trainer.h"
-#include "update/state.h"
 
 #include <math.h>
 #include <pthread.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { TABLE_BYTES = 32 << 20, MAX_WEIGHTS = 1 << 28 };
+enum { TABLE_BYTES = 32 << 20 };
 
 static const double PROGRAM_BYTES = 40e6, FILE_HEADER_BYTES = 3e5;
 
+int64_t needs_round_rows(const Job *job, const Team *team) {
+  return source_ops(job)->granule(job) * CEIL_DIV(team->workers, team->ranks);
+}
+
 int64_t needs_table_rows(const Job *job, const Team *team) {
-  const int64_t fit = TABLE_BYTES / (LANES_TILE * (int64_t)sample_bytes(job));
-  const int64_t wanted =
-      job->sample.count == NO_LIMIT ? fit : CEIL_DIV(job->sample.count, (int64_t)LANES_TILE);
-  return LANES_TILE * MAX(MIN(fit, wanted), CEIL_DIV(team->workers, team->ranks));
-}
-
-/* Takes over the sampler. */
-static bool add_net(Sampler *sampler, const TrainOptions *options, const Team *team, Needs *needs) {
-  needs->weights += (double)sampler->weight_rows * LANES_TILE;
-  if (needs->weights <= MAX_WEIGHTS) {
-    const size_t state = optimizer_state_rows(sampler, options->optimizer);
-    needs->memory +=
-        trainer_bytes(sampler, options, team->threads) + drawer_bytes(sampler, team->threads);
-    needs->checkpoint += (double)(sampler->weight_rows + state) * sizeof(LanesRow);
-  }
-  sampler_destroy(sampler);
-  return needs->weights <= MAX_WEIGHTS;
-}
-
-static bool estimate_nets(const Job *job, const Team *team, Needs *needs, LanesError *error) {
-  const TrainOptions conditional = job_conditional_training(job);
-  if (!add_net(sampler_create(&job->model, &job->sampler), &job->train, team, needs))
-    return LANES_FAIL(error, LANES_BAD_INPUT,
-                      "a net for L = %d is too large: %s would have %.0f weights, and the limit is "
-                      "%.0f. Lower sampler.width or sampler.depth, or set sampler.name to another "
-                      "net or to a Markov chain",
-                      lattice_side(&job->model.lattice), job->sampler.type->name, needs->weights,
-                      (double)MAX_WEIGHTS);
-  return job->measure.partitions.count == 0 ||
-         add_net(conditional_create(&job->model, &job->measure.partitions), &conditional, team,
-                 needs) ||
-         LANES_FAIL(error, LANES_BAD_INPUT,
-                    "the nets for mutual information would have %.0f weights, and the limit is "
-                    "%.0f. Lower model.L, or ask for fewer partitions",
-                    needs->weights, (double)MAX_WEIGHTS);
+  const int64_t round = needs_round_rows(job, team);
+  const int64_t fit = TABLE_BYTES / (round * (int64_t)sample_bytes(job));
+  const int64_t wanted = job->sample.count == NO_LIMIT ? fit : CEIL_DIV(job->sample.count, round);
+  return round * MAX(MIN(fit, wanted), 1);
 }
 
 bool needs_estimate(const Job *job, const Team *team, Needs *needs, LanesError *error) {
   const double row = (double)sample_bytes(job), table = row * (double)needs_table_rows(job, team);
-  const double header =
-      FILE_HEADER_BYTES + (double)job->sample.chains * (double)state_bytes(&job->model);
+  SourceNeeds source;
+  const bool ok = source_ops(job)->needs(job, team, table, &source, error);
   *needs = (Needs){
-      .memory = PROGRAM_BYTES + table + team->threads * recorder_bytes(job),
-      .checkpoint = header,
-      .samples = job->sample.count == NO_LIMIT ? NAN : header + row * (double)job->sample.count,
+      .weights = source.weights,
+      .memory = PROGRAM_BYTES + table + team->threads * recorder_bytes(job) + source.memory,
+      .checkpoint = FILE_HEADER_BYTES + source.checkpoint,
+      .samples = job->sample.count == NO_LIMIT
+                     ? NAN
+                     : FILE_HEADER_BYTES + source.part + row * (double)job->sample.count,
   };
-  if (job->chain) /* whose samples pass through two more tables on the way to their rank */
-    needs->memory += chains_bytes(job, team->threads) + 2 * table;
-  return job->chain || estimate_nets(job, team, needs, error);
+  return ok;
 }
 
 /* A number of bytes, times `unit`, or infinity if there is none. */

@@ -11,7 +11,9 @@ typedef struct {
   double checkpoint, samples; /* bytes; samples is NaN where their number is not known */
 } Needs;
 
-/* The rows of samples that one rank holds between writes; the same on all ranks. */
+/* The fewest samples that keep all threads of a rank busy; the same on all ranks. */
+int64_t needs_round_rows(const Job *job, const Team *team);
+/* The rows of samples that one rank holds between writes: a multiple of that. */
 int64_t needs_table_rows(const Job *job, const Team *team);
 /* Fails for a net that is too large on any machine. */
 bool needs_estimate(const Job *job, const Team *team, Needs *needs, LanesError *error);

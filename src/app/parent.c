@@ -2,9 +2,9 @@
 
 #include "base/base.h"
 #include "job/keys.h"
+#include "source/net.h"
 #include "store/checkpoint.h"
 #include "store/folder.h"
-#include "train/growth.h"
 #include "train/schedule.h"
 
 static bool blame(const Job *job, LanesError *error) {
@@ -23,12 +23,11 @@ static bool read_weights(const Job *job, RunRecord *record, Parent *parent, Lane
   lender->sampler.symmetry = 0;
   parent->sampler = growth_sampler(&lender->model, &lender->sampler, record->training.halvings);
   parent->weights = NEW(LanesRow, parent->sampler->weight_rows);
-  const CheckpointArrays arrays = {
-      .net = {parent->weights, .weight_rows = parent->sampler->weight_rows}};
+  const StateArrays arrays = {1, {net_weights_array(parent->sampler, parent->weights)}};
   return checkpoint_read(job_lender(job), record, &arrays, NULL, error);
 }
 
-bool parent_read(const Job *job, Parent *parent, LanesError *error) {
+static bool read_parent(const Job *job, Parent *parent, LanesError *error) {
   *parent = (Parent){0};
   if (!*job_lender(job))
     return true;
@@ -36,6 +35,20 @@ bool parent_read(const Job *job, Parent *parent, LanesError *error) {
   const bool ok = read_weights(job, record, parent, error);
   free(record);
   return ok || blame(job, error);
+}
+
+static bool has_other_bias(const Job *job) {
+  RunRecord *record = NEW(RunRecord, 1);
+  const bool differs = checkpoint_read(job->parent, record, NULL, NULL, &(LanesError){0}) &&
+                       record->job.sampler.bias != job->sampler.bias;
+  free(record);
+  return differs;
+}
+
+bool parent_choose(Job *job, Parent *parent, LanesError *error) {
+  if (*job->parent && !job->given.has[key_find("train.parent")] && has_other_bias(job))
+    *job->parent = '\0';
+  return read_parent(job, parent, error);
 }
 
 void parent_destroy(Parent *parent) {
@@ -46,17 +59,18 @@ void parent_destroy(Parent *parent) {
 bool parent_settle_defaults(Job *job, LanesError *error) {
   if (!*job_lender(job) || job->train.steps != 0 ||
       !key_applies(&job_keys[key_find("sampler.bias")], job) ||
-      job->given >> key_find("sampler.bias") & 1)
+      job->given.has[key_find("sampler.bias")])
     return true;
   Parent parent;
-  const bool ok = parent_read(job, &parent, error);
+  const bool ok = read_parent(job, &parent, error);
   job->sampler.bias = parent.bias;
+  job->chooses_bias = false;
   parent_destroy(&parent);
   return ok;
 }
 
-int parent_first_halvings(const Job *job, const Parent *parent) {
-  return growth_first_halvings((GrowthTarget){&job->model, &job->sampler}, &job->train,
+int parent_first_halvings(const RunRecord *record, const Parent *parent) {
+  return growth_first_halvings(net_growth_target(record), &record->job.train,
                                parent->sampler ? lattice_side(&parent->sampler->model.lattice) : 0);
 }
 
@@ -73,7 +87,7 @@ bool parent_check(const Job *job, LanesError *error) {
   Sampler *sampler = sampler_create(&job->model, &job->sampler);
   LanesRow *weights = NEW(LanesRow, sampler->weight_rows);
   Parent parent;
-  const bool ok = parent_read(job, &parent, error) &&
+  const bool ok = read_parent(job, &parent, error) &&
                   parent_lend_weights(job, &parent, sampler, weights, error);
   parent_destroy(&parent);
   free(weights);

@@ -2,7 +2,7 @@
 #ifndef LANES_APP_PARENT_H
 #define LANES_APP_PARENT_H
 
-#include "job/job.h"
+#include "store/record.h"
 
 /* Weights as a run has them now, with their sampler, which leaves out any averaging. */
 typedef struct {
@@ -11,13 +11,15 @@ typedef struct {
   bool bias, finished;
 } Parent;
 
-/* Release with parent_destroy, also after a failure. */
-bool parent_read(const Job *job, Parent *parent, LanesError *error);
+/* For a job whose defaults are settled. A scan chooses parents before their surveys, so one that
+ * has come out with another bias is struck from the job. Release with parent_destroy, also after a
+ * failure. */
+bool parent_choose(Job *job, Parent *parent, LanesError *error);
 void parent_destroy(Parent *parent);
 /* Weights that are not trained again keep their meaning: sampler.bias defaults to the parent's. */
 bool parent_settle_defaults(Job *job, LanesError *error);
 /* The stage of growth that the job starts in. */
-int parent_first_halvings(const Job *job, const Parent *parent);
+int parent_first_halvings(const RunRecord *record, const Parent *parent);
 /* Overwrites those `weights` of the job's sampler that carry over. */
 bool parent_lend_weights(const Job *job, const Parent *parent, const Sampler *sampler,
                          LanesRow *weights, LanesError *error);

@@ -1,9 +1,8 @@
 /* `lanes run`, `train` and `sample`: shares a job's points among groups of ranks, and runs them. */
 #include "app/commands.h"
 #include "app/needs.h"
-#include "app/run.h"
-
 #include "app/parent.h"
+#include "app/run.h"
 #include "app/stop.h"
 #include "base/base.h"
 #include "store/checkpoint.h"
@@ -45,7 +44,7 @@ static bool check_witness(const Scan *scan, RunStatus *status, LanesError *error
   Job job = same < end ? same->job : scan->points->job;
   const bool ok = k == stored.count ||
                   (same < end ? job_continue(&job, &status->record.job, error)
-                              : job_fits_scan(&job, scan->scanned, &status->record.job, error));
+                              : job_fits_scan(&job, &scan->scanned, &status->record.job, error));
   path_list_release(&stored);
   return ok;
 }
@@ -116,10 +115,10 @@ static bool run_point(Group *group, int point, LanesError *error) {
 static int by_turn(const void *first, const void *second, void *points) {
   const ScanPoint *a = (ScanPoint *)points + *(const int *)first,
                   *b = (ScanPoint *)points + *(const int *)second;
+  const int larger = model_sites(&b->job.model) - model_sites(&a->job.model);
   return a->generation != b->generation ? a->generation - b->generation
-         : lattice_side(&a->job.model.lattice) != lattice_side(&b->job.model.lattice)
-             ? lattice_side(&b->job.model.lattice) - lattice_side(&a->job.model.lattice)
-             : (int)(a - b);
+         : larger                       ? larger
+                                        : (int)(a - b);
 }
 
 /* A point that fails is reported, and the others go on. */

@@ -55,24 +55,3 @@ void progress_clear(Progress *progress) {
     fputs("\r\033[K", stderr);
   progress->line_open = false;
 }
-
-ShortText duration_text(double seconds) {
-  ShortText result = {""};
-  if (seconds < 120)
-    append(result.text, sizeof result.text, "%.*f s", seconds < 10, fmax(seconds, 0));
-  else if (seconds < 7200)
-    append(result.text, sizeof result.text, "%.*f min", seconds < 600, seconds / 60);
-  else
-    append(result.text, sizeof result.text, "%.1f h", seconds / 3600);
-  return result;
-}
-
-ShortText bytes_text(double bytes) {
-  static const char *const units[] = {"kB", "MB", "GB", "TB", "PB"};
-  size_t k = 0;
-  for (bytes /= 1000; bytes >= 999.5 && k + 1 < COUNT_OF(units); k++)
-    bytes /= 1000;
-  ShortText result = {""};
-  append(result.text, sizeof result.text, "%.3g %s", bytes, units[k]);
-  return result;
-}

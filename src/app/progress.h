@@ -22,11 +22,4 @@ __attribute__((format(printf, 2, 3))) void progress_note(Progress *progress, con
                                                          ...);
 void progress_clear(Progress *progress);
 
-typedef struct {
-  char text[32];
-} ShortText;
-
-ShortText duration_text(double seconds);
-ShortText bytes_text(double bytes);
-
 #endif

@@ -10,9 +10,8 @@
 #include "app/stop.h"
 #include "base/base.h"
 #include "kernel/simd.h"
-#include "sampler/masked/conditional.h"
+#include "source/net.h"
 #include "store/checkpoint.h"
-#include "train/growth.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -100,94 +99,93 @@ bool run_lock_scan(const char *folder, const Team *team, FolderLock *lock, Lanes
                      error);
 }
 
-static NetArrays arrays_of_net(const Trainer *trainer) {
-  if (!trainer)
-    return (NetArrays){0};
-  return (NetArrays){trainer->weights, trainer->optimizer.state, trainer->sampler->weight_rows,
-                     trainer->optimizer.state_rows};
-}
-
-static CheckpointArrays arrays_of(const Run *run) {
-  return (CheckpointArrays){arrays_of_net(run->net), arrays_of_net(run->conditional),
-                            run->chains ? &run->chains->states : NULL};
-}
-
-static void start_conditional(Run *run) {
-  const Job *job = run->job;
-  const TrainOptions options = job_conditional_training(job);
-  run->conditional = trainer_create(conditional_create(&job->model, &job->measure.partitions),
-                                    &options, &run->record->conditional, job->seed, run->team);
-}
-
-static void broadcast_net(const Team *team, const NetArrays *net) {
-  team_broadcast(team, net->weights, net->weight_rows * sizeof(LanesRow));
-  team_broadcast(team, net->optimizer, net->optimizer_rows * sizeof(LanesRow));
-}
-
-/* On rank 0. */
-static bool load(Run *run, RunStatus *status, const Parent *parent, LanesError *error) {
-  const CheckpointArrays arrays = arrays_of(run);
-  if (status->stage == STAGE_NEW)
-    return !run->net ||
-           parent_lend_weights(run->job, parent, run->net->sampler, run->net->weights, error);
-  run->samples = status->samples;
-  run->probes = status->probes;
-
-  return checkpoint_read(run->job->output, &status->record, &arrays, NULL, error);
-}
-
-static bool start(Run *run, RunStatus *status, const Parent *parent, LanesError *error) {
-  const Team *team = run->team;
-  team_broadcast(team, &run->record->training, sizeof(TrainState));
-  team_broadcast(team, &run->record->conditional, sizeof(TrainState));
-  if (run->job->chain) {
-    run->chains = chains_create(run->job, team);
-    chains_gather(run->chains);
-  } else {
-    const Job *job = run->job;
-    run->net = growth_start((GrowthTarget){&job->model, &job->sampler}, &job->train,
-                            &run->record->training, job->seed, team);
-  }
-  if (run->job->measure.partitions.count > 0)
-    start_conditional(run);
-  if (!team_agree(team, team->rank > 0 || load(run, status, parent, error), error))
-    return false;
-  const CheckpointArrays arrays = arrays_of(run);
-  broadcast_net(team, &arrays.net);
-  broadcast_net(team, &arrays.conditional);
-  if (run->chains)
-    chains_scatter(run->chains);
-  return true;
-}
-
-static bool restore(Run *run, RunStatus *status, LanesError *error) {
+static bool check_needs(const Run *run, const RunStatus *status, LanesError *error) {
   const Team *team = run->team;
   Needs needs;
-  Parent parent = {0};
   bool ok = needs_estimate(run->job, team, &needs, error) && needs_fit_node(&needs, team, error);
   if (ok && team->rank == 0) {
     DiskNeeds disk = {0};
     needs_add_disk(&disk, &needs, run->job, status->samples.count);
     ok = needs_fit_disk(&disk, run->job->output, error);
   }
-  if (ok && team->rank == 0 && status->stage == STAGE_NEW) {
-    ok = parent_read(run->job, &parent, error);
-    if (ok && parent.sampler && !parent.finished)
-      progress_note(&run->progress, "note: %s has not finished training", job_lender(run->job));
-    train_state_start(&run->record->training);
-    train_state_start(&run->record->conditional);
-    run->record->training.halvings = parent_first_halvings(run->job, &parent);
-  } else {
-    run->record->training = status->record.training;
-    run->record->conditional = status->record.conditional;
+  return team_agree(team, ok, error);
+}
+
+/* What a signal has cut short must not reach a checkpoint. */
+static bool check_undisturbed(const Run *run, LanesError *error) {
+  const Pulse pulse = stop_pulse(run->job, run->team);
+  return !pulse.signal || stop_report(&pulse, "while starting", error);
+}
+
+/* On rank 0. A parent that cannot be read is refused before the survey takes its time. */
+static bool begin_record(Run *run, Parent *parent, LanesError *error) {
+  RunRecord *record = run->record;
+  if (!parent_check(run->job, error))
+    return false;
+  record_settle_defaults(record);
+  if (!record->has_survey)
+    return true;
+  if (!parent_choose(run->job, parent, error))
+    return false;
+  if (parent->sampler && !parent->finished)
+    progress_note(&run->progress, "note: %s has not finished training", job_lender(run->job));
+  train_state_start(&record->training);
+  train_state_start(&record->conditional);
+  record->training.halvings = parent_first_halvings(record, parent);
+  return true;
+}
+
+/* On rank 0. The job has taken over what was decided at the first start. */
+static void continue_record(Run *run, const RunStatus *status) {
+  RunRecord *record = run->record;
+  record->has_survey = status->record.has_survey;
+  record->survey = status->record.survey;
+  record->training = status->record.training;
+  record->conditional = status->record.conditional;
+  record_settle_defaults(record);
+  run->samples = status->samples;
+  run->probes = status->probes;
+}
+
+/* On rank 0. */
+static bool load_arrays(Run *run, RunStatus *status, const Parent *parent, LanesError *error) {
+  if (status->stage == STAGE_NEW) {
+    Trainer *trainer = source_trainer(run->source);
+    return !parent->sampler ||
+           parent_lend_weights(run->job, parent, trainer->sampler, trainer->weights, error);
   }
-  ok = team_agree(team, ok, error) && start(run, status, &parent, error);
+  const StateArrays arrays = run->source->ops->arrays(run->source, IN_CHECKPOINT);
+  return checkpoint_read(run->job->output, &status->record, &arrays, NULL, error);
+}
+
+static bool start_source(Run *run, RunStatus *status, const Parent *parent, LanesError *error) {
+  const Team *team = run->team;
+  const SourceOps *ops = source_ops(run->job);
+  run->source = ops->create(run->record, team);
+  if (!check_undisturbed(run, error) || !ops->gather(run->source, error) ||
+      !team_agree(team, team->rank > 0 || load_arrays(run, status, parent, error), error))
+    return false;
+  ops->scatter(run->source);
+  return true;
+}
+
+static bool restore(Run *run, RunStatus *status, LanesError *error) {
+  const Team *team = run->team;
+  Parent parent = {0};
+  bool ok = true;
+  if (team->rank == 0 && status->stage == STAGE_NEW)
+    ok = begin_record(run, &parent, error);
+  else if (team->rank == 0)
+    continue_record(run, status);
+  team_wait_quietly(team);
+  ok = team_agree(team, ok, error) && check_undisturbed(run, error) &&
+       record_share(run->record, team, error) && start_source(run, status, &parent, error);
   parent_destroy(&parent);
   return ok;
 }
 
 static bool write_checkpoint(const Run *run, bool twice, LanesError *error) {
-  const CheckpointArrays arrays = arrays_of(run);
+  const StateArrays arrays = run->source->ops->arrays(run->source, IN_CHECKPOINT);
   for (int copy = 0; copy <= twice; copy++)
     if (!checkpoint_write(&run->claim, run->record, &arrays, run->team, error))
       return false;
@@ -195,10 +193,7 @@ static bool write_checkpoint(const Run *run, bool twice, LanesError *error) {
 }
 
 bool run_checkpoint(Run *run, bool twice, LanesError *error) {
-  if (run->chains)
-    chains_gather(run->chains);
-  return (!run->net || trainer_collect(run->net, error)) &&
-         (!run->conditional || trainer_collect(run->conditional, error)) &&
+  return run->source->ops->gather(run->source, error) &&
          team_agree(run->team, run->team->rank > 0 || write_checkpoint(run, twice, error), error);
 }
 
@@ -260,7 +255,8 @@ static void announce(Run *run) {
                 team->ranks == 1 ? "" : "s", team->threads, team->threads == 1 ? "" : "s",
                 simd_path_names[simd_path]);
   if (job->ignores_train)
-    progress_note(&run->progress, "note: %s does not use the keys under train", job->chain->name);
+    progress_note(&run->progress, "note: %s does not use the keys under train",
+                  job_sampler_name(job));
   if (*team->advice)
     progress_note(&run->progress, "note: %s", team->advice);
 }
@@ -281,33 +277,21 @@ static bool judge(Run *run, LanesError *error) {
   return team_agree(run->team, run->team->rank > 0 || warn_if_unreliable(run, error), error);
 }
 
-/* Only now, for the checkpoint must keep the state that sampling starts from. */
-static bool resume_chains(Run *run, LanesError *error) {
-  if (!run->chains || run->samples.count == 0)
-    return true;
-  if (!team_agree(run->team,
-                  run->team->rank > 0 || samples_read_chains(run->job->output, run->samples.count,
-                                                             &run->chains->states, error),
-                  error))
-    return false;
-  chains_scatter(run->chains);
-  return true;
-}
-
 static bool go_on(Run *run, const RunStatus *status, StageRange stages, LanesError *error) {
   const Team *team = run->team;
   announce(run);
   if (!team_agree(team, team->rank > 0 || take_over_folder(run, status, error), error))
     return false;
   team_broadcast(team, &run->samples, sizeof run->samples);
-  return resume_chains(run, error) && run_train(run, error) &&
+  return run_train(run, error) &&
          (stages.last < STAGE_SAMPLING || (run_sample(run, error) && judge(run, error)));
 }
 
 static bool work(Run *run, FolderLock *lock, RunStatus *status, StageRange stages, bool *overtaken,
                  LanesError *error) {
   const Team *team = run->team;
-  if (!job_share(run->job, team, error) || !restore(run, status, error))
+  if (!job_share(run->job, team, error) || !check_needs(run, status, error) ||
+      !restore(run, status, error))
     return false;
   const bool locked = team->rank > 0 || lock->heartbeat ||
                       lock_new_folder(run->job->output, lock, overtaken, error);
@@ -345,9 +329,8 @@ static bool attempt(const Job *job, StageRange stages, LockKind kind, const Team
   progress_clear(&run.progress);
   lock_release(&lock);
   free(run.examples);
-  chains_destroy(run.chains);
-  trainer_destroy_with_sampler(run.net);
-  trainer_destroy_with_sampler(run.conditional);
+  if (run.source)
+    run.source->ops->destroy(run.source);
   free(record);
   free(status);
   return ok;

@@ -4,18 +4,15 @@
 
 #include "app/progress.h"
 #include "app/run_status.h"
-#include "source/chains.h"
+#include "source/source.h"
 #include "store/lock.h"
 #include "store/samples.h"
-#include "train/trainer.h"
 
 typedef struct {
   RunRecord *record;
   Job *job; /* the record's */
   const Team *team;
-  Trainer *net;         /* with its sampler, of this stage of growth */
-  Trainer *conditional; /* for mutual information, or NULL */
-  Chains *chains;       /* in place of those two */
+  Source *source;
   SampleTotals samples; /* committed */
   Probes probes;        /* of a net, once it samples; on rank 0 */
   float *examples;      /* the same */
@@ -41,7 +38,5 @@ bool run_checkpoint(Run *run, bool twice, LanesError *error);
 /* Each returns at once if its stage is over, and fails with LANES_STOPPED when asked to stop. */
 bool run_train(Run *run, LanesError *error);
 bool run_sample(Run *run, LanesError *error);
-/* Fills run->probes, unless a signal stops it. */
-bool run_probes(Run *run, LanesError *error);
 
 #endif

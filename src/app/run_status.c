@@ -10,7 +10,7 @@
 
 static Stage stage_under(const Job *job, const RunStatus *status, bool joined) {
   const TrainOptions conditional = job_conditional_training(job);
-  if (!schedule_finished(&job->train, &status->record.training) ||
+  if (!record_is_prepared(&status->record, job) ||
       !schedule_finished(&conditional, &status->record.conditional))
     return STAGE_TRAINING;
   return joined && samples_complete(&job->sample, &status->samples) ? STAGE_FINISHED

@@ -1,14 +1,16 @@
 /* `lanes status`: one line for each run, from what it has committed. */
 #include "app/commands.h"
-#include "app/progress.h"
+
 #include "app/run_status.h"
 #include "base/base.h"
+#include "source/source.h"
 #include "store/lock.h"
 #include "store/scan_folder.h"
 #include "train/growth.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 static void print(const char *folder, const RunStatus *status) {
   const Job *job = &status->record.job;
@@ -22,7 +24,8 @@ static void print(const char *folder, const RunStatus *status) {
          job_sampler_name(job), training->step);
   if (job->train.steps != NO_LIMIT)
     printf(" of %" PRId64, job->train.steps);
-  printf(" %s in %s", job->chain ? "sweeps" : "steps", duration_text(training->seconds).text);
+  printf(" %s in %s", strrchr(source_ops(job)->steps_name, ' ') + 1,
+         duration_text(training->seconds).text);
   if (training->halvings > 0)
     printf(", growing, at L = %d",
            growth_side(lattice_side(&job->model.lattice), training->halvings));

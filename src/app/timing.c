@@ -1,10 +1,10 @@
 #include "app/timing.h"
 
+#include "app/commands.h"
+#include "app/needs.h"
 #include "base/base.h"
 #include "kernel/dense.h"
-#include "source/chains.h"
-#include "source/drawer.h"
-#include "train/trainer.h"
+#include "source/net.h"
 
 #include <math.h>
 
@@ -14,9 +14,8 @@ static const double TRIAL_SECONDS = 0.15, LONGEST_CASE = 8;
 
 typedef struct {
   const Team *team;
-  Trainer *trainer;
-  Drawer *drawer;
-  Chains *chains; /* in place of those two */
+  Source *source;
+  Trainer *trainer; /* the source's, or NULL */
   int64_t drawn;
   SampleTable table;
   bool ok;
@@ -36,10 +35,8 @@ static double spin(Subject *subject) {
 
 static double draw(Subject *subject) {
   const int64_t count = subject->table.capacity * subject->team->ranks;
-  if (subject->chains)
-    chains_fill(subject->chains, subject->drawn, count, &subject->table, 0);
-  else
-    drawer_fill(subject->drawer, 0, subject->table.capacity, &subject->table, 0);
+  subject->ok = subject->ok && subject->source->ops->fill(subject->source, subject->drawn, count,
+                                                          &subject->table, 0, subject->error);
   subject->drawn += count;
   return (double)count;
 }
@@ -61,31 +58,29 @@ static double rate_of(Work *work, Subject *subject) {
   return done / seconds;
 }
 
-static Subject subject_create(const Job *job, const Sampler *sampler, const Team *team,
-                              LanesError *error) {
+/* A net is timed untrained, on the job's own lattice. Other sources are prepared first. */
+static Subject subject_create(const RunRecord *start, const Team *team, LanesError *error) {
+  RunRecord *record = NEW(RunRecord, 1);
+  *record = *start;
+  const Job *job = &record->job;
+  const SourceOps *ops = source_ops(job);
   /* At least some milliseconds of work for each thread */
-  const int64_t tiles =
-      (int64_t)ceil(6e4 / model_sites(&job->model)) * CEIL_DIV(team->workers, team->ranks);
-  Subject subject = {team, .table = table_create(job, tiles * LANES_TILE), true, error};
-  if (job->chain) {
-    subject.chains = chains_create(job, team);
-    for (int sweep = 0; sweep < job->train.steps; sweep++)
-      chains_thermalize(subject.chains, sweep);
-  } else {
-    TrainState *state = NEW(TrainState, 1);
-    train_state_start(state);
-    subject.trainer = trainer_create(sampler, &job->train, state, job->seed, team);
-    subject.drawer = drawer_create(sampler, subject.trainer->weights, job, team->threads);
-  }
-  return subject;
+  const int64_t rounds =
+      (int64_t)ceil(6e4 * LANES_TILE / model_sites(&job->model) / (double)ops->granule(job));
+  Source *source = ops->create(record, team);
+  Trainer *trainer = source_trainer(source);
+  while (!trainer && !record_is_prepared(record, job))
+    ops->advance(source, PREPARE_MAIN);
+  return (Subject){team,    source,
+                   trainer, .table = table_create(job, rounds * needs_round_rows(job, team)),
+                   true,    error};
 }
 
 static void subject_destroy(Subject *subject) {
+  RunRecord *record = subject->source->record;
   table_destroy(&subject->table);
-  chains_destroy(subject->chains);
-  drawer_destroy(subject->drawer);
-  free(subject->trainer ? subject->trainer->state : NULL);
-  trainer_destroy(subject->trainer);
+  subject->source->ops->destroy(subject->source);
+  free(record);
 }
 
 static void run_trial(Subject *subject, Timing *best) {
@@ -104,18 +99,17 @@ static void run_trial(Subject *subject, Timing *best) {
   }
 }
 
-bool timing_measure(const Job *job, const Team *team, Timing *together, Timing *alone,
+static bool compare(const RunRecord *record, const Team *team, Timing *together, Timing *alone,
                     LanesError *error) {
-  Sampler *sampler = job->chain ? NULL : sampler_create(&job->model, &job->sampler);
   const Team one = team_of_one();
   const bool compares = team->rank == 0 && team->workers > 1;
-  Subject all = subject_create(job, sampler, team, error), single = {.ok = true};
+  Subject all = subject_create(record, team, error), single = {.ok = true};
   if (compares)
-    single = subject_create(job, sampler, &one, error);
+    single = subject_create(record, &one, error);
   *together = *alone = (Timing){0};
-  if (sampler) {
-    together->draw_fmas = sampler->draw_fmas;
-    together->step_fmas = sampler->train_fmas * job->train.batch;
+  if (all.trainer) {
+    together->draw_fmas = all.trainer->sampler->draw_fmas;
+    together->step_fmas = all.trainer->sampler->train_fmas * record->job.train.batch;
   }
   const double start = clock_seconds();
   double spent = 0;
@@ -132,6 +126,19 @@ bool timing_measure(const Job *job, const Team *team, Timing *together, Timing *
   else
     *alone = *together;
   subject_destroy(&all);
-  sampler_destroy(sampler);
   return team_agree(team, all.ok && single.ok, error);
+}
+
+bool timing_measure(const Job *job, const Team *team, Timing *together, Timing *alone,
+                    LanesError *error) {
+  RunRecord *record = NEW(RunRecord, 1);
+  record->job = *job;
+  record->job.measure.partitions.count = 0; /* their sums are no part of a draw */
+  train_state_start(&record->training);
+  if (team->rank == 0)
+    record_settle_defaults(record);
+  const bool ok =
+      record_share(record, team, error) && compare(record, team, together, alone, error);
+  free(record);
+  return ok;
 }

@@ -2,6 +2,7 @@
 
 #include "lanes/error.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -52,6 +53,27 @@ void append(char *buffer, size_t size, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(buffer + used, size - used, format, arguments);
   va_end(arguments);
+}
+
+ShortText duration_text(double seconds) {
+  ShortText result = {""};
+  if (seconds < 120)
+    append(result.text, sizeof result.text, "%.*f s", seconds < 10, fmax(seconds, 0));
+  else if (seconds < 7200)
+    append(result.text, sizeof result.text, "%.*f min", seconds < 600, seconds / 60);
+  else
+    append(result.text, sizeof result.text, "%.1f h", seconds / 3600);
+  return result;
+}
+
+ShortText bytes_text(double bytes) {
+  static const char *const units[] = {"kB", "MB", "GB", "TB", "PB"};
+  size_t k = 0;
+  for (bytes /= 1000; bytes >= 999.5 && k + 1 < COUNT_OF(units); k++)
+    bytes /= 1000;
+  ShortText result = {""};
+  append(result.text, sizeof result.text, "%.3g %s", bytes, units[k]);
+  return result;
 }
 
 char *read_file_start(const char *path, size_t most, size_t *length) {

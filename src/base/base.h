@@ -25,6 +25,14 @@ __attribute__((format(printf, 1, 2), returns_nonnull)) char *text_of(const char 
 __attribute__((format(printf, 3, 4))) void append(char *buffer, size_t size, const char *format,
                                                   ...);
 
+typedef struct {
+  char text[32];
+} ShortText;
+
+/* As in "2.5 min" and "40 MB". */
+ShortText duration_text(double seconds);
+ShortText bytes_text(double bytes);
+
 /* At most `most` bytes, and a zero after them; release with free(). NULL, with errno set, on
  * failure. */
 char *read_file_start(const char *path, size_t most, size_t *length);

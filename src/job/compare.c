@@ -48,8 +48,9 @@ bool job_continue(Job *job, const Job *earlier, LanesError *error) {
     if (key->change == CHANGE_KEEP_FIRST && !job->given.has[k])
       key_parse(key, found.before, job, error);
     else if (key->change != CHANGE_UPWARDS || !is_raised(key, earlier, job, &found))
-      append(refused, sizeof refused, "  %s was %s and is now %s%s\n", key_name(key, key_applies(key, job) ? job : earlier).text, found.before,
-             found.after, key->change == CHANGE_UPWARDS ? " (a limit may only be raised)" : "");
+      append(refused, sizeof refused, "  %s was %s and is now %s%s\n",
+             key_name(key, key_applies(key, job) ? job : earlier).text, found.before, found.after,
+             key->change == CHANGE_UPWARDS ? " (a limit may only be raised)" : "");
   }
   return !*refused ||
          LANES_FAIL(error, LANES_BAD_INPUT,

@@ -11,12 +11,18 @@
 
 enum { DEFAULT_SAMPLES = 100000, DEFAULT_WITH_INNER_SUMS = 20000 };
 /* Enough populations for their scatter to give an error, each large enough to resample well. */
-enum { POPULATIONS = 64, FEWEST_MEMBERS = 128, MOST_MEMBERS = 4096, MOST_POPULATION_SITES = 1 << 26 };
+enum {
+  POPULATIONS = 64,
+  FEWEST_MEMBERS = 128,
+  MOST_MEMBERS = 4096,
+  MOST_POPULATION_SITES = 1 << 26
+};
 
 static int64_t usual_population(const Job *job) {
   const int64_t count = job->sample.count == NO_LIMIT ? DEFAULT_SAMPLES : job->sample.count;
   const int64_t wanted = MIN(MAX(count / POPULATIONS, FEWEST_MEMBERS), MOST_MEMBERS);
-  return MAX(MIN(wanted, MOST_POPULATION_SITES / model_sites(&job->model)) / LANES_TILE, 1) * LANES_TILE;
+  return MAX(MIN(wanted, MOST_POPULATION_SITES / model_sites(&job->model)) / LANES_TILE, 1) *
+         LANES_TILE;
 }
 
 static char *default_output(const JobSource *source) {

@@ -60,8 +60,9 @@ bool job_parse_resolved(const char *name, const char *text, Job *job, LanesError
 
 /* The inner sums gain nothing from a higher ESS, as they take eight samples in any case. */
 TrainOptions job_conditional_training(const Job *job) {
-  const bool has_weights = job->measure.partitions.count > 0 && conditional_has_weights(&job->model, &job->measure.partitions);
-return (TrainOptions){
+  const bool has_weights = job->measure.partitions.count > 0 &&
+                           conditional_has_weights(&job->model, &job->measure.partitions);
+  return (TrainOptions){
       .steps = has_weights ? job->measure.train_steps : 0,
       .time = NO_LIMIT,
       .target_ess = 0.9,

@@ -15,33 +15,45 @@
  * the folders of a scan. The models' own couplings come after these first ones. */
 static const JobKey lattice_keys[] = {
     {"model.name", KEY_MODEL, AT(model.type), .shapes_net = true},
-    {"model.dimensions", KEY_INT, AT(model.lattice.dimensions), .min = 1, .max = MAX_DIMENSIONS, .fallback = "2", .shapes_net = true},
+    {"model.dimensions", KEY_INT, AT(model.lattice.dimensions), .min = 1, .max = MAX_DIMENSIONS,
+     .fallback = "2", .shapes_net = true},
     {"model.L", KEY_SIDE, AT(model.lattice.side), .min = 2, .max = MAX_SIDE, .symbol = "L"},
-    {"model.lattice", KEY_CHOICE, AT(model.lattice.kind), .choices = lattice_kind_names, .fallback = "square"},
-    {"model.boundary", KEY_CHOICE, AT(model.lattice.boundary), .choices = boundary_names, .fallback = "periodic"},
+    {"model.lattice", KEY_CHOICE, AT(model.lattice.kind), .choices = lattice_kind_names,
+     .fallback = "square"},
+    {"model.boundary", KEY_CHOICE, AT(model.lattice.boundary), .choices = boundary_names,
+     .fallback = "periodic"},
 };
 
 static const JobKey model_keys[] = {
-    {"model.beta", KEY_BETA, AT(model.beta), .min = 0, .max = 100, .taken_as = TAKES_BETA, .symbol = "β"},
-    {"model.values", KEY_VALUES, AT(model.values), .fallback = "[-1, 1]", .taken_as = TAKES_VALUES, .shapes_net = true},
+    {"model.beta", KEY_BETA, AT(model.beta), .min = 0, .max = 100, .taken_as = TAKES_BETA,
+     .symbol = "β"},
+    {"model.values", KEY_VALUES, AT(model.values), .fallback = "[-1, 1]", .taken_as = TAKES_VALUES,
+     .shapes_net = true},
     {"model.order", KEY_ORDER, AT(model.order), .taken_as = TAKES_ORDER},
 };
 
 /* Once for each term. */
 static const JobKey term_keys[] = {
-    {"model.terms.*.J", KEY_REAL, AT(model.terms.J), .min = -1e4, .max = 1e4, .fallback = "1", .taken_as = TAKES_TERMS},
+    {"model.terms.*.J", KEY_REAL, AT(model.terms.J), .min = -1e4, .max = 1e4, .fallback = "1",
+     .taken_as = TAKES_TERMS},
     {"model.terms.*.clusters", KEY_CLUSTERS, AT(model.terms.ends), .taken_as = TAKES_TERMS},
 };
 
 static const JobKey run_keys[] = {
     {"sampler.name", KEY_SAMPLER, AT(source), .shapes_net = true},
-{"sampler.depth", KEY_INT, AT(sampler.depth), .min = 1, .max = 16,
-     .owners =
-         {{"frontier", "4", "colours"}, {"frontier", "3"}, {"van", "2"}, {"han", "2"}, {"flow", "3"}},
+    {"sampler.depth", KEY_INT, AT(sampler.depth), .min = 1, .max = 16,
+     .owners = {{"frontier", "4", "colours"},
+                {"frontier", "3"},
+                {"van", "2"},
+                {"han", "2"},
+                {"flow", "3"}},
      .shapes_net = true},
     {"sampler.width", KEY_INT, AT(sampler.width), .min = 1, .max = 256,
-     .owners =
-         {{"frontier", "32", "colours"}, {"frontier", "16"}, {"van", "1"}, {"han", "2"}, {"flow", "8"}},
+     .owners = {{"frontier", "32", "colours"},
+                {"frontier", "16"},
+                {"van", "1"},
+                {"han", "2"},
+                {"flow", "8"}},
      .shapes_net = true},
     {"sampler.inner_width", KEY_INT, AT(sampler.inner_width), .min = 1, .max = 256,
      .owners = {{"frontier", "16", "colours"}, {"frontier", "8"}}, .shapes_net = true},
@@ -67,7 +79,8 @@ static const JobKey run_keys[] = {
      .for_chains = true},
     {"sampler.symmetry", KEY_FLAGS, AT(sampler.symmetry),
      .choices = NAMES("z2", "reflections", "rotations", "translations-x", "translations-y",
-                      "translations", "translations-z"), .owners = {{"flip", "z2"}, {"local", "[]"}}},
+                      "translations", "translations-z"),
+     .owners = {{"flip", "z2"}, {"local", "[]"}}},
     {"sampler.translation_step", KEY_INT, AT(sampler.translation_step), .min = 1, .max = 4096,
      .fallback = "1"},
 
@@ -91,17 +104,23 @@ static const JobKey run_keys[] = {
                 {"han", "0.005"},
                 {"flow", "0.02"}}},
     {"train.tempering", KEY_REAL, AT(train.tempering), .min = 0, .max = 1,
-     .owners = {{"colours", "0.75"}, {"clusterless", "0.5"}, {"frontier", "0.5"}, {"van", "0"}, {"han", "0"}, {"flow", "0"}},
+     .owners = {{"colours", "0.75"},
+                {"clusterless", "0.5"},
+                {"frontier", "0.5"},
+                {"van", "0"},
+                {"han", "0"},
+                {"flow", "0"}},
      .change = CHANGE_KEEP_FIRST},
     {"train.schedule", KEY_CHOICE, AT(train.schedule),
      .choices = NAMES("linear", "cosine", "constant"), .fallback = "linear"},
     {"train.warmup_steps", KEY_COUNT, AT(train.warmup_steps), .min = 0, .max = 1e12,
      .fallback = "50"},
-    {"train.anneal_steps", KEY_COUNT, AT(train.anneal_steps), .min = 0, .max = 1e12, .change = CHANGE_KEEP_FIRST},
+    {"train.anneal_steps", KEY_COUNT, AT(train.anneal_steps), .min = 0, .max = 1e12,
+     .change = CHANGE_KEEP_FIRST},
     {"train.grow", KEY_BOOL, AT(train.grow), .owners = {{"frontier", "true"}, {"flow", "true"}}},
     {"train.anchor_every", KEY_INT, AT(train.anchor_every), .min = 0, .max = 1e9,
      .owners = {{"discrete", "auto"}}, .change = CHANGE_KEEP_FIRST, .has_auto = true},
-{"train.inherit", KEY_BOOL, AT(inherit), .fallback = "true"},
+    {"train.inherit", KEY_BOOL, AT(inherit), .fallback = "true"},
     {"train.parent", KEY_PATH, AT(parent), .fallback = "none", .change = CHANGE_KEEP_FIRST},
     {"train.from", KEY_PATH, AT(from), .fallback = "none"},
 
@@ -110,12 +129,20 @@ static const JobKey run_keys[] = {
     {"sample.time", KEY_DURATION, AT(sample.time), .min = 1e-3, .max = 1e9, .fallback = "none",
      .change = CHANGE_UPWARDS},
     {"sample.chains", KEY_INT, AT(sample.chains), .min = 2, .max = 1 << 16,
-     .owners = {{"wolff", "8"}, {"swendsen-wang", "8"}, {"hmc", "8"}, {"metropolis", "64"}}, .change = CHANGE_KEEP_FIRST},
+     .owners = {{"wolff", "8"}, {"swendsen-wang", "8"}, {"hmc", "8"}, {"metropolis", "64"}},
+     .change = CHANGE_KEEP_FIRST},
     {"sample.thermalization", KEY_COUNT, AT(train.steps), .min = 1, .max = 1e12,
-     .owners = {{"wolff", "1000"}, {"swendsen-wang", "1000"}, {"hmc", "1000"}, {"metropolis", "auto"}}, .change = CHANGE_KEEP_FIRST, .has_auto = true},
-{"sample.every", KEY_COUNT, AT(sample.every), .min = 1, .max = 1e9, .owners = {{"wolff", "1"}, {"swendsen-wang", "1"}, {"hmc", "1"}, {"metropolis", "auto"}}, .change = CHANGE_KEEP_FIRST, .has_auto = true},
-{"sample.population", KEY_COUNT, AT(sample.population), .min = 2, .max = 1 << 20, .fallback = "none", .owners = {{"annealing", NULL}}, .change = CHANGE_KEEP_FIRST, .has_auto = true},
-{"sample.sweeps", KEY_COUNT, AT(sample.sweeps), .min = 1, .max = 1e9, .owners = {{"annealing", "auto"}}, .change = CHANGE_KEEP_FIRST, .has_auto = true},
+     .owners =
+         {{"wolff", "1000"}, {"swendsen-wang", "1000"}, {"hmc", "1000"}, {"metropolis", "auto"}},
+     .change = CHANGE_KEEP_FIRST, .has_auto = true},
+    {"sample.every", KEY_COUNT, AT(sample.every), .min = 1, .max = 1e9,
+     .owners = {{"wolff", "1"}, {"swendsen-wang", "1"}, {"hmc", "1"}, {"metropolis", "auto"}},
+     .change = CHANGE_KEEP_FIRST, .has_auto = true},
+    {"sample.population", KEY_COUNT, AT(sample.population), .min = 2, .max = 1 << 20,
+     .fallback = "none", .owners = {{"annealing", NULL}}, .change = CHANGE_KEEP_FIRST,
+     .has_auto = true},
+    {"sample.sweeps", KEY_COUNT, AT(sample.sweeps), .min = 1, .max = 1e9,
+     .owners = {{"annealing", "auto"}}, .change = CHANGE_KEEP_FIRST, .has_auto = true},
     {"sample.configurations", KEY_BOOL, AT(sample.configurations), .fallback = "false"},
 
     {"measure.mutual_information", KEY_PARTITIONS, AT(measure.partitions),
@@ -159,9 +186,11 @@ static void add_coupling(const Coupling *coupling) {
   static KeyName names[KEY_MAX_COUNT];
   char *name = names[job_key_count].text;
   snprintf(name, KEY_NAME_BYTES, "model.%s", coupling->name);
-  JobKey *key = key_named(name) ? &job_keys[key_find(name)]
-                                : add_keys(&(JobKey){name, KEY_WHOLE_REAL, .min = INFINITY, .max = -INFINITY,
-                                           .is_coupling = true, .symbol = coupling->symbol}, 1);
+  JobKey *key = key_named(name)
+                    ? &job_keys[key_find(name)]
+                    : add_keys(&(JobKey){name, KEY_WHOLE_REAL, .min = INFINITY, .max = -INFINITY,
+                                         .is_coupling = true, .symbol = coupling->symbol},
+                               1);
   key->kind = coupling->is_whole ? key->kind : KEY_REAL;
   key->min = fmin(key->min, coupling->min);
   key->max = fmax(key->max, coupling->max);
@@ -204,7 +233,7 @@ int key_find(const char *name) {
 int key_find_section(const char *name) {
   const size_t length = strlen(name);
   for (int k = 0; k < job_key_count && !strchr(name, '.'); k++)
- if (strncasecmp(name, job_keys[k].name, length) == 0 && job_keys[k].name[length] == '.')
+    if (strncasecmp(name, job_keys[k].name, length) == 0 && job_keys[k].name[length] == '.')
       return k;
   return -1;
 }
@@ -237,4 +266,3 @@ bool key_is_for_nets(const JobKey *key) {
   return key->kind != KEY_SAMPLER && !key->for_chains &&
          (key_is_in(key, "sampler") || key_is_in(key, "train"));
 }
-

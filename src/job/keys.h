@@ -7,13 +7,13 @@
 
 typedef enum {
   KEY_MODEL,       /* const ModelType * */
-  KEY_SAMPLER, /* see sampler_choice.h */
-  KEY_SIDE, /* of a Lattice, along all its axes */
-  KEY_SHAPE, /* the same, axis by axis */
-  KEY_WHOLE_REAL, /* a whole number in a double */
-  KEY_VALUES, /* SiteValues */
-  KEY_ORDER, /* Order */
-  KEY_CLUSTERS, /* of one term */
+  KEY_SAMPLER,     /* see sampler_choice.h */
+  KEY_SIDE,        /* of a Lattice, along all its axes */
+  KEY_SHAPE,       /* the same, axis by axis */
+  KEY_WHOLE_REAL,  /* a whole number in a double */
+  KEY_VALUES,      /* SiteValues */
+  KEY_ORDER,       /* Order */
+  KEY_CLUSTERS,    /* of one term */
   KEY_INT,         /* int */
   KEY_COUNT,       /* int64_t */
   KEY_REAL,        /* double */
@@ -41,7 +41,7 @@ typedef struct {
   const char *only_for; /* a second owner, with which it refines a later entry; or NULL */
 } KeyDefault;
 
-enum { KEY_MAX_OWNERS = 8,  KEY_NAME_BYTES = 128, KEY_TEXT_BYTES = 9000 };
+enum { KEY_MAX_OWNERS = 8, KEY_NAME_BYTES = 128, KEY_TEXT_BYTES = 9000 };
 
 typedef struct {
   const char *name;
@@ -56,13 +56,13 @@ typedef struct {
   KeyChange change;
   bool for_chains;        /* though it is under `sampler` */
   bool shapes_net;        /* must be the same in a run that lends its weights */
-  bool has_auto; /* the word `auto` leaves it to the run, as if it were not given */
+  bool has_auto;          /* the word `auto` leaves it to the run, as if it were not given */
   const char *stands_for; /* the key of the table that this is another form of */
-  unsigned taken_as; /* it belongs to the models that take this kind of key */
-  bool is_coupling;  /* or to those with a coupling of its name; see key_in_job */
-  const char *symbol; /* for plots, or NULL */
-  int term; /* whose name stands for the * in its own */
-  int slot; /* its number in the table, or that of the key that it stands for */
+  unsigned taken_as;      /* it belongs to the models that take this kind of key */
+  bool is_coupling;       /* or to those with a coupling of its name; see key_in_job */
+  const char *symbol;     /* for plots, or NULL */
+  int term;               /* whose name stands for the * in its own */
+  int slot;               /* its number in the table, or that of the key that it stands for */
 } JobKey;
 
 /* Filled when the program starts, with the models' own keys among them. */
@@ -108,7 +108,8 @@ bool key_parse_number(const JobKey *key, const char *text, long double *value, L
 #define SCAN_ADVICE "; several values go under scan, as in scan: {model.beta: [0.3, 0.4]}"
 
 static inline bool key_is_whole(const JobKey *key) {
-  return key->kind == KEY_INT || key->kind == KEY_COUNT || key->kind == KEY_SIDE || key->kind == KEY_WHOLE_REAL;
+  return key->kind == KEY_INT || key->kind == KEY_COUNT || key->kind == KEY_SIDE ||
+         key->kind == KEY_WHOLE_REAL;
 }
 
 static inline bool key_is_beta(const JobKey *key) {
@@ -125,7 +126,8 @@ static inline bool key_takes_nested_list(const JobKey *key) {
 }
 
 static inline bool key_takes_list(const JobKey *key) {
-  return key->kind == KEY_FLAGS || key->kind == KEY_PARTITIONS || key->kind == KEY_VALUES || key_takes_nested_list(key);
+  return key->kind == KEY_FLAGS || key->kind == KEY_PARTITIONS || key->kind == KEY_VALUES ||
+         key_takes_nested_list(key);
 }
 
 /* The shorter of two forms that reads back exactly. */
@@ -137,7 +139,8 @@ RealText real_text(double value);
 /* Cuts the next item off "[a, b]" or "a, b". NULL after the last. */
 char *key_next_item(char **rest);
 
-/* One spelling for each value; "none" for an optional key that is not set, and "auto" for one that is not yet chosen. */
+/* One spelling for each value; "none" for an optional key that is not set, and "auto" for one that
+ * is not yet chosen. */
 void key_format(const JobKey *listed, const Job *job, char text[KEY_TEXT_BYTES]);
 
 #endif

@@ -47,7 +47,8 @@ static bool parse_number(const char *text, size_t length, double *value, LanesEr
                   (!below || key_parse_number(&any, below, &bottom, error));
   free(copy);
   *value = (double)top / (double)bottom + 0.0;
-  return (ok && isfinite(*value)) || BAD(error, "'%.*s' is not a number", (int)MIN(length, 80), text);
+  return (ok && isfinite(*value)) ||
+         BAD(error, "'%.*s' is not a number", (int)MIN(length, 80), text);
 }
 
 static bool parse_numbers(const char *text, int depth, const char *example, Numbers *numbers,
@@ -149,7 +150,8 @@ static bool add_cluster(const Cluster *cluster, Model *model, LanesError *error)
     if (cluster_extent(cluster, axis) > MAX_RANGE)
       return BAD(error, "a cluster's range may be at most %d along each axis", MAX_RANGE);
   if (cluster_wraps_onto_itself(cluster, &model->lattice))
-    return BAD(error, "a cluster wraps onto itself: two of its offsets are one site on the %s lattice",
+    return BAD(error,
+               "a cluster wraps onto itself: two of its offsets are one site on the %s lattice",
                lattice_shape_text(&model->lattice).text);
   if (pow(fmax(values->of[0], -values->of[values->count - 1]), cluster->size) > LARGEST_PRODUCT)
     return BAD(error, "a product of %d such values can exceed %g", cluster->size, LARGEST_PRODUCT);

@@ -84,7 +84,8 @@ bool key_applies(const JobKey *key, const Job *job) {
   if (key->is_coupling || key->taken_as)
     return is_taken_by(key, job->model.type) &&
            (key->taken_as != TAKES_TERMS || key->term < job->model.terms.count);
-  return (!key_is_for_nets(key) || job_has_net(job)) && (!key->owners[0].owner || owner_in(key, job));
+  return (!key_is_for_nets(key) || job_has_net(job)) &&
+         (!key->owners[0].owner || owner_in(key, job));
 }
 
 const char *key_default(const JobKey *key, const Job *job) {

@@ -32,8 +32,9 @@ static int add_list(yaml_document_t *document, const char *text) {
       depth = MAX(depth - 1, 0);
       continue;
     }
-    const int node = *text == '[' ? yaml_document_add_sequence(document, NULL, YAML_FLOW_SEQUENCE_STYLE)
-                                  : add_text(document, text, length, false);
+    const int node = *text == '['
+                         ? yaml_document_add_sequence(document, NULL, YAML_FLOW_SEQUENCE_STYLE)
+                         : add_text(document, text, length, false);
     if (!node)
       return 0;
     if (depth > 0)
@@ -57,9 +58,11 @@ static void add_pair(yaml_document_t *document, Nesting *nesting, KeyName name, 
     if (strncmp(nesting->last.text, name.text, dot + 1 - name.text) == 0)
       continue;
     mapping[1] = yaml_document_add_mapping(document, NULL, YAML_BLOCK_MAPPING_STYLE);
-    yaml_document_append_mapping_pair(document, *mapping, add_text(document, part, dot - part, false), mapping[1]);
+    yaml_document_append_mapping_pair(document, *mapping,
+                                      add_text(document, part, dot - part, false), mapping[1]);
   }
-  yaml_document_append_mapping_pair(document, *mapping, add_text(document, part, strlen(part), false), value);
+  yaml_document_append_mapping_pair(document, *mapping,
+                                    add_text(document, part, strlen(part), false), value);
   nesting->last = name;
 }
 
@@ -73,8 +76,9 @@ static bool add_keys(yaml_document_t *document, const Job *job, bool for_users) 
     if (key_in_job(key, job).fallback && !key->has_auto && strcmp(text, "none") == 0)
       continue;
     char *spelt = spelt_for_yaml(key, text, for_users);
-    const int value = key_takes_list(key) ? add_list(document, spelt)
-                                          : add_text(document, spelt, strlen(spelt), key->kind == KEY_PATH);
+    const int value = key_takes_list(key)
+                          ? add_list(document, spelt)
+                          : add_text(document, spelt, strlen(spelt), key->kind == KEY_PATH);
     free(spelt);
     if (!value)
       return false;

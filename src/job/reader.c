@@ -39,7 +39,8 @@ enum { DEEPEST_LIST = 4, LIST_BYTES = 2 * KEY_TEXT_BYTES };
 
 /* On one line. It stops once the text is too long for any key. */
 // NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it
-static bool append_list(Reader *reader, const JobKey *key, const yaml_node_t *list, int depth, char *text) {
+static bool append_list(Reader *reader, const JobKey *key, const yaml_node_t *list, int depth,
+                        char *text) {
   append(text, LIST_BYTES, "[");
   for (int k = 0; k < item_count(list) && strlen(text) <= KEY_TEXT_BYTES; k++) {
     const yaml_node_t *item = item_at(reader, list, k);
@@ -50,9 +51,11 @@ static bool append_list(Reader *reader, const JobKey *key, const yaml_node_t *li
     } else if (node_text(item) && !strpbrk(node_text(item), ",[]")) {
       append(text, LIST_BYTES, "%s", node_text(item));
     } else {
-      return COMPLAIN(reader, node_line(item), "%s takes %s, with no commas or brackets in them", key->name,
+      return COMPLAIN(reader, node_line(item), "%s takes %s, with no commas or brackets in them",
+                      key->name,
                       key_takes_nested_list(key) ? "lists of numbers"
-                      : key_is_in(key, "model") ? "a plain list of numbers" : "a plain list of names");
+                      : key_is_in(key, "model")  ? "a plain list of numbers"
+                                                 : "a plain list of names");
     }
   }
   append(text, LIST_BYTES, "]");
@@ -71,7 +74,8 @@ static char *value_text(Reader *reader, int line, const JobKey *key, const yaml_
   }
   char text[LIST_BYTES] = "";
   return append_list(reader, key, value, key_takes_nested_list(key) ? DEEPEST_LIST : 1, text)
-             ? text_of("%s", text) : NULL;
+             ? text_of("%s", text)
+             : NULL;
 }
 
 static bool read_value(Reader *reader, int line, const JobKey *key, const yaml_node_t *value) {

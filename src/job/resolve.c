@@ -38,13 +38,15 @@ static bool parse_setting(const Setting *setting, const JobSource *source, Job *
 }
 
 /* A term with no clusters is often a slip in the name of another. */
-static bool refuse_missing(const Settings *settings, const JobKey *key, const Job *job, LanesError *error) {
+static bool refuse_missing(const Settings *settings, const JobKey *key, const Job *job,
+                           LanesError *error) {
   if (key->kind != KEY_CLUSTERS)
     return REFUSE(settings, line_of(settings, "model.name"), error, "%s is missing", key->name);
   char others[MAX_TERMS * (TERM_NAME_BYTES + 2)] = "";
   for (int term = 0; term < settings->term_count; term++)
     if (term != key->term)
-      append(others, sizeof others, "%s%s", *others ? ", " : "; the other terms are ", settings->terms[term].name);
+      append(others, sizeof others, "%s%s", *others ? ", " : "; the other terms are ",
+             settings->terms[term].name);
   return REFUSE(settings, settings->terms[key->term].line, error, "%s is missing%s",
                 key_name(key, job).text, others);
 }
@@ -55,7 +57,8 @@ static bool resolve_key(const Settings *settings, int k, const JobSource *source
   const bool is_written = setting->line != NOT_GIVEN;
   const JobKey *key = is_written ? setting->key : &job_keys[k];
   char text[KEY_TEXT_BYTES];
-  /* One file may serve any sampler, so the train keys are checked and then dropped without a net. */
+  /* One file may serve any sampler, so the train keys are checked and then dropped without a net.
+   */
   Job dropped;
   if (!job_has_net(job) && key_is_in(key, "train") && is_written) {
     job->ignores_train = true;
@@ -75,22 +78,26 @@ static bool resolve_key(const Settings *settings, int k, const JobSource *source
          REFUSE(settings, setting->line, error, "%s: %s", key->name, error->message);
 }
 
-static bool check_lattice(const Settings *settings, const Lattice *lattice, int dimensions, LanesError *error) {
+static bool check_lattice(const Settings *settings, const Lattice *lattice, int dimensions,
+                          LanesError *error) {
   const Setting *sides = &settings->keys[key_find("model.L")];
   if (line_of(settings, "model.dimensions") != NOT_GIVEN && dimensions != lattice->dimensions)
-    return REFUSE(settings, sides->line, error, "model.shape has %d dimensions, and model.dimensions is %d",
-                  lattice->dimensions, dimensions);
+    return REFUSE(settings, sides->line, error,
+                  "model.shape has %d dimensions, and model.dimensions is %d", lattice->dimensions,
+                  dimensions);
   if (lattice->kind == LATTICE_TRIANGULAR && lattice->dimensions != 2)
     return REFUSE(settings, line_of(settings, "model.lattice"), error,
                   "the triangular lattice needs 2 dimensions");
   for (int axis = 0; axis < lattice->dimensions; axis++)
     if (lattice_wraps(lattice, axis) && lattice->side[axis] < SHORTEST_PERIODIC_SIDE)
       return REFUSE(settings, sides->line, error,
-                    "%s: %d is out of range; a periodic side must be from %d to %d, or its bonds would be double",
+                    "%s: %d is out of range; a periodic side must be from %d to %d, or its bonds "
+                    "would be double",
                     sides->key->name, lattice->side[axis], SHORTEST_PERIODIC_SIDE, MAX_SIDE);
   const double sites = (double)lattice->side[0] * lattice->side[1] * lattice->side[2];
-  return sites <= MAX_SITES || REFUSE(settings, sides->line, error,
-                                      "the lattice has %.0f sites, and the limit is %d", sites, MAX_SITES);
+  return sites <= MAX_SITES ||
+         REFUSE(settings, sides->line, error, "the lattice has %.0f sites, and the limit is %d",
+                sites, MAX_SITES);
 }
 
 /* The keys from `first` up to `end`. */
@@ -102,8 +109,10 @@ static bool resolve_keys(const Settings *settings, int first, int end, const Job
   return ok;
 }
 
-static bool resolve_model(const Settings *settings, const JobSource *source, Job *job, LanesError *error) {
-  const int sides = key_find("model.L"), couplings = key_find("model.boundary") + 1, end = key_find("sampler.name");
+static bool resolve_model(const Settings *settings, const JobSource *source, Job *job,
+                          LanesError *error) {
+  const int sides = key_find("model.L"), couplings = key_find("model.boundary") + 1,
+            end = key_find("sampler.name");
   Model *model = &job->model;
   if (source->model) {
     *model = *source->model;
@@ -152,8 +161,8 @@ static bool resolve_sampler(const Settings *settings, const JobSource *source, J
   const Setting *setting = &settings->keys[k];
   const int line = setting->line ? setting->line : line_of(settings, "model.L");
   JobSource narrowed = *source;
- narrowed.nets_only |= asks_for_net(settings, &job->model);
- const bool is_known = resolve_key(settings, k, &narrowed, job, error);
+  narrowed.nets_only |= asks_for_net(settings, &job->model);
+  const bool is_known = resolve_key(settings, k, &narrowed, job, error);
   const SamplerChoice choice = sampler_choice_of(job);
   if (source->nets_only && !choice.net)
     settings_complain(settings, line, error, "sampler.name: '%.80s' is not a net%s", setting->text,
@@ -172,7 +181,10 @@ static bool resolve_sampler(const Settings *settings, const JobSource *source, J
 static bool check_net(const Settings *settings, const Job *job, LanesError *error) {
   const char *objection = averaged_objection(&job->model, &job->sampler);
   if (objection)
-    return REFUSE(settings, line_of(settings, strstr(objection, "translation_step") ? "sampler.translation_step" : "sampler.symmetry"),
+    return REFUSE(settings,
+                  line_of(settings, strstr(objection, "translation_step")
+                                        ? "sampler.translation_step"
+                                        : "sampler.symmetry"),
                   error, "%s", objection);
   if (job->train.steps > 0 && job->train.anneal_steps > job->train.steps)
     return REFUSE(settings, line_of(settings, "train.anneal_steps"), error,
@@ -192,7 +204,8 @@ static bool check_measures(const Settings *settings, const Job *job, LanesError 
                   "measure.inner_samples must be even");
   if (!job_has_net(job) && job->measure.partitions.count > 0)
     return REFUSE(settings, line_of(settings, "measure.mutual_information"), error,
-                  "mutual information needs ln Z and independent samples, which %s cannot give; use a net, such as sampler.name: van",
+                  "mutual information needs ln Z and independent samples, which %s cannot give; "
+                  "use a net, such as sampler.name: van",
                   job_sampler_name(job));
   return !job->measure.correlator || lattice_wraps(&job->model.lattice, 0) ||
          REFUSE(settings, line_of(settings, "measure.correlator"), error,
@@ -211,10 +224,11 @@ bool settings_resolve(const Settings *settings, const JobSource *source, Job *jo
                       LanesError *error) {
   memset(job, 0, sizeof *job);
   job->measure.inner_samples = NO_LIMIT;
-  if (!resolve_model(settings, source, job, error) || !resolve_sampler(settings, source, job, error) ||
+  if (!resolve_model(settings, source, job, error) ||
+      !resolve_sampler(settings, source, job, error) ||
       !resolve_keys(settings, key_find("sampler.name") + 1, job_key_count, source, job, error))
     return false;
   defaults_complete(source, job);
-  return check_measures(settings, job, error) && (!job_has_net(job) || check_net(settings, job, error)) &&
-         can_be_stored(job, error);
+  return check_measures(settings, job, error) &&
+         (!job_has_net(job) || check_net(settings, job, error)) && can_be_stored(job, error);
 }

@@ -18,7 +18,9 @@ SamplerChoice sampler_choice(int k) {
 SamplerChoice sampler_choice_of(const Job *job) {
   if (job->source == SOURCE_ANNEALING)
     return ANNEALING;
-  const char *name = job->update ? job->update->name : job->sampler.type ? job->sampler.type->name : "";
+  const char *name = job->update         ? job->update->name
+                     : job->sampler.type ? job->sampler.type->name
+                                         : "";
   return (SamplerChoice){name, job->source, job->sampler.type, job->update};
 }
 

@@ -39,8 +39,7 @@ static Choice choice_of(const Settings *settings, int point) {
   for (int end = settings->scan_count, length = 0; end > 0 && settings->scan[0].point == IN_GRID;
        end -= length, point /= length) {
     length = run_length(settings, end);
-    choice.of[settings->scan[end - 1].key->slot] =
-        &settings->scan[end - length + point % length];
+    choice.of[settings->scan[end - 1].key->slot] = &settings->scan[end - length + point % length];
   }
   return choice;
 }
@@ -67,8 +66,8 @@ static uint64_t append_value(const JobKey *key, const Job *job, char *name, size
     if (isalnum((unsigned char)*c) || strchr(".-+_", *c))
       append(name, size, "%c", *c);
     else if (key_takes_nested_list(key) && *c == ']' && c[1] == ',')
- append(name, size, "_");
- else if (!key_takes_list(key) || !strchr("[] ", *c))
+      append(name, size, "_");
+    else if (!key_takes_list(key) || !strchr("[] ", *c))
       append(name, size, *c == ',' ? "+" : "%%%02X", (unsigned char)*c);
   }
   return hash_of(text, hash_of(key->name, HASH_START));
@@ -112,7 +111,7 @@ static bool resolve_point(const Settings *settings, Settings *own, const JobSour
     const ScanValue *value = choice.of[k];
     own->keys[k] = value ? (Setting){value->key, value->line, value->text} : settings->keys[k];
   }
-if (!settings_resolve(own, source, &point->job, error)) {
+  if (!settings_resolve(own, source, &point->job, error)) {
     for (int k = 0, listed = 0; k < job_key_count; k++)
       if (choice.of[k])
         append(error->message, sizeof error->message, "%s%s=%.80s",

@@ -50,8 +50,7 @@ static Member member_of(ScanPoint *point) {
 static int by_family_size_and_couplings(const void *first, const void *second) {
   const Member *a = first, *b = second;
   int order = strcmp(a->family, b->family);
-  order = order ? order
-                : sites_of(a) - sites_of(b);
+  order = order ? order : sites_of(a) - sites_of(b);
   for (size_t k = 0; order == 0 && k < COUNT_OF(a->couplings); k++)
     order = (a->couplings[k] > b->couplings[k]) - (a->couplings[k] < b->couplings[k]);
   return order ? order : strcmp(a->point->name, b->point->name);
@@ -110,11 +109,10 @@ void scan_choose_parents(Scan *scan) {
     if (job_has_net(&point->job) && point->job.inherit && point->job.train.steps != 0)
       *last++ = member_of(point);
   }
-qsort(members, last - members, sizeof *members, by_family_size_and_couplings);
+  qsort(members, last - members, sizeof *members, by_family_size_and_couplings);
   for (const Member *smaller = members, *first = members, *end = members; first < last;
        smaller = first, first = end) {
-    while (end < last &&
-           sites_of(end) == sites_of(first) &&
+    while (end < last && sites_of(end) == sites_of(first) &&
            strcmp(end->family, first->family) == 0)
       end++;
     link_size(scan, strcmp(smaller->family, first->family) == 0 ? smaller : first, first, end);

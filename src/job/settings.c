@@ -41,7 +41,8 @@ static bool unknown(const Settings *settings, int line, const char *name, bool s
   return REFUSE(settings, line, error, "unknown key '%.80s'; %s", name, advice);
 }
 
-static bool add_term(Settings *settings, int line, const char *name, int length, LanesError *error) {
+static bool add_term(Settings *settings, int line, const char *name, int length,
+                     LanesError *error) {
   static const char *const leaves[] = {"J", "clusters"};
   bool is_plain = length < TERM_NAME_BYTES && isalpha((unsigned char)*name);
   for (int k = 0; k < length; k++)
@@ -49,7 +50,8 @@ static bool add_term(Settings *settings, int line, const char *name, int length,
   if (!is_plain)
     return REFUSE(settings, line, error,
                   "'%.*s' cannot name a term: start with a letter, and use at most %d letters, "
-                  "digits, _ and -", MIN(length, 80), name, TERM_NAME_BYTES - 1);
+                  "digits, _ and -",
+                  MIN(length, 80), name, TERM_NAME_BYTES - 1);
   if (settings->term_count == MAX_TERMS)
     return REFUSE(settings, line, error, "a model may have at most %d terms", MAX_TERMS);
   NamedTerm *term = &settings->terms[settings->term_count];
@@ -65,13 +67,16 @@ static bool add_term(Settings *settings, int line, const char *name, int length,
 }
 
 /* `rest` follows TERMS_KEY. */
-static const JobKey *find_term_key(Settings *settings, int line, const char *rest, LanesError *error) {
+static const JobKey *find_term_key(Settings *settings, int line, const char *rest,
+                                   LanesError *error) {
   const char *dot = strrchr(rest, '.'), *name = rest + 1;
   const JobKey *first = dot > rest ? key_of_term(0, dot + 1) : NULL;
   if (!first) {
     settings_complain(settings, line, error,
-                      TERMS_KEY "%.80s: each term has a name, and under it the keys J and clusters, as in "
-                      "terms: {nearest: {J: 1, clusters: [[[0, 0], [1, 0]]]}}", rest);
+                      TERMS_KEY
+                      "%.80s: each term has a name, and under it the keys J and clusters, as in "
+                      "terms: {nearest: {J: 1, clusters: [[[0, 0], [1, 0]]]}}",
+                      rest);
     return NULL;
   }
   const int length = (int)(dot - name);
@@ -79,10 +84,12 @@ static const JobKey *find_term_key(Settings *settings, int line, const char *res
   while (term < end && (strncasecmp(term->name, name, length) != 0 || term->name[length]))
     term++;
   return term < end || add_term(settings, line, name, length, error)
-             ? &term->keys[first->kind == KEY_CLUSTERS] : NULL;
+             ? &term->keys[first->kind == KEY_CLUSTERS]
+             : NULL;
 }
 
-const JobKey *settings_find_key(Settings *settings, int line, const char *name, bool section, LanesError *error) {
+const JobKey *settings_find_key(Settings *settings, int line, const char *name, bool section,
+                                LanesError *error) {
   const size_t length = strlen(TERMS_KEY);
   if (strncasecmp(name, TERMS_KEY, length) == 0 && (!name[length] || name[length] == '.'))
     return find_term_key(settings, line, name + length, error);
@@ -113,7 +120,7 @@ bool settings_store(Settings *settings, int line, const JobKey *key, const char 
                : REFUSE(settings, line, error, "give either %s or %s, which is on line %d",
                         key->name, setting->key->name, setting->line);
   free(setting->text);
- setting->text = text_of("%s", text);
+  setting->text = text_of("%s", text);
   setting->key = key;
   setting->line = line;
   return true;
@@ -149,9 +156,9 @@ static void drop_from_scan(Settings *settings, const JobKey *key) {
 
 void settings_destroy(Settings *settings) {
   drop_from_scan(settings, NULL);
- for (int k = 0; k < job_key_count; k++)
- free(settings->keys[k].text);
- free(settings->scan);
+  for (int k = 0; k < job_key_count; k++)
+    free(settings->keys[k].text);
+  free(settings->scan);
   free(settings);
 }
 

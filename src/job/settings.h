@@ -38,8 +38,8 @@ typedef struct {
   Setting keys[KEY_MAX_COUNT];
   ScanValue *scan; /* in the order written */
   int scan_count, scan_line;
- NamedTerm terms[MAX_TERMS];
- int term_count;
+  NamedTerm terms[MAX_TERMS];
+  int term_count;
 } Settings;
 
 void settings_destroy(Settings *settings);

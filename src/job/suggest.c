@@ -13,9 +13,9 @@ static const char *const synonyms[][2] = {
     {"model.states", " q colours colors "},
     {"model.L", " size side length lattice_size "},
     {"model.dimensions", " d dim dims ndim "},
-{"model.boundary", " bc boundaries "},
-{"model.field", " h "},
-{"model.lambda", " lam "},
+    {"model.boundary", " bc boundaries "},
+    {"model.field", " h "},
+    {"model.lambda", " lam "},
     {"model.m2", " mass mass_squared "},
     {"sampler.name", " method algorithm net "},
     {"train.learning_rate", " lr "},
@@ -74,8 +74,9 @@ typedef struct {
 static Name name_of(const char *text) {
   Name name = {"", ""};
   if (strchr(text, '*') && key_named(text))
- text = "model.terms";
- const char *dot = strrchr(text, '.'); append(name.section, sizeof name.section, "%.*s", dot ? (int)(dot - text) : 0, text);
+    text = "model.terms";
+  const char *dot = strrchr(text, '.');
+  append(name.section, sizeof name.section, "%.*s", dot ? (int)(dot - text) : 0, text);
   append(name.leaf, sizeof name.leaf, "%s", dot ? dot + 1 : text);
   return name;
 }
@@ -120,7 +121,7 @@ static void list_names(const char *section, char *text, size_t size) {
                        : !*section && key_find_section(name.section) == k ? name.section
                                                                           : NULL;
     if (word && key->term == 0 && key->kind != KEY_CLUSTERS)
- append(text, size, "%s%s", *text ? ", " : "", word);
+      append(text, size, "%s%s", *text ? ", " : "", word);
   }
 }
 
@@ -128,7 +129,10 @@ static void list_names(const char *section, char *text, size_t size) {
 static void find_likeliest(const Name *typed, bool section, char likeliest[KEY_NAME_BYTES]) {
   int best = UNLIKE;
   const JobKey *key = section ? NULL : likeliest_key(typed, &best);
-  snprintf(likeliest, KEY_NAME_BYTES, "%s", !key ? "" : key->taken_as == TAKES_TERMS ? "model.terms" : key->name);
+  snprintf(likeliest, KEY_NAME_BYTES, "%s",
+           !key                           ? ""
+           : key->taken_as == TAKES_TERMS ? "model.terms"
+                                          : key->name);
   char names[KEY_TEXT_BYTES], *rest = *typed->section ? NULL : names;
   list_names("", names, sizeof names);
   for (const char *name = NULL; (name = key_next_item(&rest));) {

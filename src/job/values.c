@@ -118,7 +118,8 @@ bool key_parse_number(const JobKey *key, const char *text, long double *value, L
 static bool parse_beta(const JobKey *key, const char *text, Model *model, LanesError *error) {
   if (strcasecmp(text, "critical") == 0) {
     model->beta = model_critical_beta(model);
-    return model->beta <= 100 || BAD(error, "the critical point of this model is not known, or lies beyond beta = 100; give a number");
+    return model->beta <= 100 || BAD(error, "the critical point of this model is not known, or "
+                                            "lies beyond beta = 100; give a number");
   }
   if (isalpha((unsigned char)*text))
     return not_a("a number or 'critical'", text, error);
@@ -134,8 +135,8 @@ static const char *choice_name(const JobKey *key, int k) {
   if (key->kind == KEY_MODEL)
     return model_types[k] ? model_types[k]->name : NULL;
   if (key->kind == KEY_SAMPLER)
- return sampler_choice(k).name;
-return key->kind == KEY_BOOL ? booleans[k] : key->choices[k];
+    return sampler_choice(k).name;
+  return key->kind == KEY_BOOL ? booleans[k] : key->choices[k];
 }
 
 static bool parse_choice(const JobKey *key, const char *text, int *index, LanesError *error) {
@@ -321,7 +322,7 @@ void key_format(const JobKey *listed, const Job *job, char text[KEY_TEXT_BYTES])
   case KEY_CLUSTERS:
     clusters_format(&job->model, key->term, text, KEY_TEXT_BYTES);
     return;
-case KEY_TEMPERATURE:
+  case KEY_TEMPERATURE:
     format_temperature(job->model.beta, text);
     return;
   case KEY_FLAGS:

@@ -29,8 +29,7 @@ static bool needs(const Job *job, const Team *team, double table_bytes, SourceNe
   const double populations = table_bytes / (double)sample_bytes(job) / size + 1;
   const double shown = (double)EXAMPLE_COUNT * model_sites(model) * sizeof(float);
   const double filling =
-      team->threads * (population_bytes(model, (int)size) + recorder_bytes(job)) +
-      populations * (1 + team->ranks) * row;
+      team->threads * population_bytes(model, (int)size) + populations * (1 + team->ranks) * row;
   *result = (SourceNeeds){.memory = fmax(filling, population_bytes(model, pilot_size(job))) +
                                     CURVE_BLOCKS * row + shown,
                           .checkpoint = sizeof(Pilot) + shown,

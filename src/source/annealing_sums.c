@@ -97,7 +97,7 @@ StateArrays curve_state_arrays(AnnealingSchedule *schedule, const CurveRows *blo
       2,
       {{"annealing/schedule", {.type = STORE_DOUBLE}, sizeof *schedule / sizeof(double), schedule},
        {"annealing/curve",
-        {STORE_DOUBLE, blocks->width, MAX_KNOTS},
+        {STORE_DOUBLE, blocks->width, .height = MAX_KNOTS},
         CURVE_BLOCKS,
         blocks->values}}};
 }

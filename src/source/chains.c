@@ -8,7 +8,8 @@
 extern const SourceOps chains_ops;
 
 static size_t group_bytes(const Job *job) {
-  return job->update->width == 1 ? state_bytes(&job->model) : model_sites(&job->model) * sizeof(LanesRow);
+  return job->update->width == 1 ? state_bytes(&job->model)
+                                 : model_sites(&job->model) * sizeof(LanesRow);
 }
 
 static int group_count(const Job *job) {
@@ -53,9 +54,15 @@ static Source *create(RunRecord *record, const Team *team) {
   const int count = (int)team_share(team, team->rank + 1, groups) - first;
   const int room = team->rank == 0 ? groups : count, width = job->update->width;
   Chains *chains = NEW(Chains, 1);
-  *chains = (Chains){.source = {&chains_ops, record, team}, .job = job, .width = width, .groups = groups,
-                     .first = first, .count = count, .bytes = group_bytes(job),
-                     .states = allocate(room, group_bytes(job)), .tallies = NEW(Tally, room),
+  *chains = (Chains){.source = {&chains_ops, record, team},
+                     .job = job,
+                     .width = width,
+                     .groups = groups,
+                     .first = first,
+                     .count = count,
+                     .bytes = group_bytes(job),
+                     .states = allocate(room, group_bytes(job)),
+                     .tallies = NEW(Tally, room),
                      .moments = width > 1 ? NEW(ChainMoments, (room * width)) : NULL,
                      .work = NEW(void *, team->threads)};
 #pragma omp parallel for schedule(static, 1) num_threads(team->threads)
@@ -78,7 +85,8 @@ static void destroy(Source *source) {
 }
 
 void *chains_back_up(const Chains *chains) {
-  return memcpy(allocate(chains->count, chains->bytes), chains->states, chains->count * chains->bytes);
+  return memcpy(allocate(chains->count, chains->bytes), chains->states,
+                chains->count * chains->bytes);
 }
 
 bool chains_keep(Chains *chains, void *copy) {
@@ -94,22 +102,29 @@ bool chains_keep(Chains *chains, void *copy) {
 static StateArrays list_arrays(Source *source, StatePlace place) {
   const Chains *chains = (const Chains *)source;
   const Model *model = &chains->job->model;
-  const RowShape state = chains->width > 1 ? (RowShape){STORE_FLOAT, LANES_TILE, .height = model_sites(model)}
-                             : lattice_row_shape(&model->lattice, model_is_field(model) ? STORE_FLOAT : STORE_INT8);
+  const RowShape state =
+      chains->width > 1
+          ? (RowShape){STORE_FLOAT, LANES_TILE, .height = model_sites(model)}
+          : lattice_row_shape(&model->lattice, model_is_field(model) ? STORE_FLOAT : STORE_INT8);
   const RowShape tally = {STORE_DOUBLE, .width = sizeof(Tally) / sizeof(double)};
-  const RowShape moments = {STORE_DOUBLE, sizeof(ChainMoments) / sizeof(double), .height = LANES_TILE};
+  const RowShape moments = {STORE_DOUBLE, sizeof(ChainMoments) / sizeof(double),
+                            .height = LANES_TILE};
   StateArrays arrays = {0};
-  state_arrays_add(&arrays, (StateArray){"state/chain_sites", state, chains->groups, chains->states});
-  state_arrays_add(&arrays, (StateArray){"state/chain_tallies", tally, chains->groups, chains->tallies});
+  state_arrays_add(&arrays,
+                   (StateArray){"state/chain_sites", state, chains->groups, chains->states});
+  state_arrays_add(&arrays,
+                   (StateArray){"state/chain_tallies", tally, chains->groups, chains->tallies});
   if (chains->moments && place == IN_CHECKPOINT)
-    state_arrays_add(&arrays, (StateArray){"state/chain_moments", moments, chains->groups, chains->moments});
+    state_arrays_add(&arrays,
+                     (StateArray){"state/chain_moments", moments, chains->groups, chains->moments});
   return arrays;
 }
 
 static void move_arrays(Source *source, TeamDirection direction) {
   const StateArrays arrays = list_arrays(source, IN_CHECKPOINT);
   for (const StateArray *array = arrays.of; array < arrays.of + arrays.count; array++)
-    team_move_shares(source->team, direction, array->data, row_bytes(array->shape), (int)array->rows);
+    team_move_shares(source->team, direction, array->data, row_bytes(array->shape),
+                     (int)array->rows);
 }
 
 static bool gather(Source *source, LanesError *error) {
@@ -158,7 +173,17 @@ static void take_examples(Source *source, int count, float *examples) {
 }
 
 const SourceOps chains_ops = {
-    .step_name = "thermalization sweep", .steps_name = "thermalization sweeps", .needs = find_needs, .granule = granule,
-    .create = create, .destroy = destroy, .arrays = list_arrays, .gather = gather, .scatter = scatter,
-    .advance = advance, .describe = describe, .examples = take_examples, .fill = chains_fill,
+    .step_name = "thermalization sweep",
+    .steps_name = "thermalization sweeps",
+    .needs = find_needs,
+    .granule = granule,
+    .create = create,
+    .destroy = destroy,
+    .arrays = list_arrays,
+    .gather = gather,
+    .scatter = scatter,
+    .advance = advance,
+    .describe = describe,
+    .examples = take_examples,
+    .fill = chains_fill,
 };

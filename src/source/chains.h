@@ -42,7 +42,7 @@ bool chains_keep(Chains *chains, void *copy);
 /* Collective. One step of thermalisation. */
 void chains_thermalize(Chains *chains);
 /* Collective. As SourceOps says. */
-bool chains_fill(Source *source, int64_t first, int64_t count, const SampleTable *table, int64_t row,
-                 LanesError *error);
+bool chains_fill(Source *source, int64_t first, int64_t count, const SampleTable *table,
+                 int64_t row, LanesError *error);
 
 #endif

@@ -16,7 +16,8 @@ static Tally pooled_tally(const Chains *chains) {
 }
 
 static int64_t first_chain_of(const Chains *chains, int rank) {
-  return MIN(team_share(chains->source.team, rank, chains->groups) * chains->width, chains->job->sample.chains);
+  return MIN(team_share(chains->source.team, rank, chains->groups) * chains->width,
+             chains->job->sample.chains);
 }
 
 /* How many of the samples from `first` up to `end` come from the chains of rank r. */
@@ -34,7 +35,8 @@ typedef struct {
 } Round;
 
 /* A group moves when its first chain's sample is due. The others' may fall into the next round. */
-static void run_group(const Chains *chains, int own, const Round *round, void *state, Recorder *recorder) {
+static void run_group(const Chains *chains, int own, const Round *round, void *state,
+                      Recorder *recorder) {
   const Job *job = chains->job;
   const int total = job->sample.chains, low = (chains->first + own) * chains->width;
   const int lanes = MIN(chains->width, total - low), rank = chains->source.team->rank;
@@ -45,18 +47,21 @@ static void run_group(const Chains *chains, int own, const Round *round, void *s
     if (count <= 0)
       continue;
     row = row < 0 ? round->row + made_by(chains, rank, round->first, from) : row;
-    const UpdateCall call = {&job->update_options, &round->tuning, NULL, chains_stream(job, LANES_FOR_SAMPLING, i), job->sample.every};
+    const UpdateCall call = {&job->update_options, &round->tuning, NULL,
+                             chains_stream(job, LANES_FOR_SAMPLING, i), job->sample.every};
     if (from == i)
       job->update->sweep(&job->model, &call, state, chains->work[omp_get_thread_num()]);
     if (chains->width == 1)
       recorder_put_state(recorder, state, round->table, row);
     else
-      recorder_put_tile(recorder, &(LanesTile){.sites = state}, (int)(from - i), (int)count, round->table, row);
+      recorder_put_tile(recorder, &(LanesTile){.sites = state}, (int)(from - i), (int)count,
+                        round->table, row);
     row += count + others;
   }
 }
 
-static bool run_chains(Chains *chains, int64_t first, int64_t end, const SampleTable *table, int64_t row) {
+static bool run_chains(Chains *chains, int64_t first, int64_t end, const SampleTable *table,
+                       int64_t row) {
   const Round round = {first, end, row, table, pooled_tally(chains)};
   void *copy = chains->job->sample.every > 1 || chains->width > 1 ? chains_back_up(chains) : NULL;
 #pragma omp parallel num_threads(chains->source.team->threads)
@@ -116,13 +121,16 @@ static void deal(const Chains *chains, int64_t first, int64_t count, const Sampl
   free(sent);
 }
 
-bool chains_fill(Source *source, int64_t first, int64_t count, const SampleTable *table, int64_t row,
-                 LanesError *error) {
+bool chains_fill(Source *source, int64_t first, int64_t count, const SampleTable *table,
+                 int64_t row, LanesError *error) {
   Chains *chains = (Chains *)source;
   const bool is_alone = source->team->ranks == 1;
-  SampleTable made = is_alone ? (SampleTable){0}
-                              : table_create(chains->job, made_by(chains, source->team->rank, first, first + count));
-  const bool ok = run_chains(chains, first, first + count, is_alone ? table : &made, is_alone ? row : 0);
+  SampleTable made =
+      is_alone
+          ? (SampleTable){0}
+          : table_create(chains->job, made_by(chains, source->team->rank, first, first + count));
+  const bool ok =
+      run_chains(chains, first, first + count, is_alone ? table : &made, is_alone ? row : 0);
   if (ok && !is_alone)
     deal(chains, first, count, &made, table, row);
   table_destroy(&made);

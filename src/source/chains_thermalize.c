@@ -1,6 +1,6 @@
 /* Chains in lanes have no moves that are sure to be fast, so they measure how slow they are. They
- * run in epochs that double in length, until the means of single chains scatter far less than single
- * measurements do. That ratio also gives tau_int, and so the sweeps between samples. */
+ * run in epochs that double in length, until the means of single chains scatter far less than
+ * single measurements do. That ratio also gives tau_int, and so the sweeps between samples. */
 #include "model/columns.h"
 #include "source/chains.h"
 #include "update/metropolis.h"
@@ -29,7 +29,8 @@ static int64_t epoch_end(const Job *job, int64_t step) {
 }
 
 /* Gives the odd lanes the ends of a new annealing. */
-static void anneal_hot_lanes(const Model *model, LanesStream stream, int64_t sweeps, LanesRow *sites, void *work) {
+static void anneal_hot_lanes(const Model *model, LanesStream stream, int64_t sweeps,
+                             LanesRow *sites, void *work) {
   LanesRow *fresh = NEW(LanesRow, model_sites(model));
   double h[LANES_TILE], log_w[LANES_TILE], best = -INFINITY;
   metropolis_start(model, &stream, fresh, log_w, work);
@@ -47,7 +48,8 @@ static void anneal_hot_lanes(const Model *model, LanesStream stream, int64_t swe
   free(fresh);
 }
 
-static void add_moments(const Model *model, const LanesRow *sites, bool restarts, ChainMoments *moments) {
+static void add_moments(const Model *model, const LanesRow *sites, bool restarts,
+                        ChainMoments *moments) {
   Measurement measured;
   model_measure(model, sites, &measured);
   if (restarts)
@@ -55,7 +57,9 @@ static void add_moments(const Model *model, const LanesRow *sites, bool restarts
   for (int l = 0; l < LANES_TILE; l++) {
     moments[l].count++;
     for (int k = 0; k < 2 + model_column_count(model); k++) {
-      const double x = k == 0 ? measured.energy[l] : k == 1 ? fabs(measured.magnetization[l]) : measured.columns[k - 2][l];
+      const double x = k == 0   ? measured.energy[l]
+                       : k == 1 ? fabs(measured.magnetization[l])
+                                : measured.columns[k - 2][l];
       moments[l].sums[k][0] += x;
       moments[l].sums[k][1] += x * x;
     }
@@ -83,7 +87,8 @@ static double slowest_ratio(const ChainMoments *moments, int chains) {
 static void review_epoch(Chains *chains, int64_t end) {
   const Team *team = chains->source.team;
   Job *job = &chains->source.record->job;
-  team_move_shares(team, TEAM_TO_RANK_0, chains->moments, LANES_TILE * sizeof(ChainMoments), chains->groups);
+  team_move_shares(team, TEAM_TO_RANK_0, chains->moments, LANES_TILE * sizeof(ChainMoments),
+                   chains->groups);
   double ratio = team->rank == 0 ? slowest_ratio(chains->moments, job->sample.chains) : 0;
   team_broadcast(team, &ratio, sizeof ratio);
   const bool is_settled = ratio <= SETTLED_RATIO;
@@ -92,7 +97,8 @@ static void review_epoch(Chains *chains, int64_t end) {
   if (job->train.steps == end && job->sample.every == AUTOMATIC) {
     const double length = fmax((double)job->sample.count / job->sample.chains, 1000);
     const double two_tau = ratio * (double)end / 2;
-    job->sample.every = MAX(llround(is_settled ? two_tau : fmin(two_tau, 4 * (double)end / length)), 1);
+    job->sample.every =
+        MAX(llround(is_settled ? two_tau : fmin(two_tau, 4 * (double)end / length)), 1);
   }
 }
 
@@ -101,22 +107,26 @@ static void advance_in_lanes(Chains *chains) {
   TrainState *state = &chains->source.record->training;
   const int64_t step = state->step, end = epoch_end(job, step), half = end / 2;
   const int64_t sweeps = MIN(CEIL_DIV(end - half, MEASUREMENTS), (step < half ? half : end) - step);
-  const bool anneals = step == 0 || (job->train.steps == AUTOMATIC && step == half && end > FIRST_END);
+  const bool anneals =
+      step == 0 || (job->train.steps == AUTOMATIC && step == half && end > FIRST_END);
   void *copy = chains_back_up(chains);
 #pragma omp parallel for schedule(dynamic) num_threads(chains->source.team->threads)
   for (int own = 0; own < chains->count; own++) {
     const int64_t index = step * chains->groups + chains->first + own;
     void *work = chains->work[omp_get_thread_num()];
     if (anneals)
-      anneal_hot_lanes(&job->model, chains_stream(job, LANES_FOR_HOT_STARTS, 2 * index), MAX(half, 1), chains_state(chains, own), work);
-    const UpdateCall call = {&job->update_options, NULL, &chains->tallies[own], chains_stream(job, LANES_FOR_TRAINING, index), sweeps};
+      anneal_hot_lanes(&job->model, chains_stream(job, LANES_FOR_HOT_STARTS, 2 * index),
+                       MAX(half, 1), chains_state(chains, own), work);
+    const UpdateCall call = {&job->update_options, NULL, &chains->tallies[own],
+                             chains_stream(job, LANES_FOR_TRAINING, index), sweeps};
     job->update->sweep(&job->model, &call, chains_state(chains, own), work);
   }
   if (!chains_keep(chains, copy))
     return;
 #pragma omp parallel for num_threads(chains->source.team->threads)
   for (int own = 0; own < (step >= half ? chains->count : 0); own++)
-    add_moments(&job->model, chains_state(chains, own), step == half, chains->moments + own * LANES_TILE);
+    add_moments(&job->model, chains_state(chains, own), step == half,
+                chains->moments + own * LANES_TILE);
   state->step += sweeps;
   if (state->step == end)
     review_epoch(chains, end);
@@ -130,9 +140,11 @@ static void advance_one_by_one(Chains *chains) {
     chains->tallies[own].updates = chains->tallies[own].total = 0;
 #pragma omp parallel for schedule(dynamic) num_threads(chains->source.team->threads)
   for (int own = 0; own < chains->count; own++) {
-    const LanesStream stream = chains_stream(job, LANES_FOR_TRAINING, sweep * chains->groups + chains->first + own);
+    const LanesStream stream =
+        chains_stream(job, LANES_FOR_TRAINING, sweep * chains->groups + chains->first + own);
     const UpdateCall call = {&job->update_options, NULL, &chains->tallies[own], stream, 1};
-    job->update->sweep(&job->model, &call, chains_state(chains, own), chains->work[omp_get_thread_num()]);
+    job->update->sweep(&job->model, &call, chains_state(chains, own),
+                       chains->work[omp_get_thread_num()]);
   }
 }
 

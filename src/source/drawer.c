@@ -49,7 +49,8 @@ void drawer_add_inner_sums(Drawer *drawer, const Job *job, const Sampler *condit
   DrawerThread *first = drawer->threads;
   sampler->ops->draw(sampler, drawer->weights, &(LanesStream){drawer->seed, LANES_FOR_PILOT, 0},
                      &first->tile, first->work);
-  drawer->inner = inner_sums_of(&job->measure.partitions, job->measure.inner_samples, job->seed, conditional, weights, first->tile.sites);
+  drawer->inner = inner_sums_of(&job->measure.partitions, job->measure.inner_samples, job->seed,
+                                conditional, weights, first->tile.sites);
 #pragma omp parallel for schedule(static, 1) num_threads(drawer->thread_count)
   for (int k = 0; k < drawer->thread_count; k++)
     drawer->threads[k].inner = inner_work_create(conditional);

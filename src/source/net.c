@@ -2,7 +2,6 @@
 
 #include "sampler/masked/conditional.h"
 #include "source/drawer.h"
-#include "train/growth.h"
 
 #include <inttypes.h>
 
@@ -44,9 +43,11 @@ static bool find_needs(const Job *job, const Team *team, double table_bytes, Sou
                       "a net for %s is too large: %s would have %.0f weights, and the limit is "
                       "%.0f. Lower sampler.width or sampler.depth, or set sampler.name to another "
                       "net or to a Markov chain",
-                      lattice_text(&job->model.lattice).text, job->sampler.type->name, needs->weights, (double)MAX_WEIGHTS);
+                      lattice_text(&job->model.lattice).text, job->sampler.type->name,
+                      needs->weights, (double)MAX_WEIGHTS);
   return job->measure.partitions.count == 0 ||
-         add_needs(conditional_create(&job->model, &job->measure.partitions), &conditional, team, needs) ||
+         add_needs(conditional_create(&job->model, &job->measure.partitions), &conditional, team,
+                   needs) ||
          LANES_FAIL(error, LANES_BAD_INPUT,
                     "the nets for mutual information would have %.0f weights, and the limit is "
                     "%.0f. Lower model.L, or ask for fewer partitions",
@@ -58,7 +59,7 @@ static int64_t granule(const Job *job) {
   return LANES_TILE;
 }
 
-static GrowthTarget target_of(const RunRecord *record) {
+GrowthTarget net_growth_target(const RunRecord *record) {
   return (GrowthTarget){&record->job.model, &record->job.sampler, &record->survey};
 }
 
@@ -67,7 +68,8 @@ static Source *create(RunRecord *record, const Team *team) {
   const TrainOptions options = job_conditional_training(job);
   Net *net = NEW(Net, 1);
   net->source = (Source){&net_ops, record, team};
-  net->trainers[PREPARE_MAIN] = growth_start(target_of(record), &job->train, &record->training, job->seed, team);
+  net->trainers[PREPARE_MAIN] =
+      growth_start(net_growth_target(record), &job->train, &record->training, job->seed, team);
   if (job->measure.partitions.count > 0)
     net->trainers[PREPARE_CONDITIONAL] =
         trainer_create(conditional_create(&job->model, &job->measure.partitions), &options,
@@ -83,17 +85,29 @@ static void destroy(Source *source) {
   free(net);
 }
 
+static const RowShape WEIGHT_ROW = {STORE_FLOAT, .width = LANES_TILE};
+
+StateArray net_weights_array(const Sampler *sampler, LanesRow *weights) {
+  return (StateArray){"weights", WEIGHT_ROW, sampler->weight_rows, weights};
+}
+
+static StateArray optimizer_array(const char *name, const Optimizer *optimizer) {
+  return (StateArray){name, WEIGHT_ROW, optimizer->state_rows, optimizer->state};
+}
+
 static StateArrays list_arrays(Source *source, StatePlace place) {
-  static const char *const names[][2] = {{"weights", "optimizer"},
-                                         {"conditional_weights", "conditional_optimizer"}};
-  const RowShape row = {STORE_FLOAT, .width = LANES_TILE};
+  const Trainer *own = source_trainer(source),
+                *conditional = ((Net *)source)->trainers[PREPARE_CONDITIONAL];
   StateArrays arrays = {0};
-  for (size_t k = 0; place == IN_CHECKPOINT && k < COUNT_OF(names); k++) {
-    const Trainer *trainer = ((Net *)source)->trainers[k];
-    if (!trainer)
-      break;
-    state_arrays_add(&arrays, (StateArray){names[k][0], row, trainer->sampler->weight_rows, trainer->weights});
-    state_arrays_add(&arrays, (StateArray){names[k][1], row, trainer->optimizer.state_rows, trainer->optimizer.state});
+  if (place == IN_PART)
+    return arrays;
+  state_arrays_add(&arrays, net_weights_array(own->sampler, own->weights));
+  state_arrays_add(&arrays, optimizer_array("optimizer", &own->optimizer));
+  if (conditional) {
+    state_arrays_add(&arrays,
+                     (StateArray){"conditional_weights", WEIGHT_ROW,
+                                  conditional->sampler->weight_rows, conditional->weights});
+    state_arrays_add(&arrays, optimizer_array("conditional_optimizer", &conditional->optimizer));
   }
   return arrays;
 }
@@ -121,7 +135,7 @@ static void advance(Source *source, Preparation which) {
   Net *net = (Net *)source;
   drawer_destroy(net->drawer);
   net->drawer = NULL;
-  growth_advance(target_of(source->record), &net->trainers[which]);
+  growth_advance(net_growth_target(source->record), &net->trainers[which]);
 }
 
 static SourceText describe(const Source *source, Preparation which, bool has_ended) {
@@ -137,7 +151,8 @@ static SourceText describe(const Source *source, Preparation which, bool has_end
   }
   append(line.text, sizeof line.text, "train%s: ", label);
   if (state->halvings > 0 || state->stage_step > 0)
-    append(line.text, sizeof line.text, "L = %d of %d, ", lattice_side(&trainer->sampler->model.lattice),
+    append(line.text, sizeof line.text, "L = %d of %d, ",
+           lattice_side(&trainer->sampler->model.lattice),
            lattice_side(&source->record->job.model.lattice));
   append(line.text, sizeof line.text, "step %" PRId64 ", var(log w) %.3g, ESS %.3f", state->step,
          weights_variance(&trainer->batch), ess);
@@ -156,25 +171,28 @@ static void take_examples(Source *source, int count, float *examples) {
   const int sites = model_sites(&sampler->model);
   LanesTile tile = {.sites = NEW(LanesRow, sites)};
   void *work = sampler_work(sampler, false);
-  sampler->ops->draw(sampler, trainer->weights, &(LanesStream){trainer->seed, LANES_FOR_SAMPLING, 0}, &tile, work);
+  sampler->ops->draw(sampler, trainer->weights,
+                     &(LanesStream){trainer->seed, LANES_FOR_SAMPLING, 0}, &tile, work);
   for (int i = 0; i < count * sites; i++)
     examples[i] = tile.sites[i % sites].lane[i / sites];
   free(work);
   free(tile.sites);
 }
 
-static bool fill(Source *source, int64_t first, int64_t count, const SampleTable *table, int64_t row,
-                 LanesError *error) {
+static bool fill(Source *source, int64_t first, int64_t count, const SampleTable *table,
+                 int64_t row, LanesError *error) {
   Net *net = (Net *)source;
   const Team *team = source->team;
   const Job *job = &source->record->job;
-  const Trainer *own = net->trainers[PREPARE_MAIN], *conditional = net->trainers[PREPARE_CONDITIONAL];
+  const Trainer *own = net->trainers[PREPARE_MAIN],
+                *conditional = net->trainers[PREPARE_CONDITIONAL];
   if (!net->drawer) {
     net->drawer = drawer_create(own->sampler, own->weights, job, team->threads);
     if (conditional)
       drawer_add_inner_sums(net->drawer, job, conditional->sampler, conditional->weights);
   }
-  const int64_t start = team_share(team, team->rank, count), end = team_share(team, team->rank + 1, count);
+  const int64_t start = team_share(team, team->rank, count),
+                end = team_share(team, team->rank + 1, count);
   return team_agree(team,
                     drawer_fill(net->drawer, first + start, end - start, table, row) ||
                         LANES_FAIL(error, LANES_FAILED, "the net gave a log q that is not finite"),
@@ -182,8 +200,19 @@ static bool fill(Source *source, int64_t first, int64_t count, const SampleTable
 }
 
 const SourceOps net_ops = {
-    .step_name = "training step", .steps_name = "training steps", .needs = find_needs, .granule = granule,
-    .create = create, .destroy = destroy, .arrays = list_arrays, .gather = gather, .scatter = scatter,
-    .evaluate = evaluate, .advance = advance, .describe = describe, .probe = probe,
-    .examples = take_examples, .fill = fill,
+    .step_name = "training step",
+    .steps_name = "training steps",
+    .needs = find_needs,
+    .granule = granule,
+    .create = create,
+    .destroy = destroy,
+    .arrays = list_arrays,
+    .gather = gather,
+    .scatter = scatter,
+    .evaluate = evaluate,
+    .advance = advance,
+    .describe = describe,
+    .probe = probe,
+    .examples = take_examples,
+    .fill = fill,
 };

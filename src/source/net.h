@@ -3,9 +3,13 @@
 #define LANES_SOURCE_NET_H
 
 #include "source/source.h"
-#include "train/trainer.h"
+#include "train/growth.h"
 
 /* That of the present stage of growth. NULL if the source is no net. */
 Trainer *source_trainer(const Source *source);
+
+/* A net's weights, as its checkpoint holds them. */
+StateArray net_weights_array(const Sampler *sampler, LanesRow *weights);
+GrowthTarget net_growth_target(const RunRecord *record);
 
 #endif

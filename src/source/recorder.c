@@ -68,7 +68,8 @@ void recorder_put_tile(Recorder *recorder, const LanesTile *tile, int first, int
     SIMD(correlator_take_tile)(recorder->correlator, tile->sites);
   for (int site = 0; table->data[COLUMN_CONFIGURATIONS] && site < sites; site += PIECE)
     for (int k = 0; k < count; k++)
-      put_sites(table, row + k, (const float *)tile->sites + first + k, LANES_TILE, site, MIN(site + PIECE, sites));
+      put_sites(table, row + k, (const float *)tile->sites + first + k, LANES_TILE, site,
+                MIN(site + PIECE, sites));
   put_column(recorder, table, COLUMN_LOG_Q, tile->log_q);
   put_column(recorder, table, COLUMN_CONTROL, tile->control);
   recorder_flush(recorder, table);
@@ -80,7 +81,8 @@ void recorder_put_state(Recorder *recorder, const void *state, const SampleTable
   const bool stores_sites = table->data[COLUMN_CONFIGURATIONS] != NULL;
   recorder->rows[lane] = row;
   state_measure(recorder->reader, state, lane, &recorder->measured);
-  const float *values = recorder->correlator || stores_sites ? state_values(recorder->reader, state) : NULL;
+  const float *values =
+      recorder->correlator || stores_sites ? state_values(recorder->reader, state) : NULL;
   if (recorder->correlator)
     SIMD(correlator_take_one)(recorder->correlator, values, lane);
   if (stores_sites)

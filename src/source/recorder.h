@@ -12,7 +12,7 @@ typedef struct {
   const Model *model;
   Correlator *correlator; /* NULL if it is not measured */
   StateReader *reader;    /* for chains that run one by one; NULL otherwise */
-  int first, end; /* the lanes that wait */
+  int first, end;         /* the lanes that wait */
   int64_t rows[LANES_TILE];
 } Recorder;
 

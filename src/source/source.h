@@ -53,9 +53,9 @@ struct SourceOps {
   void (*scatter)(Source *source);
 
   /* A step is `evaluate`, which may be NULL, and then `advance`; a checkpoint comes between them.
-   * Preparation is over when schedule_finished says so of the job's `train` and the record's
-   * state. So a source that ends it by itself sets train.steps to the steps that it has taken. A
-   * signal may cut `advance` short, and then it changes nothing. */
+   * Preparation is over when record_is_prepared says so. A source that ends it by itself sets
+   * train.steps to the steps that it has taken. A signal may cut `advance` short, and then it
+   * changes nothing. */
   bool (*evaluate)(Source *source, Preparation which, LanesError *error);
   void (*advance)(Source *source, Preparation which);
   /* Not collective. A line of progress, or the one that ends preparation. */

@@ -3,9 +3,9 @@
 #ifndef LANES_STORE_CHECKPOINT_H
 #define LANES_STORE_CHECKPOINT_H
 
-#include "store/state_arrays.h"
 #include "store/claim.h"
 #include "store/record.h"
+#include "store/state_arrays.h"
 
 /* The one before is kept. */
 bool checkpoint_write(const Claim *claim, const RunRecord *record, const StateArrays *arrays,

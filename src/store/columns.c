@@ -27,7 +27,8 @@ ColumnName column_name(const Job *job, Column column) {
   const ModelColumn own = column < COLUMN_MEASURED
                               ? (ModelColumn){.stored_name = names[column], .term = NO_TERM}
                               : model_columns(&job->model).of[column - COLUMN_MEASURED];
-  append(name.text, sizeof name.text, "samples/%s%s", own.term == NO_TERM ? "" : "terms/", own.stored_name);
+  append(name.text, sizeof name.text, "samples/%s%s", own.term == NO_TERM ? "" : "terms/",
+         own.stored_name);
   return name;
 }
 

@@ -10,22 +10,23 @@ typedef enum {
   COLUMN_ENERGY,
   COLUMN_MAGNETIZATION,
   COLUMN_CONTROL,
-  
+
   COLUMN_CORRELATOR,
   COLUMN_INFORMATION,
   COLUMN_CONFIGURATIONS,
   COLUMN_MEASURED, /* the first of the model's own */
- COLUMN_COUNT = COLUMN_MEASURED + MAX_MEASURED } Column;
+  COLUMN_COUNT = COLUMN_MEASURED + MAX_MEASURED
+} Column;
 
 /* Of its dataset. */
 typedef struct {
- char text[64];
+  char text[64];
 } ColumnName;
 
 /* Samples in memory, column by column. */
 typedef struct {
   ColumnName name[COLUMN_COUNT];
-RowShape shape[COLUMN_COUNT];
+  RowShape shape[COLUMN_COUNT];
   char *data[COLUMN_COUNT]; /* NULL for a column that the job does not have */
   int64_t capacity;
 } SampleTable;

@@ -131,7 +131,7 @@ static hid_t type_id(StoreType type) {
 
 size_t row_bytes(RowShape shape) {
   static const size_t sizes[] = {sizeof(double), sizeof(float), sizeof(int64_t), sizeof(int8_t)};
-  return sizes[shape.type] * MAX(shape.width, 1) * MAX(shape.height, 1);
+  return sizes[shape.type] * MAX(shape.width, 1) * MAX(shape.height, 1) * MAX(shape.depth, 1);
 }
 
 bool file_has_attribute(StoreFile *file, const char *name) {
@@ -182,13 +182,17 @@ char *file_get_text(StoreFile *file, const char *name) {
   return text;
 }
 
+enum { MAX_RANK = 4 };
+
 typedef struct {
   int rank;
-  hsize_t size[3];
+  hsize_t size[MAX_RANK];
 } Extent;
 
 static Extent extent_of(RowShape shape, size_t rows) {
   Extent extent = {1, {rows}};
+  if (shape.depth)
+    extent.size[extent.rank++] = shape.depth;
   if (shape.height)
     extent.size[extent.rank++] = shape.height;
   if (shape.width)
@@ -231,7 +235,7 @@ static void transfer_rows(StoreFile *file, const OpenArray *array, RowShape shap
       (whole && H5Sextent_equal(stored, memory) <= 0))
     file_fail(file, "%s does not have the size that the job implies", array->name);
   if (file_ok(file) && rows > 0) {
-    H5Sselect_hyperslab(stored, H5S_SELECT_SET, (hsize_t[3]){first}, NULL, part.size, NULL);
+    H5Sselect_hyperslab(stored, H5S_SELECT_SET, (hsize_t[MAX_RANK]){first}, NULL, part.size, NULL);
     errno = 0;
     checked(file, file->writing ? H5Dwrite(id, type, memory, stored, H5P_DEFAULT, data)
                                 : H5Dread(id, type, memory, stored, H5P_DEFAULT, data));

@@ -2,6 +2,7 @@
 
 #include "base/base.h"
 #include "base/version.h"
+#include "job/defaults.h"
 #include "kernel/simd.h"
 #include "store/folder.h"
 #include "train/schedule.h"
@@ -81,7 +82,8 @@ static void transfer_training(StoreFile *file, const char *prefix, const Job *jo
 
 static void transfer_states(StoreFile *file, int64_t version, RunRecord *record) {
   if (version >= 3)
-    file_array(file, "survey", (RowShape){.type = STORE_DOUBLE}, sizeof(Survey) / sizeof(double), &record->survey);
+    file_array(file, "survey", (RowShape){.type = STORE_DOUBLE}, sizeof(Survey) / sizeof(double),
+               &record->survey);
   transfer_training(file, "", &record->job, version, &record->training);
   if (record->job.measure.partitions.count > 0)
     transfer_training(file, "conditional_", &record->job, version, &record->conditional);
@@ -131,7 +133,7 @@ static int64_t check_format(StoreFile *file, const char *format) {
 void record_read(StoreFile *file, const char *format, RunRecord *record) {
   record->version = check_format(file, format);
   record->has_survey = record->version >= 3;
- file_verify_arrays(file);
+  file_verify_arrays(file);
   LanesError error;
   char *text = file_get_text(file, "job");
   if (file_ok(file) && !job_parse_resolved("its job", text, &record->job, &error)) {
@@ -152,8 +154,19 @@ void record_complete_survey(RunRecord *record) {
   record->has_survey = !stop_signal;
 }
 
+void record_settle_defaults(RunRecord *record) {
+  record_complete_survey(record);
+  if (record->has_survey)
+    defaults_follow_survey(&record->survey, &record->job);
+}
+
 /* Without a net, decay_start marks an end that the source chose for itself. */
 bool record_is_prepared(const RunRecord *record, const Job *job) {
   return schedule_finished(&job->train, &record->training) ||
          (!job_has_net(job) && record->training.decay_start > 0);
+}
+
+void record_mark_prepared(RunRecord *record) {
+  if (!job_has_net(&record->job))
+    record->training.decay_start = record->training.step;
 }

@@ -21,9 +21,8 @@ static bool lay_out(SampleWriter *writer, const char *path, LanesError *error) {
     if (!column_present(job, column))
       continue;
     const ColumnName name = column_name(job, column);
- file_reserve(&file, part_checksum_name(&name).text, CHECKSUM_SHAPE, part_block_count(header));
-    file_reserve(&file, name.text, column_shape(job, column),
-                 header->totals.count - header->first);
+    file_reserve(&file, part_checksum_name(&name).text, CHECKSUM_SHAPE, part_block_count(header));
+    file_reserve(&file, name.text, column_shape(job, column), header->totals.count - header->first);
   }
   return file_close(&file, error) && folder_reserve_space(path, error);
 }
@@ -75,7 +74,8 @@ void sample_writer_put(SampleWriter *writer, const SampleTable *table, int64_t r
     const char *data = table_at(table, column, row);
     if (!data)
       continue;
-    file_write_rows(&writer->file, table->name[column].text, table->shape[column], first, count, data);
+    file_write_rows(&writer->file, table->name[column].text, table->shape[column], first, count,
+                    data);
     add_checksums(writer, column, data, row_bytes(table->shape[column]), first, first + count);
   }
 }
@@ -87,7 +87,8 @@ static void write_checksums(SampleWriter *writer) {
     if (!column_present(&writer->record->job, column))
       continue;
     const ColumnName name = column_name(&writer->record->job, column);
-    file_write_rows(&writer->file, part_checksum_name(&name).text, CHECKSUM_SHAPE, 0, blocks, writer->checksums + column * blocks);
+    file_write_rows(&writer->file, part_checksum_name(&name).text, CHECKSUM_SHAPE, 0, blocks,
+                    writer->checksums + column * blocks);
   }
   free(writer->checksums);
 }

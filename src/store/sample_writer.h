@@ -7,9 +7,9 @@
 
 typedef struct {
   const RunRecord *record;
-  StateArrays state; /* the source's, at the part's end, on rank 0 */
-  const float *examples;     /* on rank 0 */
-  PartHeader header;         /* its probes count on rank 0; the writer sets block_rows */
+  StateArrays state;     /* the source's, at the part's end, on rank 0 */
+  const float *examples; /* on rank 0 */
+  PartHeader header;     /* its probes count on rank 0; the writer sets block_rows */
   const Team *team;
   const Claim *claim;
   Path path, draft;

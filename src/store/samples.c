@@ -35,15 +35,14 @@ void part_transfer_header(StoreFile *file, const Job *job, int64_t version, Part
   if (version < 3)
     return;
   file_array(file, "probes/defect_energy", group, 1, header->probes.defect_energy);
-  file_array(file, "probes/witnesses", (RowShape){STORE_DOUBLE, .width = sizeof(Witness) / sizeof(double)},
+  file_array(file, "probes/witnesses",
+             (RowShape){STORE_DOUBLE, .width = sizeof(Witness) / sizeof(double)},
              COUNT_OF(header->probes.witnesses), header->probes.witnesses);
 }
 
 void part_transfer_examples(StoreFile *file, const Job *job, float *examples) {
-  file_array(
-      file, "examples",
-      lattice_row_shape(&job->model.lattice, STORE_FLOAT),
-      EXAMPLE_COUNT, examples);
+  file_array(file, "examples", lattice_row_shape(&job->model.lattice, STORE_FLOAT), EXAMPLE_COUNT,
+             examples);
 }
 
 void part_read_blocks(StoreFile *file, const PartHeader *header, int64_t first, int64_t count,
@@ -54,8 +53,8 @@ void part_read_blocks(StoreFile *file, const PartHeader *header, int64_t first, 
   for (Column column = 0; column < COLUMN_COUNT; column++) {
     if (!table->data[column])
       continue;
-    file_read_rows(file, part_checksum_name(&table->name[column]).text, (RowShape){.type = STORE_INT64}, first,
-                   count, stored);
+    file_read_rows(file, part_checksum_name(&table->name[column]).text,
+                   (RowShape){.type = STORE_INT64}, first, count, stored);
     file_read_rows(file, table->name[column].text, table->shape[column], first * size, rows,
                    table->data[column]);
     for (int64_t k = 0; k < count && file_ok(file); k++)
@@ -201,6 +200,8 @@ bool samples_read_extras(const SampleSet *set, float *examples, char **provenanc
 }
 
 bool samples_read_state(const SampleSet *set, const StateArrays *arrays, LanesError *error) {
+  if (set->part_count == 0)
+    return LANES_FAIL(error, LANES_FAILED, "the samples in %s have gone missing", set->path.text);
   StoreFile file;
   file_open(&file, part_path(set, set->part_count - 1).text);
   state_arrays_transfer(&file, arrays);

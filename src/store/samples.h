@@ -5,10 +5,10 @@
 #define LANES_STORE_SAMPLES_H
 
 #include "base/base.h"
-#include "store/state_arrays.h"
 #include "store/columns.h"
 #include "store/folder.h"
 #include "store/record.h"
+#include "store/state_arrays.h"
 #include "survey/probes.h"
 
 #define SAMPLES_FORMAT "LANES samples"
