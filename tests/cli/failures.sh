@@ -63,7 +63,7 @@ done
 # One rank's signal stops all, also while they sample; meanwhile analyze sees what is committed.
 for case in $(all_cases); do
   write_case live.yaml "$case" 8 "train: {steps: 5}" "sample: {time: 1h}" "checkpoint: {every: 0}" "output: '$case'"
-  is_net live.yaml || echo "sample.thermalization: 5" >>live.yaml # each sweep of it is committed
+  fix_preparation live.yaml 8 5 # each sweep of it is committed
   OMP_NUM_THREADS=1 mpirun --quiet --oversubscribe -np 2 lanes run live.yaml 2>/dev/null </dev/null &
   await_file "$case/segments/0000000000000000.h5"
   holds "$case" '.samples > 0'

@@ -25,9 +25,9 @@ across() {
 }
 [[ $(across hostname | sort -u | wc -l) == 2 ]] || fail "the ranks are not on two hosts"
 
-for case in ising:frontier ising:wolff phi4:flow; do
+for case in ising:frontier ising:wolff ising:metropolis ising:annealing phi4:flow; do
   write_case job.yaml $case 12 "train: {steps: 100, batch: 96}" "sample: {count: 20001}"
-  is_net job.yaml || echo "sample.chains: 5" >>job.yaml
+  fix_preparation job.yaml 37 100
   expect 0 lanes run job.yaml --set output="one-${case#*:}"
   expect 0 across "$LANES_BIN/lanes" run job.yaml --set output="two-${case#*:}"
   same_bits "one-${case#*:}" "two-${case#*:}"

@@ -8,10 +8,10 @@ RANDOM=1
 mapfile -t cases < <(all_cases)
 export OMP_NUM_THREADS=1 LANES_PROGRESS=log OMPI_MCA_odls_base_sigkill_timeout=0
 kills=0
-for ((turn = 0; kills < ${KILLS:-36}; turn++)); do
+for ((turn = 0; kills < ${KILLS:-52}; turn++)); do
   case=${cases[turn % ${#cases[@]}]}
   write_case job.yaml "$case" 16 "train: {steps: 60, batch: 128}" "sample: {count: 30000}"
-  is_net job.yaml || printf '%s\n' "sample.chains: 6" "sample.thermalization: 60" >>job.yaml
+  fix_preparation job.yaml 6 60
   [[ $case != ising:han ]] || echo "measure: {mutual_information: strip, train_steps: 40, inner_samples: 8}" >>job.yaml
   [[ -e $case ]] || expect 0 lanes run job.yaml --set output="$case"
   rm -rf killed
