@@ -2,6 +2,7 @@
 #include "analysis/comparison.h"
 #include "output/number_text.h"
 #include "output/output.h"
+#include "output/points.h"
 
 static void add_costs(Sheet *sheet, const Results *runs, int count, const Results *reference) {
   Table *table = sheet_add(sheet, "Cost, against %s", reference->path);
@@ -41,34 +42,43 @@ static void add_replicas(Sheet *sheet, const Replicas *replicas) {
   if (replicas->count < 2 || !replicas->agree)
     return;
   TABLE_ROW(table, "", "mean", "chi^2");
-  for (int k = 0; k < QUANTITY_KINDS; k++)
-    if (k != QUANTITY_LENGTH || !replicas->runs[0]->correlations.is_ordered)
-      add_average(table, results_quantity(replicas->runs[0], k).label, &replicas->quantities[k]);
+  for (int k = 0; k < QUANTITY_KINDS; k++) {
+    const Quantity q = results_quantity(replicas->runs[0], k);
+    if (q.name && (k != QUANTITY_LENGTH || !replicas->runs[0]->correlations.has_plateau))
+      add_average(table, label_text(q.label, q.is_term).text, &replicas->quantities[k]);
+  }
   for (int k = 0; k < job->measure.partitions.count; k++)
     add_average(table, path_of("I, %s", job->measure.partitions.of[k].name).text,
                 &replicas->information[k]);
 }
 
-/* "ising", or "potts, Q = 3" */
-static Path family_of(const Model *model) {
-  return model->states ? path_of("%s, Q = %d", model->type->name, model->states)
-                       : path_of("%s", model->type->name);
+/* "16", or "64x16" */
+static Path size_of(const Lattice *lattice) {
+  return lattice_has_equal_sides(lattice) ? path_of("%d", lattice_side(lattice))
+                                          : path_of("%s", lattice_shape_text(lattice).text);
 }
 
 static void add_curve(Sheet *sheet, const Sweep *sweep) {
   const Model *model = &sweep->first->job.model;
-  Table *table = sheet_add(sheet, "%s, L = %d, from %d runs", family_of(model).text,
-                           lattice_side(&model->lattice), sweep->curve.count);
-  TABLE_ROW(table, "beta", "ln Z");
-  for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
-    table_add_cell(table, observable_label(model, k));
+  Table *table = sheet_add(sheet, "%s, L = %s, from %d runs", model_family_text(model).text,
+                           size_of(&model->lattice).text, sweep->curve.count);
+  TABLE_ROW(table, "beta");
+  table_add_point_headings(table, model, combined_estimates(sweep->points));
   for (const CurvePoint *point = sweep->points; point < sweep->points + sweep->point_count;
        point++) {
-    TABLE_ROW(table, path_of("%.8g", point->beta).text,
-              estimate_text(point->of[REWEIGHTED_LOG_Z]).text);
-    for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
-      table_add_cell(table, estimate_text(point->of[k]).text);
+    TABLE_ROW(table, path_of("%.8g", point->beta).text);
+    table_add_point(table, model, combined_estimates(point));
   }
+}
+
+static Path critical_point_of(const Scaling *scaling) {
+  const double known = model_critical_beta(scaling->model);
+  Path note = path_of("%s: beta_c = %s, with a finite-size drift of %.1g counted",
+                      model_family_text(scaling->model).text,
+                      estimate_text(scaling->critical_beta).text, scaling->drift);
+  if (isfinite(known))
+    append(note.text, sizeof note.text, "; the known value is %.8f", known);
+  return note;
 }
 
 static void add_scalings(Sheet *sheet, const Fits *fits) {
@@ -82,17 +92,11 @@ static void add_scalings(Sheet *sheet, const Fits *fits) {
                 "cumulant");
       path_list_add(&table->notes, "Each size's Binder cumulant crosses that of the one before.");
     }
-    TABLE_ROW(table, family_of(s->model).text,
-              number_text(0, lattice_side(&s->model->lattice)).text,
+    TABLE_ROW(table, model_family_text(s->model).text, size_of(&s->model->lattice).text,
               estimate_text(s->peak.beta).text, estimate_text(s->peak.height).text,
               estimate_text(s->crossing.beta).text, estimate_text(s->crossing.height).text);
     if (isfinite(s->critical_beta.value))
-      path_list_add(
-          &table->notes,
-          path_of("%s: beta_c = %s, with a finite-size drift of %.1g counted; exactly %.8f",
-                  family_of(s->model).text, estimate_text(s->critical_beta).text, s->drift,
-                  s->model->type->critical_beta(s->model))
-              .text);
+      path_list_add(&table->notes, critical_point_of(s).text);
   }
 }
 
@@ -103,8 +107,8 @@ static void add_area_laws(Sheet *sheet, const Fits *fits) {
   TABLE_ROW(table, "model", "beta", "partition", "L", "alpha", "r", "chi^2 / dof");
   for (const AreaLaw *law = fits->area_laws; law < fits->area_laws + fits->area_law_count; law++) {
     const Model *model = &law->first->job.model;
-    TABLE_ROW(table, family_of(model).text, path_of("%.8g", model->beta).text, law->partition,
-              path_of("%d to %d", law->smallest, law->largest).text,
+    TABLE_ROW(table, model_family_text(model).text, path_of("%.8g", model->beta).text,
+              law->partition, path_of("%d to %d", law->smallest, law->largest).text,
               estimate_text(law->line.slope).text, estimate_text(law->line.intercept).text,
               path_of("%.1f / %d", law->line.chi2, law->points - 2).text);
   }
@@ -118,7 +122,7 @@ Sheet combined_tables(const Analysis *analysis) {
       add_costs(&sheet, analysis->runs, analysis->count, run);
   for (int k = 0; k < combined->replica_count; k++)
     add_replicas(&sheet, &combined->replicas[k]);
-  for (int k = 0; analysis->options->beta_count > 0 && k < combined->sweep_count; k++)
+  for (int k = 0; analysis->options->betas.count > 0 && k < combined->sweep_count; k++)
     if (combined->sweeps[k].point_count > 0 && combined->sweeps[k].curve.count > 1)
       add_curve(&sheet, &combined->sweeps[k]);
   add_scalings(&sheet, &analysis->fits);

@@ -3,23 +3,14 @@
 
 #include <string.h>
 
-const char *const csv_tables[] = {"runs",
-                                  "histogram",
-                                  "correlator",
-                                  "reweighted",
-                                  "history",
-                                  "autocorrelation",
-                                  "weight_histogram",
-                                  "replicas",
-                                  "curves",
-                                  "area_law",
-                                  "susceptibility_peaks",
-                                  "binder_crossings",
-                                  "critical_beta",
-                                  NULL};
+const char *const csv_tables[] = {
+    "runs",      "histogram", "correlator",           "reweighted",       "reweighted_coupling",
+    "annealing", "history",   "autocorrelation",      "weight_histogram", "replicas",
+    "curves",    "area_law",  "susceptibility_peaks", "binder_crossings", "critical_beta",
+    NULL};
 
 /* "observables.energy.error" becomes "energy_error". Returns a new string. */
-static char *column_name(const char *prefix, const char *key) {
+static char *heading_of(const char *prefix, const char *key) {
   if (strcmp(key, "value") == 0 || strcmp(key, "observables") == 0 ||
       (strcmp(key, "model") == 0 && !*prefix))
     return text_of("%s", prefix);
@@ -42,8 +33,10 @@ static void flatten(const char *name, json_t *value, int index, json_t *row) {
   json_t *member = NULL;
   if (json_is_object(value)) {
     json_object_foreach (value, key, member) {
-      char *longer = column_name(name, key);
-      flatten(longer, member, index, row);
+      char *longer = heading_of(name, key);
+      /* The one list that does not run along the rows */
+      if (!json_is_array(member) || strcmp(key, "axes") != 0)
+        flatten(longer, member, index, row);
       free(longer);
     }
   } else if (json_is_array(value) && index >= 0) {
@@ -83,7 +76,8 @@ static json_t *rows_of(const json_t *document, const char *table) {
     const json_t *owner = json_array_get(list, i);
     json_t *label = json_pack("{s:O?}", curves ? "model" : "path",
                               json_object_get(owner, curves ? "model" : "path"));
-    add_rows(label, json_object_get(owner, curves ? "points" : table), rows);
+    json_t *part = json_object_get(owner, curves ? "points" : table);
+    add_rows(label, strcmp(table, "annealing") == 0 ? json_object_get(part, "curve") : part, rows);
     json_decref(label);
   }
   return rows;

@@ -1,4 +1,4 @@
-/* The tables that follow from the energy's distribution: its histogram, phases and reweighting. */
+/* The tables that follow from the energy's distribution: its histogram and its phases. */
 #include "analysis/results.h"
 #include "output/number_text.h"
 #include "output/output.h"
@@ -8,8 +8,9 @@
 static void print_histogram(FILE *out, const Results *results) {
   static const char BAR[] = "########################################";
   const Histogram *histogram = &results->histogram;
-  const bool weighted = results->shows_estimates && !results->job.chain;
-  const Estimate *best = histogram->share[weighted ? BY_WEIGHT : BY_DRAW];
+  const Counting countings = countings_shown(results);
+  const char *const names[COUNTING_COUNT] = {"raw", weighting_name(results), "NMCMC"};
+  const Estimate *best = histogram->share[MIN(countings - 1, BY_WEIGHT)];
   const double sites = model_sites(&results->job.model);
   double highest = 0;
   for (int bin = 0; bin < histogram->bins.count; bin++)
@@ -18,11 +19,12 @@ static void print_histogram(FILE *out, const Results *results) {
       out,
       "\n  Share of the probability in bins of width %.4g; a bar's full length is four decades.\n",
       histogram->bins.width / sites);
-  fprintf(out, weighted ? "  %8s  %-15s %-15s %s\n" : "  %8s  %s\n", "energy", "raw", "NIS",
-          "NMCMC");
+  fprintf(out, "  %8s ", "energy");
+  for (Counting k = 0; k < countings; k++)
+    fprintf(out, k + 1 < countings ? " %-15s" : " %s\n", names[k]);
   for (int bin = 0; bin < histogram->bins.count; bin++) {
     fprintf(out, "  %8.4f ", bins_centre(&histogram->bins, bin) / sites);
-    for (Counting k = 0; k < (weighted ? COUNTING_COUNT : 1); k++)
+    for (Counting k = 0; k < countings; k++)
       fprintf(out, " %-15s",
               histogram->share[k][bin].value > 0 ? estimate_text(histogram->share[k][bin]).text
                                                  : "0");
@@ -40,30 +42,9 @@ static void print_phases(FILE *out, const Results *results) {
     fprintf(out, "  %-18s %s\n", labels[k], estimate_text(results->phases.of[k]).text);
 }
 
-static void print_reweighted(FILE *out, const Results *results) {
-  const bool net = !results->job.chain;
-  fprintf(out, "\n  %-12s %8s", "beta", "ESS");
-  if (net)
-    fprintf(out, " %17s", "ln Z");
-  for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
-    fprintf(out, " %15s", observable_label(&results->job.model, k));
-  fputc('\n', out);
-  for (int i = 0; i < results->reweighted_count; i++) {
-    const Reweighted *point = &results->reweighted[i];
-    fprintf(out, "  %-12.8g %8s", point->beta, number_text(4, point->ess).text);
-    if (point->supported && net)
-      fprintf(out, " %17s", estimate_text(point->log_z).text);
-    for (Observable k = 0; point->supported && k < OBSERVABLE_COUNT; k++)
-      fprintf(out, " %15s", estimate_text(point->observables[k]).text);
-    fprintf(out, "%s\n", point->supported ? "" : "  beyond what the samples support");
-  }
-}
-
 void print_distribution(FILE *out, const Results *results, const AnalysisOptions *options) {
   if (results->phases.found)
     print_phases(out, results);
   if (options->histogram)
     print_histogram(out, results);
-  if (results->reweighted_count > 0)
-    print_reweighted(out, results);
 }

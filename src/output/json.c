@@ -1,6 +1,9 @@
 /* One run as JSON. */
 #include "output/json.h"
 #include "analysis/comparison.h"
+#include "measure/correlator.h"
+#include "output/output.h"
+#include "output/points.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -23,19 +26,33 @@ json_t *json_estimate(Estimate e) {
              : json_null();
 }
 
+json_t *json_member(json_t *object, const char *name) {
+  if (!json_object_get(object, name))
+    json_object_set_new(object, name, json_object());
+  return json_object_get(object, name);
+}
+
+json_t *json_home_of(json_t *owner, const Results *results, int quantity) {
+  if (quantity < QUANTITY_OBSERVABLES)
+    return owner;
+  return json_member(owner, results_quantity(results, quantity).is_term ? "terms" : "observables");
+}
+
 static json_t *chain_estimate(const ChainEstimate *e) {
   json_t *one = json_estimate(e->estimate);
   json_object_set_new(one, "tau_int", json_number(e->tau_int));
   return one;
 }
 
-static json_t *chain_estimates(const Results *results, const Correlations *correlations) {
-  json_t *all = json_object();
+/* The terms go under `owner`, and the rest into `observables`. */
+static void add_chain_estimates(json_t *owner, json_t *observables, const Results *results,
+                                const ChainEstimate *means) {
+  const ModelColumns columns = model_columns(&results->job.model);
   for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
-    json_object_set_new(all, observable_names[k], chain_estimate(&results->chain[k]));
-  if (model_is_field(&results->job.model))
-    json_object_set_new(all, "phi_squared", chain_estimate(&correlations->square));
-  return all;
+    json_object_set_new(observables, observable_names[k], chain_estimate(&results->chain[k]));
+  for (int k = 0; k < columns.count; k++)
+    json_object_set_new(columns.of[k].term == NO_TERM ? observables : json_member(owner, "terms"),
+                        columns.of[k].name, chain_estimate(&means[k]));
 }
 
 static json_t *estimates_of(const Estimate *estimates, int count) {
@@ -52,7 +69,7 @@ static json_t *correlator_of(const Correlations *c, int mass_distance) {
   return json_pack("{s:o, s:o, s:o, s:b, s:o, s:o, s:o, s:o, s:i}", "t", distances,     //
                    "function", estimates_of(c->function, c->count),                     //
                    "connected_function", estimates_of(c->connected_function, c->count), //
-                   "ordered", c->is_ordered,                                            //
+                   "ordered", c->has_plateau,                                           //
                    "effective_mass", estimates_of(c->effective_mass, c->count),         //
                    "correlation_length", json_estimate(c->length),                      //
                    "connected_length", json_estimate(c->connected_length),              //
@@ -63,7 +80,12 @@ static json_t *correlator_of(const Correlations *c, int mass_distance) {
 static void add_correlator(json_t *run, const Results *results) {
   const int distance = results->correlations.mass_distance;
   json_t *correlator = correlator_of(&results->correlations, distance);
-  if (!results->job.chain)
+  const CorrelatorAxes axes = correlator_axes(&results->job.model);
+  json_t *rising = json_array();
+  for (int k = axes.count - 1; k >= 0; k--)
+    json_array_append_new(rising, json_integer(axes.of[k]));
+  json_object_set_new(correlator, "axes", rising);
+  if (results->sampling.is_proposed)
     json_object_set_new(correlator, "nmcmc", correlator_of(&results->nmcmc_correlations, distance));
   json_object_set_new(run, "correlator", correlator);
 }
@@ -78,22 +100,8 @@ static json_t *information_of(const Results *results) {
         one, json_pack("{s:o, s:o, s:o, s:i, s:i}", "nmcmc", json_estimate(i->nmcmc), "uncorrected",
                        json_estimate(i->uncorrected), "lower_bound", json_estimate(i->lower_bound),
                        "inner_samples", (int)i->inner_samples, "bonds_cut",
-                       partition_bonds_cut(&partitions->of[k],
-                                           lattice_side(&results->job.model.lattice))));
+                       partition_bonds_cut(&partitions->of[k], &results->job.model.lattice)));
     json_object_set_new(all, partitions->of[k].name, one);
-  }
-  return all;
-}
-
-json_t *json_model(const Model *model) {
-  json_t *all = json_pack("{s:s, s:i, s:f}", "name", model->type->name, "L",
-                          lattice_side(&model->lattice), "beta", model->beta);
-  if (model->states)
-    json_object_set_new(all, "states", json_integer(model->states));
-  if (model_is_field(model)) {
-    json_object_set_new(all, isnan(model->m2) ? "kappa" : "m2",
-                        json_real(isnan(model->m2) ? model->kappa : model->m2));
-    json_object_set_new(all, "lambda", json_real(model->lambda));
   }
   return all;
 }
@@ -105,17 +113,23 @@ static json_t *named_estimates(const char *const *names, const Estimate *estimat
   return all;
 }
 
-static void add_net_estimates(json_t *run, const Results *results) {
-  const NisResult *nis = &results->nis;
-  json_object_set_new(run, "log_z", json_estimate(nis->log_z));
-  json_object_set_new(run, "free_energy", json_estimate(nis->free_energy));
-  json_object_set_new(run, "entropy", json_estimate(nis->entropy));
-  json_object_set_new(run, "observables",
-                      named_estimates(observable_names, nis->observables, OBSERVABLE_COUNT));
-  if (model_is_field(&results->job.model))
-    json_object_set_new(json_object_get(run, "observables"), "phi_squared",
-                        json_estimate(results->correlations.square.estimate));
-  json_object_set_new(run, "nmcmc", chain_estimates(results, &results->nmcmc_correlations));
+static void add_weighted_estimates(json_t *run, const Results *results) {
+  for (int k = 0; k < QUANTITY_LENGTH; k++) {
+    const Quantity q = results_quantity(results, k);
+    if (q.name)
+      json_object_set_new(json_home_of(run, results, k), q.name, json_estimate(q.best));
+  }
+}
+
+static void add_estimates(json_t *run, const Results *results) {
+  if (results->sampling.is_weighted)
+    add_weighted_estimates(run, results);
+  else
+    add_chain_estimates(run, json_member(run, "observables"), results, results->columns);
+  if (results->sampling.is_proposed) {
+    json_t *nmcmc = json_member(run, "nmcmc");
+    add_chain_estimates(nmcmc, nmcmc, results, results->nmcmc_columns);
+  }
 }
 
 static void add_diagnostics(json_t *run, const Results *results) {
@@ -142,10 +156,8 @@ static json_t *histogram_of_run(const Results *results) {
   for (int bin = 0; bin < histogram->bins.count; bin++)
     json_array_append_new(centres, json_real(bins_centre(&histogram->bins, bin) / sites));
   json_t *all = json_pack("{s:o, s:f}", "energy", centres, "width", histogram->bins.width / sites);
-  for (Counting k = 0; k < (results->shows_estimates && !results->job.chain ? COUNTING_COUNT : 1);
-       k++) {
+  for (Counting k = 0; k < countings_shown(results); k++)
     json_object_set_new(all, names[k], estimates_of(histogram->share[k], histogram->bins.count));
-  }
   if (results->phases.found) {
     json_t *phases = named_estimates(phases_names, results->phases.of, PHASES_COUNT);
     json_object_set_new(phases, "cut", json_real(results->phases.cut / sites));
@@ -160,13 +172,43 @@ static json_t *reweighted_of(const Results *results) {
     const Reweighted *point = &results->reweighted[i];
     json_t *one = json_pack("{s:f, s:o, s:b}", "beta", point->beta, "ess", json_number(point->ess),
                             "supported", point->supported);
-    if (point->supported && !results->job.chain)
-      json_object_set_new(one, "log_z", json_estimate(point->log_z));
     if (point->supported)
-      json_object_set_new(one, "observables",
-                          named_estimates(observable_names, point->observables, OBSERVABLE_COUNT));
+      json_add_point(one, &results->job.model, reweighted_estimates(results, point));
     json_array_append_new(all, one);
   }
+  return all;
+}
+
+static json_t *reweighted_coupling_of(const Results *results) {
+  const Model *model = &results->job.model;
+  json_t *all = json_array();
+  for (int i = 0; i < results->reweighted_coupling_count; i++) {
+    const ReweightedCoupling *point = &results->reweighted_coupling[i];
+    json_t *one =
+        json_pack("{s:s, s:f, s:o, s:b}", "term", model->terms.names[point->term], "J", point->J,
+                  "ess", json_number(point->ess), "supported", point->supported);
+    if (point->supported)
+      json_add_point(one, model, coupling_estimates(results, point));
+    json_array_append_new(all, one);
+  }
+  return all;
+}
+
+static json_t *annealing_of(const Results *results) {
+  const int64_t population = results->sampling.group;
+  json_t *all = json_pack("{s:I, s:I, s:I}", "population", (json_int_t)population, "populations",
+                          (json_int_t)CEIL_DIV(results->samples.count, population), "sweeps",
+                          (json_int_t)results->job.sample.sweeps);
+  if (!results->shows_estimates)
+    return all;
+  json_t *curve = json_array();
+  for (int i = 0; i < results->annealing.count; i++) {
+    const AnnealingPoint *point = &results->annealing.points[i];
+    json_t *one = json_pack("{s:f}", "beta", point->t);
+    json_add_point(one, &results->job.model, annealing_estimates(point));
+    json_array_append_new(curve, one);
+  }
+  json_object_set_new(all, "curve", curve);
   return all;
 }
 
@@ -176,11 +218,13 @@ static json_t *exact_of(const Results *results) {
                           "free_energy", json_number(results_exact_free_energy(results)), "entropy",
                           json_number(exact->entropy), "energy", json_number(exact->energy),
                           "specific_heat", json_number(exact->specific_heat));
-  if (model_is_field(&results->job.model))
-    json_object_update_new(all,
-                           json_pack("{s:o, s:o, s:o}", "phi_squared", json_number(exact->square),
-                                     "mass", json_number(exact->mass), "correlation_length",
-                                     json_number(exact->correlation_length)));
+  for (int k = QUANTITY_COLUMNS; k < QUANTITY_KINDS; k++) {
+    const Quantity q = results_quantity(results, k);
+    if (q.name && isfinite(q.exact))
+      json_object_set_new(q.is_term ? json_member(all, "terms") : all, q.name, json_real(q.exact));
+  }
+  if (isfinite(exact->mass))
+    json_object_set_new(all, "mass", json_real(exact->mass));
   return all;
 }
 
@@ -210,14 +254,15 @@ static json_t *run_of(const Results *results) {
                 "train_steps", (json_int_t)results->train_steps,                             //
                 "seconds", stages(results->train_seconds, results->samples.seconds),         //
                 "core_seconds", stages(results->train_core_seconds, results->samples.core_seconds));
-  if (results->job.chain)
-    json_object_set_new(run, "chains", json_integer(results->job.sample.chains));
-  else
+  if (results->sampling.is_proposed)
     add_diagnostics(run, results);
-  if (results->shows_estimates && results->job.chain)
-    json_object_set_new(run, "observables", chain_estimates(results, &results->correlations));
-  else if (results->shows_estimates)
-    add_net_estimates(run, results);
+  if (!results->sampling.is_weighted)
+    json_object_update_new(run, json_pack("{s:i, s:I}", "chains", results->sampling.chains, "every",
+                                          (json_int_t)results->job.sample.every));
+  if (results->shows_estimates)
+    add_estimates(run, results);
+  if (is_annealed(results))
+    json_object_set_new(run, "annealing", annealing_of(results));
   if (results->correlations.count > 0)
     add_correlator(run, results);
   if (results->shows_estimates && results->job.measure.partitions.count > 0)
@@ -226,6 +271,8 @@ static json_t *run_of(const Results *results) {
   json_object_set_new(run, "histogram", histogram_of_run(results));
   if (results->reweighted_count > 0)
     json_object_set_new(run, "reweighted", reweighted_of(results));
+  if (results->reweighted_coupling_count > 0)
+    json_object_set_new(run, "reweighted_coupling", reweighted_coupling_of(results));
   if (results->has_exact)
     json_object_set_new(run, "exact", exact_of(results));
   return run;
@@ -282,8 +329,9 @@ static json_t *autocorrelation_of(const Autocorrelation *rho) {
 json_t *json_run(const Results *results) {
   json_t *run = run_of(results);
   json_object_set_new(run, "seed", json_integer(results->job.seed));
-  json_object_set_new(run, "autocorrelation", autocorrelation_of(&results->autocorrelation));
-  if (!results->job.chain) {
+  if (!is_annealed(results))
+    json_object_set_new(run, "autocorrelation", autocorrelation_of(&results->autocorrelation));
+  if (results->sampling.is_proposed) {
     json_object_set_new(run, "weight_histogram", weight_histogram_of(results));
     json_object_set_new(run, "history", history_of(results));
   }

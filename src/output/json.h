@@ -10,6 +10,10 @@ json_t *json_number(double value);
 json_t *json_estimate(Estimate e);
 /* In one that is not UTF-8, each byte beyond ASCII becomes a question mark. */
 json_t *json_path(const char *path);
+/* The object of that name in `object`, which gains it if need be. Borrowed. */
+json_t *json_member(json_t *object, const char *name);
+/* The object under `owner` that holds one of the run's quantities. Borrowed. */
+json_t *json_home_of(json_t *owner, const Results *results, int quantity);
 json_t *json_model(const Model *model);
 json_t *json_run(const Results *results);
 

@@ -1,12 +1,18 @@
 /* The whole document of `analyze --json`, with what follows from several runs. */
 #include "output/json.h"
 #include "output/output.h"
+#include "output/points.h"
 
-/* `another` may be NULL. */
-static json_t *model_without(const Model *model, const char *key, const char *another) {
+enum { WITHOUT_BETA = 1, WITHOUT_SIZE = 2 };
+
+static json_t *model_without(const Model *model, unsigned left_out) {
   json_t *rest = json_model(model);
-  json_object_del(rest, key);
-  json_object_del(rest, another ? another : key);
+  if (left_out & WITHOUT_BETA)
+    json_object_del(rest, "beta");
+  if (left_out & WITHOUT_SIZE) {
+    json_object_del(rest, "L");
+    json_object_del(rest, "shape");
+  }
   return rest;
 }
 
@@ -33,14 +39,14 @@ static json_t *replicas_of(const Replicas *replicas, bool force) {
                           replicas->agree, "p_value", json_number(replicas->p_value));
   if (!replicas->agree && !force)
     return all;
-  json_t *observables = json_object(), *information = json_object();
-  for (int k = 0; k < QUANTITY_KINDS; k++)
-    add_average(k < QUANTITY_OBSERVABLES ? all : observables,
-                results_quantity(replicas->runs[0], k).name, &replicas->quantities[k]);
+  for (int k = 0; k < QUANTITY_KINDS; k++) {
+    const char *name = results_quantity(replicas->runs[0], k).name;
+    if (name)
+      add_average(json_home_of(all, replicas->runs[0], k), name, &replicas->quantities[k]);
+  }
+  json_t *information = json_member(all, "mutual_information");
   for (int k = 0; k < job->measure.partitions.count; k++)
     add_average(information, job->measure.partitions.of[k].name, &replicas->information[k]);
-  json_object_set_new(all, "observables", observables);
-  json_object_set_new(all, "mutual_information", information);
   return all;
 }
 
@@ -50,15 +56,12 @@ static json_t *curve_of(const Sweep *sweep) {
        point++) {
     if (!isfinite(point->of[OBSERVABLE_ENERGY].value))
       continue;
-    json_t *observables = json_object();
-    for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
-      json_object_set_new(observables, observable_names[k], json_estimate(point->of[k]));
-    json_array_append_new(points, json_pack("{s:f, s:o, s:o}", "beta", point->beta, "log_z",
-                                            json_estimate(point->of[REWEIGHTED_LOG_Z]),
-                                            "observables", observables));
+    json_t *one = json_pack("{s:f}", "beta", point->beta);
+    json_add_point(one, &sweep->first->job.model, combined_estimates(point));
+    json_array_append_new(points, one);
   }
   return json_pack("{s:o, s:i, s:o}", "model",
-                   model_without(&sweep->first->job.model, "beta", NULL), "runs",
+                   model_without(&sweep->first->job.model, WITHOUT_BETA), "runs",
                    sweep->curve.count, "points", points);
 }
 
@@ -76,30 +79,30 @@ static json_t *fits_json(const Fits *fits) {
   json_t *laws = json_array(), *peaks = json_array(), *crossings = json_array(),
          *critical = json_array();
   for (const AreaLaw *law = fits->area_laws; law < fits->area_laws + fits->area_law_count; law++)
-    json_array_append_new(laws,
-                          json_pack("{s:o, s:s, s:i, s:i, s:o, s:o, s:o, s:i}", "model",
-                                    model_without(&law->first->job.model, "L", NULL), "partition",
-                                    law->partition, "smallest_L", law->smallest, "largest_L",
-                                    law->largest, "alpha", json_estimate(law->line.slope), "r",
-                                    json_estimate(law->line.intercept), "chi2",
-                                    json_number(law->line.chi2), "dof", law->points - 2));
+    json_array_append_new(laws, json_pack("{s:o, s:s, s:i, s:i, s:o, s:o, s:o, s:i}", "model",
+                                          model_without(&law->first->job.model, WITHOUT_SIZE),
+                                          "partition", law->partition, "smallest_L", law->smallest,
+                                          "largest_L", law->largest, "alpha",
+                                          json_estimate(law->line.slope), "r",
+                                          json_estimate(law->line.intercept), "chi2",
+                                          json_number(law->line.chi2), "dof", law->points - 2));
   for (const Scaling *s = fits->scalings; s < fits->scalings + fits->scaling_count; s++) {
     if (isfinite(s->peak.beta.value))
       json_array_append_new(peaks, json_pack("{s:o, s:o, s:o}", "model",
-                                             model_without(s->model, "beta", NULL), "beta",
+                                             model_without(s->model, WITHOUT_BETA), "beta",
                                              json_estimate(s->peak.beta), "susceptibility",
                                              json_estimate(s->peak.height)));
     if (isfinite(s->crossing.beta.value))
       json_array_append_new(crossings,
                             json_pack("{s:o, s:i, s:o, s:o}", "model",
-                                      model_without(s->model, "beta", NULL), "smaller_L",
+                                      model_without(s->model, WITHOUT_BETA), "smaller_L",
                                       s->smaller, "beta", json_estimate(s->crossing.beta), "binder",
                                       json_estimate(s->crossing.height)));
     if (isfinite(s->critical_beta.value))
-      json_array_append_new(critical, json_pack("{s:o, s:o, s:o}", "model",
-                                                model_without(s->model, "beta", "L"), "beta",
-                                                json_estimate(s->critical_beta), "drift",
-                                                json_number(s->drift)));
+      json_array_append_new(
+          critical, json_pack("{s:o, s:o, s:o}", "model",
+                              model_without(s->model, WITHOUT_BETA | WITHOUT_SIZE), "beta",
+                              json_estimate(s->critical_beta), "drift", json_number(s->drift)));
   }
   return json_pack("{s:o, s:o, s:o, s:o}", "area_law", laws, "susceptibility_peaks", peaks,
                    "binder_crossings", crossings, "critical_beta", critical);

@@ -10,6 +10,12 @@ const char *observable_label(const Model *model, Observable which) {
   return model_is_field(model) && which < COUNT_OF(of_fields) ? of_fields[which] : labels[which];
 }
 
+NumberText label_text(const char *label, bool is_term) {
+  NumberText cell = {""};
+  append(cell.text, sizeof cell.text, "%s%s", is_term ? "term " : "", label);
+  return cell;
+}
+
 int decimals_for(double error) {
   return error > 0 && isfinite(error) ? (int)fmin(fmax(1 - floor(log10(error * 1.005)), 0), 15) : 8;
 }

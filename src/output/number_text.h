@@ -10,6 +10,9 @@ typedef struct {
 
 const char *observable_label(const Model *model, Observable which);
 
+/* A user may name a term like any other row, so its label says what it is. */
+NumberText label_text(const char *label, bool is_term);
+
 /* Enough to show two digits of the error. */
 int decimals_for(double error);
 /* -1.43366(41), or 53.2(1.4) */

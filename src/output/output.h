@@ -19,9 +19,26 @@ typedef struct {
   Fits fits;
 } Analysis;
 
+static inline bool is_annealed(const Results *results) {
+  return results->sampling.is_weighted && !results->sampling.is_proposed;
+}
+
+/* How many of the ways to count a sample the run's histogram shows. */
+static inline Counting countings_shown(const Results *results) {
+  if (!results->shows_estimates || !results->sampling.is_weighted)
+    return BY_DRAW + 1;
+  return results->sampling.is_proposed ? COUNTING_COUNT : BY_WEIGHT + 1;
+}
+
+/* What tables and plots call its weighted estimates. */
+static inline const char *weighting_name(const Results *results) {
+  return results->sampling.is_proposed ? "NIS" : "weighted";
+}
+
 /* Tables for people: of one run, a part of that, and of all together. */
 void print_table(FILE *out, const Results *results, const AnalysisOptions *options);
 void print_distribution(FILE *out, const Results *results, const AnalysisOptions *options);
+void print_curves(FILE *out, const Results *results);
 Sheet combined_tables(const Analysis *analysis);
 
 /* What --json prints. */

@@ -57,7 +57,7 @@ static void print_rows(FILE *out, const Table *table) {
     columns = MAX(columns, row->count);
   int *widths = NEW(int, columns);
   for (const PathList *row = table->rows; row < end; row++)
-    for (int k = 0; k < row->count; k++)
+    for (int k = 0; k < row->count - 1; k++) /* so a short row may end in a remark */
       widths[k] = MAX(widths[k], width_of(row->of[k]));
   for (const PathList *row = table->rows; row < end; row++) {
     for (int k = 0, indent = 2; k < row->count; k++) {

@@ -3,56 +3,63 @@
 
 #include "base/base.h"
 #include "output/output.h"
+#include "source/source.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-/* Only a net has a second estimate. */
-static void print_cells(FILE *out, const char *name, const char *best, const char *second,
+/* The rows of estimates of one run. */
+typedef struct {
+  FILE *out;
+  const Results *results;
+  int name_width;
+} Rows;
+
+/* Only a net has a second estimate, and annealing has no chain with a tau. */
+static void print_cells(const Rows *rows, const char *name, const char *best, const char *second,
                         const char *tau, const char *exact, const char *pull) {
   char line[512] = "";
-  append(line, sizeof line, "  %-18s %-19s ", name, best);
-  if (second)
+  append(line, sizeof line, "  %-*s %-19s ", rows->name_width, name, best);
+  if (rows->results->sampling.is_proposed)
     append(line, sizeof line, "%-17s ", second);
-  append(line, sizeof line, "%7s  %-16s %5s", tau, exact, pull);
+  if (!is_annealed(rows->results))
+    append(line, sizeof line, "%7s  ", tau);
+  append(line, sizeof line, "%-16s %5s", exact, pull);
   size_t length = strlen(line);
   while (line[length - 1] == ' ')
     length--;
-  fprintf(out, "%.*s\n", (int)length, line);
+  fprintf(rows->out, "%.*s\n", (int)length, line);
 }
 
 /* `chain` may be NULL, and `exact` NaN. */
-static void print_row(FILE *out, const Results *results, const char *name, Estimate best,
-                      const ChainEstimate *chain, double exact) {
+static void print_row(const Rows *rows, const char *name, Estimate best, const ChainEstimate *chain,
+                      double exact) {
   const NumberText second = chain ? estimate_text(chain->estimate) : (NumberText){""};
-  print_cells(out, name, estimate_text(best).text, results->job.chain ? NULL : second.text,
+  print_cells(rows, name, estimate_text(best).text, second.text,
               number_text(2, chain ? chain->tau_int : NAN).text,
               number_text(decimals_for(best.error) + 1, exact).text,
               number_text(1, (best.value - exact) / best.error).text);
 }
 
-static void print_correlation_rows(FILE *out, const Results *results) {
+static void print_correlation_rows(const Rows *rows) {
+  const Results *results = rows->results;
   const Correlations *best = &results->correlations,
-                     *chain = results->job.chain ? best : &results->nmcmc_correlations;
-  const bool is_field = model_is_field(&results->job.model), exact = results->has_exact && is_field;
-  if (is_field)
-    print_row(out, results, "phi^2", best->square.estimate, &chain->square,
-              exact ? results->exact.square : NAN);
-  if (best->count == 0)
-    return;
+                     *chain = results->sampling.is_proposed ? &results->nmcmc_correlations : best;
   const int t = best->mass_distance;
-  if (best->is_ordered)
-    print_row(out, results, "connected length", best->connected_length,
-              &(ChainEstimate){chain->connected_length, NAN}, NAN);
-  else
-    print_row(out, results, "correlation length", best->length,
-              &(ChainEstimate){chain->length, NAN},
-              exact ? results->exact.correlation_length : NAN);
-  print_row(out, results, path_of("mass, at t = %d", t).text, best->effective_mass[t],
-            &(ChainEstimate){chain->effective_mass[t], NAN}, exact ? results->exact.mass : NAN);
-  if (best->is_ordered)
-    fputs("  The phase is ordered, so the length and the mass are those within it.\n", out);
+  const Quantity length =
+      results_quantity(results, best->has_plateau ? QUANTITY_CONNECTED_LENGTH : QUANTITY_LENGTH);
+  print_row(rows, length.label, length.best,
+            &(ChainEstimate){best->has_plateau ? chain->connected_length : chain->length, NAN},
+            length.exact);
+  print_row(rows, path_of("mass, at t = %d", t).text, best->effective_mass[t],
+            &(ChainEstimate){chain->effective_mass[t], NAN},
+            results->has_exact ? results->exact.mass : NAN);
+  if (best->has_plateau)
+    fputs(model_is_polarized(&results->job.model)
+              ? "  The length and the mass are those of the fluctuations about the mean.\n"
+              : "  The phase is ordered, so the length and the mass are those within it.\n",
+          rows->out);
 }
 
 static void print_correlator(FILE *out, const Results *results) {
@@ -67,7 +74,8 @@ static void print_correlator(FILE *out, const Results *results) {
 
 /* One line for each row of the table that has a gap. */
 static void print_withheld(FILE *out, const Results *results) {
-  const char *no_row = results->correlations.is_ordered ? "correlation length" : "connected length";
+  const char *no_row =
+      results->correlations.has_plateau ? "correlation length" : "connected length";
   Withheld list[MAX_WITHHELD];
   for (int k = 0, count = results_withheld(results, list); k < count; k++) {
     int first = 0;
@@ -79,17 +87,32 @@ static void print_withheld(FILE *out, const Results *results) {
   }
 }
 
+/* NULL for a quantity that only weights give. */
+static const ChainEstimate *chain_estimate_of(const Results *results, int which) {
+  if (which < QUANTITY_COLUMNS)
+    return which < QUANTITY_OBSERVABLES ? NULL : &results->chain[which - QUANTITY_OBSERVABLES];
+  return &(results->sampling.is_proposed ? results->nmcmc_columns
+                                         : results->columns)[which - QUANTITY_COLUMNS];
+}
+
 static void print_estimates(FILE *out, const Results *results) {
-  const bool exact = results->has_exact, net = !results->job.chain;
-  fputc('\n', out);
-  print_cells(out, "", net ? "NIS" : "mean", net ? "NMCMC" : NULL, "tau_int", exact ? "exact" : "",
-              exact ? "pull" : "");
-  for (int k = net ? 0 : QUANTITY_OBSERVABLES; k < QUANTITY_PHI_SQUARED; k++) {
+  const bool exact = results->has_exact, is_weighted = results->sampling.is_weighted;
+  const int end = QUANTITY_COLUMNS + model_column_count(&results->job.model);
+  Rows rows = {out, results, (int)strlen("correlation length")};
+  for (int k = QUANTITY_COLUMNS; k < end; k++) {
     const Quantity q = results_quantity(results, k);
-    print_row(out, results, q.label, q.best,
-              k < QUANTITY_OBSERVABLES ? NULL : &results->chain[k - QUANTITY_OBSERVABLES], q.exact);
+    rows.name_width = MAX(rows.name_width, (int)strlen(label_text(q.label, q.is_term).text));
   }
-  print_correlation_rows(out, results);
+  fputc('\n', out);
+  print_cells(&rows, "", is_weighted ? weighting_name(results) : "mean", "NMCMC", "tau_int",
+              exact ? "exact" : "", exact ? "pull" : "");
+  for (int k = is_weighted ? 0 : QUANTITY_OBSERVABLES; k < end; k++) {
+    const Quantity q = results_quantity(results, k);
+    print_row(&rows, label_text(q.label, q.is_term).text, q.best, chain_estimate_of(results, k),
+              q.exact);
+  }
+  if (results->correlations.count > 0)
+    print_correlation_rows(&rows);
   print_withheld(out, results);
 }
 
@@ -103,7 +126,7 @@ static void print_information(FILE *out, const Results *results) {
     fprintf(out, "  %-18s %-19s %-17s %-17s %9d %13s\n", partitions->of[k].name,
             estimate_text(one->best).text, estimate_text(one->nmcmc).text,
             estimate_text(one->uncorrected).text,
-            partition_bonds_cut(&partitions->of[k], lattice_side(&results->job.model.lattice)),
+            partition_bonds_cut(&partitions->of[k], &results->job.model.lattice),
             one->inner_samples > 0 ? number_text(0, one->inner_samples).text : "exact");
   }
 }
@@ -123,17 +146,31 @@ static void print_diagnostics(FILE *out, const Results *results) {
     fprintf(out, "  F_q %s\n", estimate_text(bound).text);
 }
 
+static void print_sampling(FILE *out, const Results *results) {
+  const SampleOptions *sample = &results->job.sample;
+  const Sampling *sampling = &results->sampling;
+  if (sampling->is_proposed)
+    print_diagnostics(out, results);
+  else if (sampling->group > 1)
+    fprintf(out, "  %" PRId64 " populations of %" PRId64 ", each annealed in %" PRId64 " sweeps\n",
+            CEIL_DIV(results->samples.count, sampling->group), sampling->group, sample->sweeps);
+  else if (sampling->is_weighted)
+    fprintf(out, "  each annealed alone, in %" PRId64 " sweeps\n", sample->sweeps);
+  else if (sample->every > 1)
+    fprintf(out, "  %d chains, with %" PRId64 " sweeps from one sample to the next\n",
+            sampling->chains, sample->every);
+  else
+    fprintf(out, "  %d chains\n", sampling->chains);
+}
+
 void print_table(FILE *out, const Results *results, const AnalysisOptions *options) {
   const Model *model = &results->job.model;
   fprintf(out, "%s: %s, by %s\n", results->path, model_text(model).text,
           job_sampler_name(&results->job));
   fprintf(out, "  %" PRId64 " samples in %.1f s, after %" PRId64 " %s in %.1f s\n",
           results->samples.count, results->samples.seconds, results->train_steps,
-          results->job.chain ? "thermalization sweeps" : "training steps", results->train_seconds);
-  if (results->job.chain)
-    fprintf(out, "  %d chains\n", results->job.sample.chains);
-  else
-    print_diagnostics(out, results);
+          source_ops(&results->job)->steps_name, results->train_seconds);
+  print_sampling(out, results);
   fprintf(out, "  verdict: %s\n", results->verdict.count ? "UNRELIABLE" : "ok");
   for (int i = 0; i < results->verdict.count; i++)
     fprintf(out, "  - %s\n", results->verdict.reasons[i]);
@@ -146,4 +183,5 @@ void print_table(FILE *out, const Results *results, const AnalysisOptions *optio
   if (results->shows_estimates)
     print_information(out, results);
   print_distribution(out, results, options);
+  print_curves(out, results);
 }

@@ -154,7 +154,7 @@ def answers_by(solution: Solution, run: dict) -> dict[Place, Answer]:
         add_point(("reweighted_coupling", i), moved, kind="reweighted")
     for i, point in enumerate((run.get("annealing") or {}).get("curve") or []):
         prefix = "annealing", "curve", i
-        if "hopping_share" in point:
+        if exact.phi_squared is not None:  # beta is then the factor of the hopping term
             unknown = Answer("curve", math.nan, 0)
             found.update(dict.fromkeys(places_of_estimates(point, prefix), unknown))
         else:

@@ -1,4 +1,5 @@
 /* The `analyze` command line. */
+#include "job/keys.h"
 #include "kernel/simd.h"
 #include "output/output.h"
 #include "output/report/present.h"
@@ -24,12 +25,15 @@ static const char USAGE[] =
     "  --histogram       add the energy's histogram to the table\n"
     "  --correlator      add the correlator and the effective mass to the table\n"
     "  --beta FROM:TO:N  reweight to N evenly spaced betas; one number is one beta\n"
+    "  --coupling TERM=FROM:TO:N\n"
+    "                    the same for the coupling J of one of the job's terms\n"
     "  --force           show the estimates of an unreliable run\n"
     "  --help, --version\n"
     "\n"
     "Exit status: 0 done, 1 a file could not be read, 2 bad arguments, 3 a run is unreliable.\n";
 
-static bool parse_betas(const char *text, AnalysisOptions *wanted) {
+/* FROM:TO:N, or one number. */
+static bool parse_targets(const char *text, double lowest, double highest, Targets *targets) {
   double parts[3] = {0};
   int count = 0;
   for (char *end = NULL; count < 3; text = end + 1) {
@@ -40,18 +44,39 @@ static bool parse_betas(const char *text, AnalysisOptions *wanted) {
       break;
   }
   const bool is_range =
-      count == 3 && parts[2] >= 2 && parts[2] <= MAX_BETAS && parts[2] == floor(parts[2]);
-  wanted->first_beta = parts[0];
-  wanted->last_beta = parts[count > 1];
-  wanted->beta_count = is_range ? (int)parts[2] : 1;
-  return (count == 1 || is_range) && parts[0] >= 0 && parts[0] <= 100 && parts[1] >= 0 &&
-         parts[1] <= 100;
+      count == 3 && parts[2] >= 2 && parts[2] <= MAX_TARGETS && parts[2] == floor(parts[2]);
+  *targets = (Targets){parts[0], parts[count > 1], is_range ? (int)parts[2] : 1};
+  return (count == 1 || is_range) && targets->first >= lowest && targets->first <= highest &&
+         targets->last >= lowest && targets->last <= highest;
 }
 
 #define MISUSE(error, ...) LANES_FAIL(error, LANES_BAD_INPUT, __VA_ARGS__)
 
+static bool parse_betas(const char *text, AnalysisOptions *wanted, LanesError *error) {
+  const JobKey *key = key_named("model.beta");
+  return parse_targets(text, key->min, key->max, &wanted->betas) ||
+         MISUSE(error,
+                "--beta '%s' is not FROM:TO:N, with betas from %g to %g and N from 2 to %d, or one "
+                "beta",
+                text, key->min, key->max, MAX_TARGETS);
+}
+
+static bool parse_coupling(const char *text, AnalysisOptions *wanted, LanesError *error) {
+  const JobKey *key = key_of_term(0, "J");
+  const size_t length = strcspn(text, "=");
+  if (wanted->couplings.count > 0)
+    return MISUSE(error, "--coupling takes one term at a time");
+  snprintf(wanted->term, sizeof wanted->term, "%.*s", (int)length, text);
+  return (length > 0 && length < sizeof wanted->term && text[length] &&
+          parse_targets(text + length + 1, key->min, key->max, &wanted->couplings)) ||
+         MISUSE(error,
+                "--coupling '%s' is not TERM=J or TERM=FROM:TO:N, with couplings from %g to %g and "
+                "N from 2 to %d",
+                text, key->min, key->max, MAX_TARGETS);
+}
+
 static bool parse_table(const char *name, AnalysisOptions *wanted, LanesError *error) {
-  char known[256] = "";
+  char known[512] = "";
   for (const char *const *table = csv_tables; *table; table++) {
     append(known, sizeof known, "%s%s", *known ? ", " : "", *table);
     if (strcasecmp(name ? name : "runs", *table) == 0)
@@ -80,10 +105,9 @@ static bool parse_option(int option, const char *typed, AnalysisOptions *wanted,
   case ':':
     return MISUSE(error, "%s needs a value", typed);
   case 'b':
-    return parse_betas(optarg, wanted) || MISUSE(error,
-                                                 "--beta '%s' is not FROM:TO:N, with betas from 0 "
-                                                 "to 100 and N from 2 to %d, or one beta",
-                                                 optarg, MAX_BETAS);
+    return parse_betas(optarg, wanted, error);
+  case 'J':
+    return parse_coupling(optarg, wanted, error);
   case 's':
     return parse_table(optarg, wanted, error);
   case 'r':
@@ -98,17 +122,12 @@ static bool parse_option(int option, const char *typed, AnalysisOptions *wanted,
 
 int main(int argc, char **argv) {
   static const struct option options[] = {
-      {"json", no_argument, NULL, 'j'},
-      {"csv", optional_argument, NULL, 's'},
-      {"report", required_argument, NULL, 'r'},
-      {"plots", required_argument, NULL, 'p'},
-      {"force", no_argument, NULL, 'f'},
-      {"histogram", no_argument, NULL, 'g'},
-      {"correlator", no_argument, NULL, 'c'},
-      {"beta", required_argument, NULL, 'b'},
-      {"help", no_argument, NULL, 'h'},
-      {"version", no_argument, NULL, 'v'},
-      {0},
+      {"json", no_argument, NULL, 'j'},           {"csv", optional_argument, NULL, 's'},
+      {"report", required_argument, NULL, 'r'},   {"plots", required_argument, NULL, 'p'},
+      {"force", no_argument, NULL, 'f'},          {"histogram", no_argument, NULL, 'g'},
+      {"correlator", no_argument, NULL, 'c'},     {"beta", required_argument, NULL, 'b'},
+      {"coupling", required_argument, NULL, 'J'}, {"help", no_argument, NULL, 'h'},
+      {"version", no_argument, NULL, 'v'},        {0},
   };
   AnalysisOptions wanted = {0};
   LanesError error;

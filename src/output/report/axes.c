@@ -3,24 +3,23 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *axis_name(const JobKey *key) {
-  static const char *const names[][2] = {{"model.beta", "β"},   {"model.L", "L"},
-                                         {"model.states", "Q"}, {"model.m2", "m²"},
-                                         {"model.kappa", "κ"},  {"model.lambda", "λ"}};
-  for (size_t k = 0; k < COUNT_OF(names); k++)
-    if (strcmp(key->name, names[k][0]) == 0)
-      return names[k][1];
-  return key->name;
+KeyName axis_name(const JobKey *key, const Job *job) {
+  const KeyName full = key_name(key, job);
+  KeyName name = {""};
+  append(name.text, sizeof name.text, "%s",
+         key->symbol && strcmp(full.text, key->name) == 0 ? key->symbol
+         : key_is_in(key, "model")                        ? full.text + strlen("model.")
+                                                          : full.text);
+  return name;
 }
 
 double axis_value(const JobKey *key, const Job *job) {
+  if (!key_applies(key, job) || !key_is_number(key) || key->offset == offsetof(Job, seed))
+    return NAN;
   char text[KEY_TEXT_BYTES], *end = NULL;
   key_format(key, job, text);
   const double value = strtod(text, &end);
-  return key_applies(key, job) && end > text && key->kind != KEY_PATH &&
-                 key->offset != offsetof(Job, seed)
-             ? value
-             : NAN;
+  return end > text && (!*end || key->kind == KEY_DURATION) ? value : NAN;
 }
 
 Path axes_label(const Axes *axes, const Results *run, const JobKey *without) {
@@ -28,14 +27,17 @@ Path axes_label(const Axes *axes, const Results *run, const JobKey *without) {
   for (const JobKey *const *each = axes->keys; each < axes->keys + axes->count; each++) {
     const JobKey *key = *each;
     char text[KEY_TEXT_BYTES];
+    if (key == without || !key_applies(key, &run->job))
+      continue;
     key_format(key, &run->job, text);
-    if (key == without || !key_applies(key, &run->job) || strcmp(text, "none") == 0)
+    if (strcmp(text, "none") == 0)
       continue;
     if (key->kind == KEY_BETA || key->kind == KEY_REAL)
       snprintf(text, sizeof text, "%.6g", axis_value(key, &run->job));
     const bool speaks_for_itself = key->kind == KEY_MODEL || key->kind == KEY_SAMPLER;
     append(label.text, sizeof label.text, "%s%s%s%.60s", *label.text ? ", " : "",
-           speaks_for_itself ? "" : axis_name(key), speaks_for_itself ? "" : " = ", text);
+           speaks_for_itself ? "" : axis_name(key, &run->job).text, speaks_for_itself ? "" : " = ",
+           text);
   }
   return label;
 }

@@ -21,9 +21,9 @@ int axes_compare(const Axes *axes, const Results *a, const Results *b, const Job
 /* "L = 16, frontier". `without` may be NULL. */
 Path axes_label(const Axes *axes, const Results *run, const JobKey *without);
 
-/* "β" for model.beta. */
-const char *axis_name(const JobKey *key);
-/* NaN for a key that is no number. */
+/* "β" for model.beta, and "boundary" for model.boundary. */
+KeyName axis_name(const JobKey *key, const Job *job);
+/* NaN for a value that is no number, such as a shape. */
 double axis_value(const JobKey *key, const Job *job);
 
 #endif

@@ -5,8 +5,7 @@
 #include <string.h>
 
 static double bonds_in(const Results *run, int k) {
-  return partition_bonds_cut(&run->job.measure.partitions.of[k],
-                             lattice_side(&run->job.model.lattice));
+  return partition_bonds_cut(&run->job.measure.partitions.of[k], &run->job.model.lattice);
 }
 
 /* The runs that measured mutual information, but do not show it. */
@@ -17,12 +16,20 @@ static Omitted hidden_runs(const Analysis *analysis) {
   return omitted;
 }
 
+static bool has_several_families(const Fits *fits) {
+  for (int k = 1; k < fits->area_law_count; k++)
+    if (!model_same_family(&fits->area_laws[k].first->job.model,
+                           &fits->area_laws->first->job.model))
+      return true;
+  return false;
+}
+
 static void paint_area_law(Plot *plot, const Analysis *analysis, const AreaLaw *law, int colour,
                            Omitted *omitted) {
   const Model *model = &law->first->job.model;
   Path label = path_of("β = %.6g", model->beta);
-  if (model->states)
-    append(label.text, sizeof label.text, ", Q = %d", model->states);
+  if (has_several_families(&analysis->fits))
+    append(label.text, sizeof label.text, ", %s", model_family_text(model).text);
   double ends[2] = {INFINITY, 0};
   plot_series(plot, label.text, STYLE_POINTS, colour);
   for (const Results *run = analysis->runs; run < analysis->runs + analysis->count; run++) {
@@ -84,8 +91,9 @@ static void add_values(Gallery *gallery, const Analysis *analysis, const Axes *a
   const JobKey *key = axes->count == 1 && isfinite(axis_value(axes->keys[0], &analysis->runs->job))
                           ? axes->keys[0]
                           : NULL;
-  Plot *plot = plot_add(gallery, "mutual-information", key ? axis_name(key) : "bonds cut",
-                        "I, in nats", key ? AXES_LINEAR : LOG_X | LOG_Y | UPPER_LIMITS);
+  Plot *plot = plot_add(gallery, "mutual-information",
+                        key ? axis_name(key, &analysis->runs->job).text : "bonds cut", "I, in nats",
+                        key ? AXES_LINEAR : LOG_X | LOG_Y | UPPER_LIMITS);
   plot_caption(plot, "The mutual information of each partition.");
   Omitted omitted = hidden_runs(analysis);
   for (int k = 0; k < partitions->count; k++) {

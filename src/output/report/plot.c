@@ -12,10 +12,8 @@ static const int COLOURS[] = {0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7,
 static const int MARKS[] = {6, 4, 8, 12, 14};
 /* Of the range of an axis, at each end. */
 static const double MARGIN = 0.04;
-enum { LARGEST_PICTURE = 128, TEXT_LINE = 20 /* pixels */ };
-/* Up to this side each site is a square of its own, since viewers blur a small image. */
-enum { LARGEST_MOSAIC = 32 };
-enum { LEGEND_WIDTH = 52, LEGEND_SAMPLE = 7 }; /* characters */
+enum { WIDTH = 560, HEIGHT = 360, TEXT_LINE = 20 }; /* pixels */
+enum { LEGEND_WIDTH = 52, LEGEND_SAMPLE = 7 };      /* characters */
 
 void buffer_open(Buffer *buffer) {
   buffer->file = open_memstream(&buffer->text, &buffer->size);
@@ -36,7 +34,7 @@ static Path quoted(const char *text) {
   return result;
 }
 
-static Plot *start(Gallery *gallery, const char *name) {
+Plot *plot_add_blank(Gallery *gallery, const char *name) {
   Plot *plot = NEW(Plot, 1);
   plot->section = gallery->section;
   append(plot->name, sizeof plot->name, "%s", name);
@@ -51,8 +49,11 @@ static Plot *start(Gallery *gallery, const char *name) {
 
 Plot *plot_add(Gallery *gallery, const char *name, const char *x_label, const char *y_label,
                Scales scales) {
-  Plot *plot = start(gallery, name);
+  Plot *plot = plot_add_blank(gallery, name);
   FILE *out = plot->settings.file;
+  plot->has_axes = true;
+  plot->width = WIDTH;
+  plot->height = HEIGHT;
   plot->scales = scales;
   plot->lowest = plot->highest = plot->bottom = plot->top = NAN;
   fprintf(out, "set xlabel %s.\"\\n\"\nset ylabel %s\n", quoted(x_label).text,
@@ -165,34 +166,6 @@ void plot_value(Plot *plot, double x, double y) {
   plot_point(plot, x, (Estimate){y, 0});
 }
 
-Plot *plot_add_lattice(Gallery *gallery, const char *name, int L, int states, const float *sites) {
-  Plot *plot = start(gallery, name);
-  const int stride = CEIL_DIV(L, LARGEST_PICTURE);
-  double largest = 0;
-  for (int y = 0; y < L; y += stride) {
-    for (int x = 0; x < L; x += stride) {
-      fprintf(plot->data.file, "%.3g%c", sites[y * L + x], x + stride < L ? ' ' : '\n');
-      largest = fmax(largest, fabsf(sites[y * L + x]));
-    }
-  }
-  fputs("set size ratio -1\nunset tics\nset autoscale fix\nset yrange [*:*] reverse\nset cbtics\n",
-        plot->settings.file);
-  if (states)
-    fprintf(plot->settings.file,
-            "set palette model HSV functions 0.9 * gray, 0.65, 0.9\nset palette maxcolors %d\nset "
-            "cbrange [0.5:%d.5]\nset cbtics %d\n",
-            states, states, CEIL_DIV(states, 6));
-  else
-    fprintf(plot->settings.file,
-            "set palette defined (0 '#0072b2', 1 'white', 2 '#d55e00')\nset cbrange [%g:%g]\n",
-            -largest, largest);
-  fprintf(plot->commands.file, "plot '%s.dat' matrix with image %snotitle", name,
-          L <= LARGEST_MOSAIC ? "pixels " : "");
-  plot->series_count = 1;
-  plot->is_picture = true;
-  return plot;
-}
-
 /* The two kinds of sign that stand among the points, each with its line in the legend. */
 static void add_signs(Plot *plot, Buffer *signs, const char *style, const char *label) {
   fflush(signs->file);
@@ -258,7 +231,7 @@ char *plot_finish(Plot *plot) {
   if (plot->too_small_count > 0)
     plot_note(plot, "Not shown: %d point%s that may be zero or less.", plot->too_small_count,
               plot->too_small_count > 1 ? "s" : "");
-  if (!plot->is_picture)
+  if (plot->has_axes)
     set_axes(plot);
   set_notes(plot);
   fflush(plot->settings.file);
@@ -266,12 +239,12 @@ char *plot_finish(Plot *plot) {
   fflush(plot->data.file);
   const int columns = MAX(LEGEND_WIDTH / (plot->longest_label + LEGEND_SAMPLE), 1);
   const int lines = CEIL_DIV(plot->label_count, columns) + plot->notes.count;
-  return text_of(
-      "# %s\n# Run in this folder: gnuplot %s.gp\nset encoding utf8\nset terminal svg size %d,%d "
-      "font 'sans-serif,13' noenhanced background 'white'\nset output '%s.svg'\n%s%s\n",
-      quoted(plot->caption).text, plot->name, plot->is_picture ? 280 : 560,
-      (plot->is_picture ? 230 : 360) + TEXT_LINE * lines, plot->name, plot->settings.text,
-      plot->commands.text);
+  return text_of("# %s\n# Run in this folder: gnuplot %s.gp\nset encoding utf8\nwidth = %d\nheight "
+                 "= %d\nset terminal svg size width,height "
+                 "font 'sans-serif,13' noenhanced background 'white'\nset output '%s.svg'\n%s%s\n",
+                 quoted(plot->caption).text, plot->name, plot->width,
+                 plot->height + TEXT_LINE * lines, plot->name, plot->settings.text,
+                 plot->commands.text);
 }
 
 void gallery_release(Gallery *gallery) {

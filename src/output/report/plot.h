@@ -40,14 +40,15 @@ enum { BLACK = -1 };
 
 typedef struct Plot {
   const char *section; /* of the page */
-  char name[64], caption[512];
+  char name[128], caption[512];
   PathList notes;
   Buffer settings, commands, data;
   Buffer limits, doubts; /* rows that follow the series in `data` */
   Scales scales;
   int series_count, label_count, longest_label, too_small_count;
   double lowest, highest, bottom, top; /* of x, and of y */
-  bool is_picture, is_broken;          /* the second: by a point that was left out */
+  int width, height;                   /* in pixels, without the notes and the legend */
+  bool has_axes, is_broken;            /* the second: by a point that was left out */
   /* The series in hand enters the script with its first point, so an empty one leaves no trace. */
   char waiting[1024], label[200];
   int colour;
@@ -60,7 +61,9 @@ typedef struct {
   const char *section; /* that new plots go to */
 } Gallery;
 
-/* `name` becomes that of its files. */
+/* `name` becomes that of its files. The caller writes all of a blank one, and sets its size. Its
+ * script knows the drawing's `width` and `height`. */
+Plot *plot_add_blank(Gallery *gallery, const char *name);
 Plot *plot_add(Gallery *gallery, const char *name, const char *x_label, const char *y_label,
                Scales scales);
 __attribute__((format(printf, 2, 3))) void plot_caption(Plot *plot, const char *format, ...);
@@ -73,9 +76,6 @@ double plot_point(Plot *plot, double x, Estimate y);
 /* Crosses out the point of an unreliable run. */
 void plot_doubt(Plot *plot, double x, double y);
 void plot_value(Plot *plot, double x, double y);
-
-/* A configuration. With `states` its values are colours from 1; otherwise they lie about 0. */
-Plot *plot_add_lattice(Gallery *gallery, const char *name, int L, int states, const float *sites);
 
 /* Call once, after the last point. Completes `data`, and gives the script; release it with free().
  */

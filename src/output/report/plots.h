@@ -8,6 +8,7 @@
 
 /* Training, weights, histograms and correlators. Each plot overlays a few of the runs. */
 void add_run_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes);
+void add_annealing_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes);
 void add_information_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes);
 void add_configuration_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes);
 

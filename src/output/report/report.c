@@ -47,7 +47,8 @@ static void put_summary_row(FILE *out, const Results *run, const char *label, co
                             int count) {
   put(out, "<tr><td>", label, "");
   fputs(run->verdict.count ? "<td class=\"unreliable\">unreliable" : "<td class=\"ok\">ok", out);
-  put(out, "<td>", run->job.chain ? "" : path_of("%.3g", weights_ess(&run->nis.weights)).text, "");
+  put(out, "<td>",
+      run->sampling.is_proposed ? path_of("%.3g", weights_ess(&run->nis.weights)).text : "", "");
   for (int k = 0; run->shows_estimates && k < count; k++)
     put(out, "<td>", estimate_text(results_quantity(run, columns[k]).best).text, "");
   for (int k = 0; k < run->verdict.count; k++) {
@@ -205,6 +206,7 @@ bool report_write(const Analysis *analysis, LanesError *error) {
   Gallery gallery = {0};
   add_scan_plots(&gallery, analysis, &axes);
   add_run_plots(&gallery, analysis, &axes);
+  add_annealing_plots(&gallery, analysis, &axes);
   add_information_plots(&gallery, analysis, &axes);
   add_configuration_plots(&gallery, analysis, &axes);
   bool drawn = false;

@@ -1,5 +1,7 @@
 /* The plots of single runs. */
+#include "output/report/picture.h"
 #include "output/report/plots.h"
+#include "output/report/quantities.h"
 #include "output/report/run_marks.h"
 
 enum { MOST_SHOWN = 8 };
@@ -8,11 +10,27 @@ typedef struct {
   const Analysis *analysis;
   const Axes *axes;
   Gallery *gallery;
-  bool is_for_nets; /* the plot says nothing of Markov chains */
+  bool (*concerns)(const Results *run); /* NULL for a plot of any run */
+  const PlottedQuantity *quantity;      /* for a painter that needs one */
 } Context;
 
-/* Adds one run's series. `label` is empty if it is alone. */
-typedef void Painter(Plot *plot, const Results *run, const char *label, int colour);
+/* Of one run in a plot. `label` is empty if it is alone. */
+typedef struct {
+  const char *label;
+  int colour;
+  const PlottedQuantity *quantity;
+} Pen;
+
+/* Adds one run's series. */
+typedef void Painter(Plot *plot, const Results *run, Pen pen);
+
+static bool is_proposed(const Results *run) {
+  return run->sampling.is_proposed;
+}
+
+static bool has_chain(const Results *run) {
+  return !is_annealed(run);
+}
 
 static int shown_count(const Analysis *analysis) {
   return MIN(analysis->count, MOST_SHOWN);
@@ -31,13 +49,13 @@ static Plot *overlay(const Context *c, const char *name, const char *x, const ch
   bool has_unlabelled_doubt = false;
   for (int k = 0; k < count; k++) {
     const Results *run = shown_run(c->analysis, c->axes, k);
-    if (c->is_for_nets && run->job.chain)
+    if (c->concerns && !c->concerns(run))
       continue;
     const int before = plot->series_count;
     Path label = axes_label(c->axes, run, NULL);
     if (*label.text && is_unreliable(run))
       append(label.text, sizeof label.text, " (unreliable)");
-    paint(plot, run, label.text, k);
+    paint(plot, run, (Pen){label.text, k, c->quantity});
     has_unlabelled_doubt |= !*label.text && is_unreliable(run);
     if (plot->series_count == before)
       omit_run(&omitted, run);
@@ -51,9 +69,8 @@ static Plot *overlay(const Context *c, const char *name, const char *x, const ch
   return plot;
 }
 
-static void paint_history(Plot *plot, const Results *run, const char *label, int colour,
-                          int curve) {
-  plot_series(plot, label, STYLE_LINE, colour);
+static void paint_history(Plot *plot, const Results *run, Pen pen, int curve) {
+  plot_series(plot, pen.label, STYLE_LINE, pen.colour);
   for (const HistoryRow *row = run->history; row < run->history + run->history_rows; row++) {
     if (row > run->history && row->L != row[-1].L)
       plot_value(plot, NAN, NAN);
@@ -61,18 +78,18 @@ static void paint_history(Plot *plot, const Results *run, const char *label, int
   }
 }
 
-static void paint_variance(Plot *plot, const Results *run, const char *label, int colour) {
-  paint_history(plot, run, label, colour, CURVE_VARIANCE);
+static void paint_variance(Plot *plot, const Results *run, Pen pen) {
+  paint_history(plot, run, pen, CURVE_VARIANCE);
 }
 
-static void paint_ess(Plot *plot, const Results *run, const char *label, int colour) {
-  paint_history(plot, run, label, colour, CURVE_ESS);
+static void paint_ess(Plot *plot, const Results *run, Pen pen) {
+  paint_history(plot, run, pen, CURVE_ESS);
 }
 
-static void paint_weights(Plot *plot, const Results *run, const char *label, int colour) {
+static void paint_weights(Plot *plot, const Results *run, Pen pen) {
   const WeightHistogram *histogram = &run->weight_histogram;
   const double unit = histogram->width * (double)run->samples.count;
-  plot_series(plot, label, STYLE_JOINED_POINTS, colour);
+  plot_series(plot, pen.label, STYLE_JOINED_POINTS, pen.colour);
   for (int bin = 0; bin < WEIGHT_BINS; bin++) {
     const double count = (double)histogram->counts[bin];
     plot_point(plot, histogram->lowest + (bin + 0.5) * histogram->width - run->nis.log_z.value,
@@ -90,60 +107,58 @@ static void paint_counting(Plot *plot, const Results *run, Counting counting) {
   }
 }
 
-static void paint_histogram(Plot *plot, const Results *run, const char *label, int colour) {
-  const bool weighted = run->shows_estimates && !run->job.chain;
-  if (*label || !weighted) {
-    plot_series(plot,
-                path_of("%s%s", label,
-                        run->shows_estimates ? ""
-                        : *label             ? ", as drawn"
-                                             : "as drawn")
-                    .text,
-                STYLE_JOINED_POINTS, colour);
-    paint_counting(plot, run, weighted ? BY_WEIGHT : BY_DRAW);
+static void paint_histogram(Plot *plot, const Results *run, Pen pen) {
+  const Counting countings = countings_shown(run), best = MIN(countings - 1, BY_WEIGHT);
+  if (*pen.label || best == BY_DRAW) {
+    const char *remark = *pen.label ? ", as drawn" : "as drawn";
+    plot_series(plot, path_of("%s%s", pen.label, run->shows_estimates ? "" : remark).text,
+                STYLE_JOINED_POINTS, pen.colour);
+    paint_counting(plot, run, best);
     return;
   }
-  static const char *const names[COUNTING_COUNT] = {"as drawn", "NIS", "NMCMC"};
-  for (Counting k = 0; k < COUNTING_COUNT; k++) {
+  const char *const names[COUNTING_COUNT] = {"as drawn", weighting_name(run), "NMCMC"};
+  for (Counting k = 0; k < countings; k++) {
     plot_series(plot, names[k], k == BY_DRAW ? STYLE_STEPS : STYLE_POINTS,
                 k == BY_DRAW ? BLACK : (int)k - 1);
     paint_counting(plot, run, k);
   }
 }
 
-static void paint_autocorrelation(Plot *plot, const Results *run, const char *label, int colour) {
+static void paint_autocorrelation(Plot *plot, const Results *run, Pen pen) {
   const Autocorrelation *rho = &run->autocorrelation;
   for (int k = 0; k < 2; k++) {
-    plot_series(plot, k ? NULL : label, k ? STYLE_DASHED : STYLE_LINE, colour);
+    plot_series(plot, k ? NULL : pen.label, k ? STYLE_DASHED : STYLE_LINE, pen.colour);
     for (int t = 0; t < rho->count; t++)
       plot_value(plot, t * rho->step, k ? rho->abs_magnetization[t] : rho->energy[t]);
   }
 }
 
-static void paint_correlator(Plot *plot, const Results *run, const char *label, int colour) {
-  plot_series(plot, label, STYLE_JOINED_POINTS, colour);
+static void paint_correlator(Plot *plot, const Results *run, Pen pen) {
+  plot_series(plot, pen.label, STYLE_JOINED_POINTS, pen.colour);
   for (int t = 0; t < run->correlations.count; t++)
     plot_point(plot, t, run->correlations.connected_function[t]);
 }
 
 /* It ends where the noise takes over. */
-static void paint_mass(Plot *plot, const Results *run, const char *label, int colour) {
+static void paint_mass(Plot *plot, const Results *run, Pen pen) {
   const Correlations *c = &run->correlations;
   int t = 1;
-  plot_series(plot, label, STYLE_POINTS, colour);
+  plot_series(plot, pen.label, STYLE_POINTS, pen.colour);
   for (; t < c->count && c->effective_mass[t].error < 0.25 * c->effective_mass[t].value; t++)
-    plot_point(plot, t + 0.06 * colour, c->effective_mass[t]);
-  plot_series(plot, NULL, STYLE_DASHED, colour);
-  for (int end = 0; end < 2 && t > 1 && run->has_exact && model_is_field(&run->job.model); end++)
+    plot_point(plot, t + 0.06 * pen.colour, c->effective_mass[t]);
+  plot_series(plot, NULL, STYLE_DASHED, pen.colour);
+  for (int end = 0; end < 2 && t > 1 && run->has_exact; end++)
     plot_value(plot, end ? t - 0.5 : 0.5, run->exact.mass);
 }
 
 void add_run_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes) {
-  const Context c = {analysis, axes, gallery, false}, nets = {analysis, axes, gallery, true};
-  int fields = 0, exact_fields = 0;
+  const Context c = {analysis, axes, .gallery = gallery},
+                nets = {analysis, axes, gallery, .concerns = is_proposed},
+                chains = {analysis, axes, gallery, .concerns = has_chain};
+  int fields = 0, exact_masses = 0;
   for (const Results *run = analysis->runs; run < analysis->runs + analysis->count; run++) {
     fields += model_is_field(&run->job.model);
-    exact_fields += model_is_field(&run->job.model) && run->has_exact;
+    exact_masses += run->has_exact && isfinite(run->exact.mass);
   }
   gallery->section = "Training";
   overlay(&nets, "training-variance", "training step", "Var(ln w)", LOG_Y, paint_variance,
@@ -159,19 +174,56 @@ void add_run_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes)
           : fields == analysis->count ? "action per site"
                                       : "energy or action per site",
           "probability density", LOG_Y, paint_histogram, "The histogram.");
-  Plot *plot = overlay(&c, "autocorrelation", "lag, in steps of the chain", "ρ", AXES_LINEAR,
+  Plot *plot = overlay(&chains, "autocorrelation", "lag, in steps of the chain", "ρ", AXES_LINEAR,
                        paint_autocorrelation, "The autocorrelation. For a net, that of NMCMC.");
   plot_note(plot, "Solid: energy or action. Dashed: size of the order parameter.");
   gallery->section = "Correlator";
   overlay(&c, "correlator", "distance t, in lattice spacings", "G(t)", LOG_Y | WHOLE_X,
-          paint_correlator, "The zero-momentum correlator, less its plateau in an ordered phase.");
+          paint_correlator,
+          "The zero-momentum correlator, less its plateau in an ordered phase or a field.");
   plot =
       overlay(&c, "effective-mass", "distance t, in lattice spacings",
               "effective mass, in lattice units", WHOLE_X, paint_mass,
               "The effective mass, as far as its error is under a quarter. Neighbouring points are "
               "correlated, and runs are shifted apart.");
-  if (exact_fields > 0)
+  if (exact_masses > 0)
     plot_note(plot, "Dashed: the exact mass.");
+}
+
+/* ln Z is per site, so that sizes can share a plot. */
+static Estimate annealed_estimate(const Results *run, const AnnealingPoint *point, int which) {
+  const double sites = model_sites(&run->job.model);
+  if (which == QUANTITY_LOG_Z)
+    return (Estimate){point->log_z.value / sites, point->log_z.error / sites};
+  return which < QUANTITY_COLUMNS ? point->observables[which - QUANTITY_OBSERVABLES]
+                                  : point->columns[which - QUANTITY_COLUMNS];
+}
+
+static void paint_annealing(Plot *plot, const Results *run, Pen pen) {
+  const int which = quantity_in(pen.quantity, run);
+  const AnnealingCurve *curve = &run->annealing;
+  plot_series(plot, pen.label, STYLE_JOINED_POINTS, pen.colour);
+  for (int k = 0; run->shows_estimates && which >= 0 && k < curve->count; k++)
+    plot_point(plot, curve->points[k].t, annealed_estimate(run, &curve->points[k], which));
+}
+
+void add_annealing_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes) {
+  int annealed = 0, fields = 0;
+  for (const Results *run = analysis->runs; run < analysis->runs + analysis->count; run++) {
+    annealed += is_annealed(run);
+    fields += is_annealed(run) && model_is_field(&run->job.model);
+  }
+  const char *x = fields == 0 ? "β" : fields == annealed ? "hopping factor" : "β or hopping factor";
+  const PlottedQuantities all = quantities_of(analysis);
+  gallery->section = "Annealing";
+  for (const PlottedQuantity *q = all.of; q < all.of + all.count; q++)
+    if (q->which == QUANTITY_LOG_Z ||
+        (q->which >= QUANTITY_OBSERVABLES && q->which < QUANTITY_LENGTH))
+      overlay(&(Context){analysis, axes, gallery, is_annealed, q},
+              path_of("annealing-%s", quantity_name(q).text).text, x, quantity_axis(q).text,
+              AXES_LINEAR, paint_annealing,
+              "Measured on the way of annealing. Neighbouring points are correlated.");
+  free(all.of);
 }
 
 void add_configuration_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes) {
@@ -180,15 +232,15 @@ void add_configuration_plots(Gallery *gallery, const Analysis *analysis, const A
   for (int k = 0; k < count; k++) {
     const Results *run = shown_run(analysis, axes, k % shown_count(analysis));
     const Model *model = &run->job.model;
-    Plot *plot = plot_add_lattice(gallery, path_of("configuration-%d", k + 1).text,
-                                  lattice_side(&model->lattice), model->states,
-                                  run->examples + k / shown_count(analysis) * model_sites(model));
+    Plot *plot = picture_add(gallery, path_of("configuration-%d", k + 1).text, model,
+                             run->examples + k / shown_count(analysis) * model_sites(model));
     if (is_unreliable(run))
       plot_note(plot, "The run is unreliable.");
     const Path label = axes_label(axes, run, NULL);
     plot_caption(plot, "%s",
-                 *label.text      ? label.text
-                 : run->job.chain ? "A chain's state"
-                                  : "As drawn, with no weight");
+                 *label.text        ? label.text
+                 : is_proposed(run) ? "As drawn, with no weight"
+                 : is_annealed(run) ? "A member of a population"
+                                    : "A chain's state");
   }
 }
