@@ -6,6 +6,13 @@ const char *const observable_names[OBSERVABLE_COUNT] = {
     "energy", "abs_magnetization", "specific_heat", "susceptibility", "binder",
 };
 
+const char *observable_label(const Model *model, Observable which) {
+  static const char *const labels[OBSERVABLE_COUNT] = {"energy", "|m|", "specific heat",
+                                                       "susceptibility", "Binder cumulant"};
+  static const char *const of_fields[] = {"action", "|phi|", "Var(action)"};
+  return model_is_field(model) && which < COUNT_OF(of_fields) ? of_fields[which] : labels[which];
+}
+
 double observable_value(Observable which, const MomentBasis *basis, const Moments *means,
                         Moments *gradient) {
   const double N = model_sites(&basis->model), beta = basis->model.beta;

@@ -28,6 +28,8 @@ typedef enum {
 } Observable;
 
 extern const char *const observable_names[OBSERVABLE_COUNT];
+/* In tables and plots. */
+const char *observable_label(const Model *model, Observable which);
 
 static inline Moments moments_of(const MomentBasis *basis, double energy, double magnetization) {
   const double e = energy - basis->origin, m2 = magnetization * magnetization;

@@ -69,7 +69,7 @@ static json_t *correlator_of(const Correlations *c, int mass_distance) {
   return json_pack("{s:o, s:o, s:o, s:b, s:o, s:o, s:o, s:o, s:i}", "t", distances,     //
                    "function", estimates_of(c->function, c->count),                     //
                    "connected_function", estimates_of(c->connected_function, c->count), //
-                   "ordered", c->has_plateau,                                           //
+                   "ordered", c->is_ordered,                                            //
                    "effective_mass", estimates_of(c->effective_mass, c->count),         //
                    "correlation_length", json_estimate(c->length),                      //
                    "connected_length", json_estimate(c->connected_length),              //

@@ -1,14 +1,8 @@
 #include "output/number_text.h"
 #include "base/base.h"
 
+#include <math.h>
 #include <stdio.h>
-
-const char *observable_label(const Model *model, Observable which) {
-  static const char *const labels[OBSERVABLE_COUNT] = {"energy", "|m|", "specific heat",
-                                                       "susceptibility", "Binder cumulant"};
-  static const char *const of_fields[] = {"action", "|phi|", "Var(action)"};
-  return model_is_field(model) && which < COUNT_OF(of_fields) ? of_fields[which] : labels[which];
-}
 
 NumberText label_text(const char *label, bool is_term) {
   NumberText cell = {""};

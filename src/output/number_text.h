@@ -2,13 +2,11 @@
 #ifndef LANES_OUTPUT_NUMBER_TEXT_H
 #define LANES_OUTPUT_NUMBER_TEXT_H
 
-#include "measure/observables.h"
+#include "stats/estimate.h"
 
 typedef struct {
   char text[64];
 } NumberText;
-
-const char *observable_label(const Model *model, Observable which);
 
 /* A user may name a term like any other row, so its label says what it is. */
 NumberText label_text(const char *label, bool is_term);

@@ -56,9 +56,9 @@ static void print_correlation_rows(const Rows *rows) {
             &(ChainEstimate){chain->effective_mass[t], NAN},
             results->has_exact ? results->exact.mass : NAN);
   if (best->has_plateau)
-    fputs(model_is_polarized(&results->job.model)
-              ? "  The length and the mass are those of the fluctuations about the mean.\n"
-              : "  The phase is ordered, so the length and the mass are those within it.\n",
+    fputs(best->is_ordered
+              ? "  The phase is ordered, so the length and the mass are those within it.\n"
+              : "  The length and the mass are those of the fluctuations about the mean.\n",
           rows->out);
 }
 
