@@ -4,6 +4,8 @@
 
 #include "stats/estimate.h"
 
+#include <stdbool.h>
+
 typedef struct {
   char text[64];
 } NumberText;
