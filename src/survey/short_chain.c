@@ -1,40 +1,102 @@
 #include "survey/short_chain.h"
-#include "base/base.h"
+
 #include "update/hmc.h"
+
+#include <string.h>
 
 /* Two phases that coexist take longer to settle. */
 enum { SWEEPS = 150, FIRST_ORDER_SWEEPS = 400 };
+/* Local moves get more sweeps, unless those would take longer than this. */
+enum { LOCAL_SWEEPS = 512, ANNEALING_STEPS = 32 };
+static const double LOCAL_SECONDS = 0.1;
 
-void short_chain_advance(const Model *model, LanesStream stream, int sweeps, void *state) {
-  const UpdateType *chain = model_is_field(model) ? &hmc_type : &swendsen_wang_type;
-  void *work = allocate(1, chain->work_bytes(model));
-  chain->start_work(model, work);
+ShortChain short_chain_create(const Model *model) {
+  return (ShortChain){model, allocate(1, state_bytes(model)),
+                      update_work(update_preferred(model), model),
+                      .reader = state_reader_create(model)};
+}
+
+void short_chain_release(ShortChain *chain) {
+  state_reader_destroy(chain->reader);
+  free(chain->work);
+  free(chain->state);
+}
+
+void short_chain_advance(ShortChain *chain, int sweeps) {
+  const Model *model = chain->model;
+  const UpdateType *type = update_preferred(model);
   const UpdateOptions options = {model_is_field(model) ? hmc_short_trajectory(model) : 0,
                                  .clusters = true};
-  UpdateCall sweep = {&options, NULL, &(Tally){0}, stream};
   for (int done = 0; done < sweeps && !stop_signal; done++) {
-    sweep.stream.first += LANES_TILE;
-    chain->sweep(model, &sweep, state, work);
+    chain->stream.first += LANES_TILE;
+    type->sweep(model, &(UpdateCall){&options, NULL, &chain->tally, chain->stream, 1}, chain->state,
+                chain->work);
   }
-  free(work);
 }
 
-void short_chain_run(const Model *model, ChainStart start, uint64_t seed, LanesPurpose purpose,
-                     int number, void *state) {
-  const LanesStream stream = {seed, purpose, (uint64_t)number << 32};
-  state_start(model, start, &stream, state);
-  short_chain_advance(model, stream, lanes_is_first_order(model) ? FIRST_ORDER_SWEEPS : SWEEPS,
-                      state);
+ShortChain short_chain_run(const Model *model, const Survey *survey, ChainStart start,
+                           uint64_t seed, LanesPurpose purpose, int number) {
+  ShortChain chain = short_chain_create(model);
+  chain.stream = (LanesStream){seed, purpose, (uint64_t)number << 32};
+  state_start(model, start, &chain.stream, chain.state);
+  short_chain_advance(&chain, survey_is_first_order(survey) ? FIRST_ORDER_SWEEPS : SWEEPS);
+  return chain;
 }
 
-void short_chain_place(const Model *model, const void *state, int dx, int dy, int lane,
-                       LanesRow *sites) {
-  const int L = lattice_side(&model->lattice);
-  float *line = NEW(float, L);
-  for (int y = 0; y < L; y++) {
-    SIMD(state_values)(model, state, (y + dy) % L * L, L, line);
-    for (int x = 0; x < L; x++)
-      sites[y * L + x].lane[lane] = line[x + dx < L ? x + dx : x + dx - L];
+/* Without terms, the change of each site takes a measurement of all. */
+double tile_sweep_seconds(const Model *model) {
+  const double sites = model_sites(model);
+  if (!model_has_terms(model))
+    return 3e-8 * sites * sites;
+  double reads = 0;
+  for (int k = 0; k < model->terms.cluster_count; k++) {
+    const int size = terms_cluster(&model->terms, k).size;
+    reads += size * (size - 1);
   }
-  free(line);
+  return 1e-9 * sites *
+         (model->sites == SITES_COLOURS ? 8 * reads : 4 * MIN(model->values.count, 4) + reads);
+}
+
+static int64_t local_sweeps(const Model *model) {
+  return (int64_t)fmax(fmin(LOCAL_SECONDS / tile_sweep_seconds(model), LOCAL_SWEEPS),
+                       ANNEALING_STEPS);
+}
+
+/* The steps grow with beta, as the energy's spread falls. */
+void short_annealing(Population *population, uint64_t seed, LanesPurpose purpose, int number) {
+  const Model *model = population->model;
+  population_start(population, seed, purpose, number);
+  for (int step = 1; step <= ANNEALING_STEPS; step++) {
+    const double done = (double)step / ANNEALING_STEPS;
+    population_advance(population, model->beta * done * done,
+                       local_sweeps(model) / ANNEALING_STEPS);
+    population_resample(population);
+  }
+}
+
+void melt(Population *population, int count, int step) {
+  const Model *model = population->model;
+  LanesRow *hot = NEW(LanesRow, model_sites(model));
+  double log_w[LANES_TILE];
+  metropolis_start(model, &population->stream, hot, log_w, population->work);
+  population->stream.first += LANES_TILE;
+  for (int site = 0; site < count; site++)
+    for (int l = 0; l < LANES_TILE; l += step)
+      population->sites[site].lane[l] = hot[site].lane[l];
+  metropolis_path_energy(model, population->sites, population->h);
+  free(hot);
+}
+
+void short_chains_in_tile(const Model *model, const float *lowest, ChainStart start, uint64_t seed,
+                          LanesPurpose purpose, LanesRow *ends) {
+  Population *population = population_create(model, LANES_TILE);
+  if (start == START_HOT)
+    short_annealing(population, seed, purpose, (int)start);
+  else
+    population_start_from(population, seed, purpose, start, lowest, model->beta, 0);
+  if (start == START_MIXED)
+    melt(population, model_sites(model) / 2, 1);
+  population_advance(population, model->beta, local_sweeps(model));
+  memcpy(ends, population->sites, model_sites(model) * sizeof *ends);
+  population_destroy(population);
 }

@@ -5,20 +5,23 @@
 
 #include "model/model.h"
 
-/* A first-order transition at any beta. Its energies are per site. */
+/* A first-order transition at any beta: the energy has two well-parted peaks there. The sides are
+ * the states below and above transition_parting. Its energies are per site. */
 typedef struct {
-  double beta;  /* where the two sides weigh the same; NaN if none was found */
-  double slack; /* by how much the log odds of the sides may be off, on the model's lattice */
+  double beta;  /* where the sides weigh the same on the model's lattice; NaN if none was found */
+  double slack; /* by how much their log odds may be off there: three errors, and more if it was
+                   found on a smaller lattice */
   Measured ordered, disordered; /* means there, of |m| for m */
   double ordered_phases;        /* how many, by symmetry */
 } Transition;
 
-/* A class of states above the lowest that was found: a box of changed sites in it, or a valley. */
+/* A class of states above the lowest that was found: a box of changed sites in it, or a valley. Its
+ * odds against the lowest are count exp(-beta change.energy). */
 typedef struct {
   double count;               /* of such states for each lowest one, on the model's lattice */
-  Measured change;            /* with |m| for m */
+  Measured change;            /* of a member; its energy is a total, and above 0; with |m| for m */
   double box[MAX_DIMENSIONS]; /* its sides; 0 for a valley */
-  double step_squared;        /* of a changed site's value; for colours, of its unit vector */
+  double step_squared;        /* the mean over changed sites; for colours, of their unit vectors */
 } Excitation;
 
 enum { MAX_EXCITATIONS = 24 };
@@ -27,15 +30,17 @@ enum { MAX_EXCITATIONS = 24 };
 typedef struct {
   double is_ordered; /* at the model's beta: |m| is large and hardly fluctuates */
   Transition transition;
-  Measured lowest;     /* its energy is a total */
+  Measured
+      lowest; /* its energy is a total; with |m| for m. A field's is uniform, at scales.mean. */
   double lowest_count; /* of its distinct images; 0 if it was only found on a smaller lattice */
   double hot_energy;   /* the total at beta = 0; NaN for a field */
   double excitation_count;
-  Excitation excitations[MAX_EXCITATIONS]; /* the first is the cheapest change of one site */
+  Excitation
+      excitations[MAX_EXCITATIONS]; /* single sites, the cheapest first; larger boxes; valleys */
 } Survey;
 
-/* On this rank's threads, with the same result on any number. A signal cuts it short, so what it
- * gives must not be kept after one. */
+/* On one thread, in about a second at most if the model is local. A signal cuts it short, so what
+ * it gives must not be kept after one. */
 Survey survey_of(const Model *model);
 
 static inline bool survey_is_first_order(const Survey *survey) {

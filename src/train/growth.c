@@ -9,20 +9,25 @@ int growth_side(int L, int64_t halvings) {
   return CEIL_DIV(L, 1 << halvings);
 }
 
+static Model halved(const Model *model, int64_t halvings) {
+  return model_on_lattice(model, lattice_halved(&model->lattice, (int)halvings));
+}
+
 int growth_first_halvings(GrowthTarget target, const TrainOptions *options, int trained_at) {
   for (int halvings = 0;; halvings++) {
-    Model smaller = *target.model;
-    smaller.L = growth_side(smaller.L, halvings + 1);
-    if (!options->grow || options->steps == 0 || smaller.L < MAX(SMALLEST_SIDE, trained_at + 1) ||
-        !target.sampler->type->takes(&smaller))
+    const int side = growth_side(lattice_side(&target.model->lattice), halvings + 1);
+    if (!options->grow || options->steps == 0 || side < MAX(SMALLEST_SIDE, trained_at + 1))
+      return halvings;
+    const Model smaller = halved(target.model, halvings + 1);
+    if (!target.sampler->type->takes(&smaller))
       return halvings;
   }
 }
 
 Sampler *growth_sampler(const Model *model, const SamplerOptions *options, int64_t halvings) {
-  Model small = *model;
+  const Model small = halved(model, halvings);
   SamplerOptions plain = *options;
-  small.L = growth_side(lattice_side(&model->lattice), halvings);
+
   if (halvings > 0)
     plain.symmetry &= SYMMETRY_Z2;
   return sampler_create(&small, &plain);
@@ -31,7 +36,7 @@ Sampler *growth_sampler(const Model *model, const SamplerOptions *options, int64
 Trainer *growth_start(GrowthTarget target, const TrainOptions *options, TrainState *state,
                       uint64_t seed, const Team *team) {
   return trainer_create(growth_sampler(target.model, target.sampler, state->halvings), options,
-                        state, seed, team);
+                        state, target.survey, seed, team);
 }
 
 void growth_advance(GrowthTarget target, Trainer **trainer) {

@@ -12,6 +12,7 @@
 typedef struct {
   const Model *model;
   const SamplerOptions *sampler;
+  const Survey *survey; /* of the model; only a trainer needs it */
 } GrowthTarget;
 
 /* Where training starts, given the side that its weights were trained at; 0 for new weights. */

@@ -5,15 +5,16 @@
 #ifndef LANES_TRAIN_RARE_PHASE_H
 #define LANES_TRAIN_RARE_PHASE_H
 
-#include "model/model.h"
+#include "survey/survey.h"
 
 /* The model's own beta if the other phase is common anyway, or too rare to matter on a lattice of
  * `final_sites`, where growth ends. */
-double rare_phase_beta(const Model *model, double final_sites);
+double rare_phase_beta(const Model *model, const Survey *survey, double final_sites);
 
 /* ln of the mixture over the Boltzmann factor. Where the phases part, the second term is
  * exp(offset) times the first. */
-double rare_phase_boost(const Model *model, double second_beta, double offset, double energy);
+double rare_phase_boost(const Model *model, const Survey *survey, double second_beta, double offset,
+                        double energy);
 
 /* How to move the offset, so that the second term keeps its share. `log_w` is that of the mixture.
  */

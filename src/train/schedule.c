@@ -1,6 +1,7 @@
 #include "train/schedule.h"
 
 #include "base/base.h"
+#include "survey/short_chain.h"
 
 #include <math.h>
 
@@ -15,6 +16,11 @@ static const double SMALL_VARIANCE = 0.01, LARGEST_SMALL_VARIANCE = 0.08;
 /* A stage of growth takes this many times as long as the one before; its steps cost 4 times more.
  */
 static const double TIME_RATIO = 2, STEP_RATIO = 2.0 / 4;
+
+/* A net that starts cold settles in the first valley that it meets. So where a model may have
+ * several, beta rises through this share of a limit, or else through so many steps. */
+static const double ANNEAL_SHARE = 2.0 / 3;
+enum { ANNEAL_STEPS = 1024 };
 
 static bool has_horizon(const TrainOptions *options) {
   return options->steps != NO_LIMIT || options->time != NO_LIMIT;
@@ -58,8 +64,18 @@ double schedule_rate(const TrainOptions *options, const TrainState *state) {
   return rate * decay * sqrt(HOLD_STEPS / fmax(HOLD_STEPS, step));
 }
 
+int64_t schedule_usual_annealing(const Model *model, const TrainOptions *options) {
+  if (!short_chains_may_stick(model))
+    return 0;
+  return options->steps == NO_LIMIT ? ANNEAL_STEPS
+                                    : (int64_t)(ANNEAL_SHARE * (double)options->steps);
+}
+
 double schedule_beta_fraction(const TrainOptions *options, const TrainState *state) {
-  return fmin(1, (double)(state->step + 1) / fmax(1, (double)options->anneal_steps));
+  const double by_steps = (double)(state->step + 1) / fmax(1, (double)options->anneal_steps);
+  const double by_time =
+      options->time == NO_LIMIT ? 0 : state->seconds / (ANNEAL_SHARE * options->time);
+  return fmin(1, fmax(by_steps, by_time));
 }
 
 /* The mean variance of log w over the stage's steps after `from`, up to `to`. */

@@ -3,6 +3,7 @@
 #ifndef LANES_TRAIN_STATE_H
 #define LANES_TRAIN_STATE_H
 
+#include "model/model.h"
 #include "stats/weights.h"
 
 #include <stdint.h>
@@ -32,7 +33,7 @@ typedef struct {
   HistoryRow history[HISTORY_ROWS];
 } TrainState;
 
-/* The history as users plot it. `beta` is the job's. */
+/* The history as users plot it. The model is the job's. */
 enum {
   CURVE_STEP,
   CURVE_BOUND,
@@ -45,7 +46,7 @@ enum {
   HISTORY_CURVES
 };
 extern const char *const history_curve_names[HISTORY_CURVES];
-double history_curve(const HistoryRow *row, double beta, int curve);
+double history_curve(const HistoryRow *row, const Model *model, int curve);
 
 /* Pools their batches, unless they are of different stages. */
 HistoryRow history_merged(HistoryRow earlier, HistoryRow later);

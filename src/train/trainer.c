@@ -1,6 +1,7 @@
 #include "train/trainer.h"
 
 #include "base/base.h"
+#include "model/field.h"
 #include "train/anchors.h"
 #include "train/coefficients.h"
 #include "train/rare_phase.h"
@@ -43,9 +44,10 @@ double trainer_bytes(const Sampler *sampler, const TrainOptions *options, int th
 }
 
 Trainer *trainer_create(const Sampler *sampler, const TrainOptions *options, TrainState *state,
-                        uint64_t seed, const Team *team) {
+                        const Survey *survey, uint64_t seed, const Team *team) {
   Trainer *trainer = NEW(Trainer, 1);
   trainer->sampler = sampler;
+  trainer->survey = survey;
   trainer->team = team;
   trainer->options = *options;
   trainer->seed = seed;
@@ -54,11 +56,13 @@ Trainer *trainer_create(const Sampler *sampler, const TrainOptions *options, Tra
   sampler->ops->initialize(sampler, seed, trainer->weights, trainer->scales);
   optimizer_create(&trainer->optimizer, sampler, options->optimizer, team);
   trainer->state = state;
-  const double final_sites = ldexp(model_sites(&sampler->model), 2 * (int)state->halvings);
-  trainer->second_beta = options->anchor_every > 0 ? rare_phase_beta(&sampler->model, final_sites)
-                                                   : sampler->model.beta;
+  const double final_sites =
+      ldexp(model_sites(&sampler->model), sampler->model.lattice.dimensions * (int)state->halvings);
+  trainer->second_beta = options->anchor_every > 0
+                             ? rare_phase_beta(&sampler->model, survey, final_sites)
+                             : sampler->model.beta;
   if (needs_anchors(sampler, options) && !schedule_finished(options, state))
-    trainer->anchors = anchors_create(&sampler->model, trainer->second_beta, seed, team);
+    trainer->anchors = anchors_create(&sampler->model, survey, trainer->second_beta, seed, team);
   trainer->log_w = NEW(double, 3 * options->batch);
   trainer->gradient = gradient_create(sampler->weight_rows, team);
   trainer->threads = NEW(TrainerThread, team->threads);
@@ -106,7 +110,7 @@ static bool seeks_rare_phase(const Trainer *trainer) {
 }
 
 static double boost_at(const Trainer *trainer, double energy) {
-  return rare_phase_boost(&trainer->sampler->model, trainer->second_beta,
+  return rare_phase_boost(&trainer->sampler->model, trainer->survey, trainer->second_beta,
                           trainer->state->rare_phase_offset, energy);
 }
 
@@ -120,7 +124,7 @@ static void differentiate(const Trainer *trainer, const Coefficients *c, Trainer
 static void differentiate_paths(const Trainer *trainer, const LanesRow *c, TrainerThread *thread) {
   const Sampler *sampler = trainer->sampler;
   const float beta = (float)annealed_beta(trainer);
-  sampler->model.type->force(&sampler->model, thread->tile.sites, thread->force);
+  SIMD(field_force)(&sampler->model, thread->tile.sites, thread->force);
   for (int site = 0; beta != 1 && site < model_sites(&sampler->model); site++)
     for (int l = 0; l < LANES_TILE; l++)
       thread->force[site].lane[l] *= beta;
@@ -134,7 +138,7 @@ static void evaluate_anchors(const Trainer *trainer, int64_t first, TrainerThrea
   const int batch = trainer->options.batch, count = (int)MIN(batch - first, LANES_TILE);
   const LanesStream stream = {trainer->seed, LANES_FOR_ANCHOR_SHIFTS,
                               (uint64_t)(trainer->state->step * batch + first)};
-  anchors_fill(&sampler->model, trainer->anchors, &stream, thread->tile.sites);
+  anchors_fill(&sampler->model, trainer->survey, trainer->anchors, &stream, thread->tile.sites);
   sampler->ops->score(sampler, trainer->weights, &thread->tile, thread->work);
   Measurement measured;
   model_measure(&sampler->model, thread->tile.sites, &measured);
@@ -259,7 +263,8 @@ void trainer_update(Trainer *trainer) {
 
   trainer->reduction_seconds += reduced - start;
   trainer->optimizer_seconds += clock_seconds() - reduced;
-  state->best_loss = fmin(state->best_loss, loss_margin(batch) - batch->mean);
+  if (schedule_beta_fraction(&trainer->options, state) == 1) /* the loss may rise with beta */
+    state->best_loss = fmin(state->best_loss, loss_margin(batch) - batch->mean);
   const int count = trainer->options.batch;
   if (seeks_rare_phase(trainer))
     state->rare_phase_offset +=

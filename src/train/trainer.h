@@ -5,6 +5,7 @@
 #ifndef LANES_TRAIN_TRAINER_H
 #define LANES_TRAIN_TRAINER_H
 
+#include "survey/survey.h"
 #include "train/gradient.h"
 #include "train/optimizer.h"
 #include "train/state.h"
@@ -13,6 +14,7 @@ typedef struct TrainerThread TrainerThread;
 
 typedef struct {
   const Sampler *sampler;
+  const Survey *survey;
   const Team *team;
   TrainOptions options;
   uint64_t seed;
@@ -32,9 +34,9 @@ typedef struct {
 
 /* What one rank needs. */
 double trainer_bytes(const Sampler *sampler, const TrainOptions *options, int threads);
-/* Collective. */
+/* Collective. Borrows the survey, which is that of the job's model in every stage of growth. */
 Trainer *trainer_create(const Sampler *sampler, const TrainOptions *options, TrainState *state,
-                        uint64_t seed, const Team *team);
+                        const Survey *survey, uint64_t seed, const Team *team);
 void trainer_destroy(Trainer *trainer);
 void trainer_destroy_with_sampler(Trainer *trainer);
 

@@ -1,0 +1,11 @@
+/* Looks for a first-order transition where the energy falls most steeply. */
+#ifndef LANES_SURVEY_TRANSITION_H
+#define LANES_SURVEY_TRANSITION_H
+
+#include "survey/landscape.h"
+
+/* For `model`, of which the landscape's is a small version. `is_degenerate` says that the lowest
+ * energy has more states than the images of one. */
+Transition transition_find(const Model *model, const Landscape *landscape, bool is_degenerate);
+
+#endif
