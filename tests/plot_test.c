@@ -1,6 +1,7 @@
-/* What a plot does with points that its axes cannot show. */
+/* What a plot does with points that its axes cannot show, and how a lattice is pictured. */
 #include "support.h"
 
+#include "output/report/picture.h"
 #include "output/report/run_marks.h"
 
 #include <string.h>
@@ -62,11 +63,36 @@ static void a_withheld_estimate_breaks_the_line_and_is_counted(void **state) {
   gallery_release(&gallery);
 }
 
+/* Each site holds its own number. */
+static Plot *numbered_picture(Gallery *gallery, Lattice lattice) {
+  const Model model = {.lattice = lattice, .sites = SITES_REAL};
+  float sites[64];
+  for (int site = 0; site < model_sites(&model); site++)
+    sites[site] = (float)site;
+  Plot *plot = picture_add(gallery, "numbers", &model, sites);
+  free(plot_finish(plot));
+  return plot;
+}
+
+static void a_picture_has_rows_along_x_and_slices_along_z(void **state) {
+  (void)state;
+  Gallery gallery = {0};
+  assert_string_equal(numbered_picture(&gallery, (Lattice){1, .side = {3, 1, 1}})->data.text,
+                      "0 1 2\n0 1 2\n");
+  assert_string_equal(numbered_picture(&gallery, (Lattice){2, .side = {2, 3, 1}})->data.text,
+                      "0 1\n2 3\n4 5\n");
+  const Plot *box = numbered_picture(&gallery, (Lattice){3, .side = {3, 2, 8}});
+  assert_has(box->data.text, "0 1 2\n3 4 5\n\n\n12 13 14\n15 16 17\n\n\n24 ");
+  assert_has(box->settings.text, "'z = 6'");
+  gallery_release(&gallery);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_point_that_may_be_zero_becomes_an_upper_limit),
       cmocka_unit_test(or_else_the_plot_says_that_it_is_missing),
       cmocka_unit_test(a_withheld_estimate_breaks_the_line_and_is_counted),
+      cmocka_unit_test(a_picture_has_rows_along_x_and_slices_along_z),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

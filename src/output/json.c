@@ -297,7 +297,7 @@ static json_t *history_of(const Results *results) {
     json_t *values = json_array();
     for (int i = 0; i < results->history_rows; i++)
       json_array_append_new(
-          values, json_number(history_curve(&results->history[i], results->job.model.beta, k)));
+          values, json_number(history_curve(&results->history[i], &results->job.model, k)));
     json_object_set_new(all, history_curve_names[k], values);
   }
   return all;

@@ -107,6 +107,59 @@ assert float(rows[1]["energy_error"]) == runs[1]["observables"]["energy"]["error
 found = [float(row["function"]) for row in csv.DictReader(open("correlator.csv"))]
 assert found == [g["value"] for g in runs[1]["correlator"]["function"]]' || fail "the CSV differs from the JSON"
 
+# Terms may be named like other quantities. Only one of these runs has a magnetization, which moves its other columns.
+cat >terms.yaml <<'END'
+model:
+  name: spins
+  shape: 4x3x3
+  beta: 0.15
+  values: [-1, 0, 1]
+  terms: {energy: {clusters: [[[0, 0, 0], [1, 0, 0]], [[0, 0, 0], [0, 0, 1]]]}, axes: {clusters: [[[0, 0, 0]]]}}
+sampler: {name: annealing}
+sample: {count: 20000}
+scan: {model.terms.axes.J: [0, 0.5]}
+END
+expect 0 lanes run terms.yaml
+expect 0 analyze --plots terms --coupling energy=0.9:1.1:3 runs/terms
+for text in "term energy" "populations of" "On the way of annealing" "coupling of the term energy"; do
+  said "$text"
+done
+shows terms/annealing-term-energy "terms.axes.J = 0;terms.axes.J = 0.5;"
+shows terms/magnetization-against-terms.axes.J "Not shown: 1 run with no value"
+shows terms/configuration-1 "z = 2;"
+analyze --json --coupling energy=0.9:1.1:3 runs/terms >terms.json
+for table in runs annealing reweighted_coupling correlator; do
+  analyze --csv=$table --coupling energy=0.9:1.1:3 runs/terms >$table.csv
+done
+/usr/bin/python3 -c 'import csv, json, numpy
+runs = json.load(open("terms.json"))["runs"]
+def column(table, name):
+    return [float(row[name]) for row in csv.DictReader(open(table + ".csv"))]
+def means(points):
+    return [point["terms"]["energy"]["value"] for point in points]
+assert column("runs", "terms_energy") == means(runs) and column("runs", "terms_axes_J") == [0, 0.5]
+assert column("annealing", "terms_energy") == means(p for run in runs for p in run["annealing"]["curve"])
+assert column("reweighted_coupling", "terms_energy") == means(p for run in runs for p in run["reweighted_coupling"])
+assert column("correlator", "t") == [0, 1, 2] * 2 and "axes" not in open("correlator.csv").readline()
+assert numpy.allclose(numpy.loadtxt("terms/term-energy-against-terms.axes.J.dat")[:, 1], means(runs))' ||
+  fail "the terms' CSV or plot differs from the JSON"
+for wrong in energy energy= =1 energy=1:2 energy=1:2:1 energy=nan energy=1e5; do
+  expect 2 analyze --coupling $wrong runs/terms
+done
+
+# The JSON's model is a job's, and gives the same one.
+jq -c '{model: .runs[1].model, sampler: {name: "annealing"}, sample: {count: 20000}}' terms.json >again.yaml
+expect 0 lanes run again.yaml
+analyze --json runs/again runs/terms | jq -e '.combined.replicas | length == 1 and (.[0].terms | has("energy"))' >/dev/null ||
+  fail "the JSON's model is another"
+
+printf '%s\n' "model: {name: ising, beta: 0.3}" "sampler: {name: wolff}" "sample: {count: 20000}" \
+  "scan: {model.shape: [4x4, 4x6, 4x12]}" >shapes.yaml
+expect 0 lanes run shapes.yaml
+expect 0 analyze --plots shapes runs/shapes
+shows shapes/histogram "L = 4;shape = 4x6;shape = 4x12;"
+[[ $(awk '/^[0-9]/ { printf "%s ", $1 }' shapes/binder-against-sites.dat) == "16 24 48 " ]] || fail "shapes have no axis"
+
 # Runs of one model share their bins, and their shares still add up to 1.
 write_potts few.yaml 5 6 critical "train: {steps: 200}" "sample: {count: 200}"
 expect 0 lanes run few.yaml

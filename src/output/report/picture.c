@@ -7,11 +7,11 @@ enum { LARGEST_MOSAIC = 1024 };
 enum { PLANE_SIDE = 200, SLICE_SIDE = 110, STRIP_SIDE = 440, THINNEST = 24 };
 enum { EDGE = 14, TITLE = 20, BAR = 70, BAR_WIDTH = 12, LOWEST_BAR = 60 };
 
-/* Where the slices lie. The last four are in pixels. */
+/* Where the slices lie. The last three are in pixels. */
 typedef struct {
   int stride[2], cells[2]; /* along x and y */
   int slices, columns, rows;
-  double width, height, gap, title; /* of one slice, beside it and above it */
+  double width, height, title; /* of one slice, and above it */
 } Frame;
 
 static Frame frame_of(const Lattice *lattice) {
@@ -27,7 +27,7 @@ static Frame frame_of(const Lattice *lattice) {
   frame.rows = CEIL_DIV(frame.slices, frame.columns);
   frame.width = fmax(scale * side[0], is_box ? 2 * THINNEST : THINNEST);
   frame.height = fmax(scale * side[1], THINNEST);
-  frame.gap = EDGE;
+
   frame.title = is_box ? TITLE : 0;
   return frame;
 }
@@ -51,7 +51,7 @@ static double write_slice(FILE *out, const Frame *frame, const Lattice *lattice,
 /* The axes count pixels from the top left. */
 static void place_slice(Plot *plot, const Frame *frame, int slice, int z) {
   const int row = slice / frame->columns;
-  const double left = slice % frame->columns * (frame->width + frame->gap),
+  const double left = slice % frame->columns * (frame->width + EDGE),
                top = row * (frame->height + frame->title) + frame->title;
   if (frame->slices > 1)
     fprintf(plot->settings.file, "set label 'z = %d' at %g,%g font ',12'\n", z, left,
@@ -82,10 +82,11 @@ static void set_ranks(FILE *out, const SiteValues *values) {
 }
 
 static void set_shades(FILE *out, const Model *model, double largest) {
-  fputs(model->sites == SITES_COLOURS
-            ? "set palette model HSV functions 0.9 * gray, 0.65, 0.9\n"
-            : "set palette defined (0 '#0072b2', 1 '#eeeeee', 2 '#d55e00')\n",
-        out);
+  if (model->sites == SITES_COLOURS)
+    fprintf(out, "set palette model HSV functions %g * gray, 0.65, 0.9\n",
+            1 - 1.0 / model->values.count);
+  else
+    fputs("set palette defined (0 '#0072b2', 1 '#eeeeee', 2 '#d55e00')\n", out);
   if (model_is_field(model))
     fprintf(out, "shade(s) = s\nset cbrange [%g:%g]\nset cbtics ('%.2g' %g, 0, '%.2g' %g)\n",
             -largest, largest, -largest, -largest, largest, largest);
@@ -95,20 +96,21 @@ static void set_shades(FILE *out, const Model *model, double largest) {
 
 /* Fixes the drawing's size, so that the slices keep their shape. */
 static void set_frame(Plot *plot, const Frame *frame) {
-  const double width = frame->columns * (frame->width + frame->gap) - frame->gap,
+  const double width = frame->columns * (frame->width + EDGE) - EDGE,
                height = frame->rows * (frame->height + frame->title),
                room = fmax(height, LOWEST_BAR);
+  const double left = EDGE + fmax(PLANE_SIDE - width, 0) / 2; /* a note is centred above it */
   plot->width = MAX((int)width, PLANE_SIDE) + EDGE + BAR;
   plot->height = (int)room + 2 * EDGE;
   FILE *out = plot->settings.file;
   fprintf(out, "unset border\nunset xtics\nunset ytics\nset xrange [0:%g]\nset yrange [%g:%g]\n",
           width, (height + room) / 2, (height - room) / 2);
-  fprintf(out, "set lmargin at screen %d./width\nset rmargin at screen %.1f/width\n", EDGE,
-          EDGE + width);
+  fprintf(out, "set lmargin at screen %.1f/width\nset rmargin at screen %.1f/width\n", left,
+          left + width);
   fprintf(out, "set bmargin at screen %d./height\nset tmargin at screen %.1f/height\n", EDGE,
           EDGE + room);
   fprintf(out, "set colorbox user origin %.1f/width,%d./height size %d./width,%.1f/height\n",
-          2 * EDGE + width, EDGE, BAR_WIDTH, room);
+          left + width + EDGE, EDGE, BAR_WIDTH, room);
 }
 
 Plot *picture_add(Gallery *gallery, const char *name, const Model *model, const float *sites) {

@@ -74,7 +74,7 @@ static void paint_history(Plot *plot, const Results *run, Pen pen, int curve) {
   for (const HistoryRow *row = run->history; row < run->history + run->history_rows; row++) {
     if (row > run->history && row->L != row[-1].L)
       plot_value(plot, NAN, NAN);
-    plot_value(plot, row->step, history_curve(row, run->job.model.beta, curve));
+    plot_value(plot, row->step, history_curve(row, &run->job.model, curve));
   }
 }
 
