@@ -30,8 +30,8 @@ void lanes_net_destroy(LanesNet *net);
  */
 bool lanes_net_train(LanesNet *net, LanesError *error);
 
-/* By reweighting `count` samples. If their weights are too uneven it fails with LANES_UNRELIABLE,
- * and still fills `estimates`. It cannot tell whether the net has lost a phase. */
+/* By reweighting `count` samples. If their weights are too uneven, or short chains show that the
+ * net has lost a phase or a valley, it fails with LANES_UNRELIABLE, and still fills `estimates`. */
 bool lanes_net_estimate(LanesNet *net, int64_t count, LanesEstimates *estimates, LanesError *error);
 
 /* Fills the tile, whose `sites` you provide, with the 32 samples from number `first` on. */

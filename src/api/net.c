@@ -1,7 +1,6 @@
 #include "analysis/verdict.h"
-#include "base/base.h"
-#include "estimate/nis.h"
-#include "estimate/phases.h"
+#include "api/own_model.h"
+#include "job/defaults.h"
 #include "lanes/lanes.h"
 #include "source/drawer.h"
 #include "stats/tail.h"
@@ -13,7 +12,11 @@
 enum { ROWS_AT_ONCE = 1 << 14 };
 
 struct LanesNet {
+  OwnModel own;
   Job job;
+  Survey survey;
+  Probes probes; /* of the weights as training left them */
+  bool has_probes;
   Team team;
   TrainState state;
   Trainer *trainer;
@@ -21,23 +24,19 @@ struct LanesNet {
 };
 
 static GrowthTarget target_of(const LanesNet *net) {
-  return (GrowthTarget){&net->job.model, &net->job.sampler};
+  return (GrowthTarget){&net->job.model, &net->job.sampler, &net->survey};
 }
 
-static bool check_model(const LanesModel *model, LanesError *error) {
-  const bool sound = model->type && model->type->name && model->type->measure && model->L >= 3 &&
-                     model->L <= 4096 && model->beta >= 0 && model->states >= 0 &&
-                     model->states != 1 && model->states <= LANES_MAX_COLOURS;
-  return sound || LANES_FAIL(error, LANES_BAD_INPUT,
-                             "a model needs a name and a measure, L from 3 to 4096, beta from 0, "
-                             "and 0 or 2 to %d states",
-                             LANES_MAX_COLOURS);
-}
-
-static bool load(const LanesModel *model, const char *text, Job *job, LanesError *error) {
-  const JobSource source = {"the job",      .cores = 1,       .text = text, .length = strlen(text),
-                            .model = model, .nets_only = true};
-  if (!simd_choose(error) || (model && !check_model(model, error)) ||
+static bool load(const LanesModel *given, const char *text, LanesNet *net, LanesError *error) {
+  Model model;
+  Job *job = &net->job;
+  const JobSource source = {"the job",
+                            .cores = 1,
+                            .text = text,
+                            .length = strlen(text),
+                            .model = given ? &model : NULL,
+                            .nets_only = true};
+  if (!simd_choose(error) || (given && !own_model_adopt(given, &net->own, &model, error)) ||
       !job_load(&source, job, error))
     return false;
   job->measure.correlator = job->sample.configurations = false;
@@ -48,10 +47,12 @@ static bool load(const LanesModel *model, const char *text, Job *job, LanesError
 
 LanesNet *lanes_net_create(const LanesModel *model, const char *job, LanesError *error) {
   LanesNet *net = NEW(LanesNet, 1);
-  if (!load(model, job, &net->job, error)) {
+  if (!load(model, job, net, error)) {
     free(net);
     return NULL;
   }
+  net->survey = survey_of(&net->job.model);
+  defaults_follow_survey(&net->survey, &net->job);
   net->team = team_of_threads();
   train_state_start(&net->state);
   net->state.halvings = growth_first_halvings(target_of(net), &net->job.train, 0);
@@ -72,6 +73,7 @@ bool lanes_net_train(LanesNet *net, LanesError *error) {
   const double start = clock_seconds() - net->state.seconds;
   free(net->work); /* growth changes its size */
   net->work = NULL;
+  net->has_probes = false;
   while (trainer_evaluate(net->trainer, error)) {
     net->state.seconds = clock_seconds() - start;
     if (schedule_finished(&net->job.train, &net->state))
@@ -81,7 +83,6 @@ bool lanes_net_train(LanesNet *net, LanesError *error) {
   return false;
 }
 
-/* Only a model with a first-order transition needs the level_sums, to tell its phases apart. */
 typedef struct {
   MomentBasis basis;
   Nis *nis;
@@ -89,8 +90,9 @@ typedef struct {
   LevelSums *level_sums;
 } Sums;
 
-/* Sets the basis, and creates `nis`. */
-static bool draw_all(const LanesNet *net, int64_t count, Sums *sums) {
+/* Sets the basis, and creates `nis`. False if a log q or an energy is not finite. */
+static bool draw_all(const LanesNet *net, Layout layout, Sums *sums) {
+  const int64_t count = layout.count;
   const Job *job = &net->job;
   Drawer *drawer =
       drawer_create(net->trainer->sampler, net->trainer->weights, job, net->team.threads);
@@ -103,17 +105,18 @@ static bool draw_all(const LanesNet *net, int64_t count, Sums *sums) {
   bool finite = true;
   for (int64_t first = 0; finite && first < count; first += view.count) {
     view.count = MIN(count - first, ROWS_AT_ONCE);
-    finite = drawer_fill(drawer, first, view.count, &table, 0);
-    SIMD(weigh_samples)(job->model.beta, view.energy, view.count, log_w);
+    finite = drawer_fill(drawer, first, view.count, &table, 0) &&
+             isfinite(SIMD(weigh_samples)(job->model.beta, view.energy, view.count, log_w));
+    if (!finite)
+      break;
     if (first == 0) {
       sums->basis = (MomentBasis){job->model, view.energy[0]};
-      sums->nis = nis_create(&sums->basis, count);
+      sums->nis = nis_create(&sums->basis, layout);
       weights.log_unit = weights_of(log_w, view.count).largest;
     }
     nis_add(sums->nis, &view, &weights);
     tail_add(sums->tail, log_w, view.count);
-    if (sums->level_sums)
-      level_sums_add(sums->level_sums, &view, &weights, NULL);
+    finite = level_sums_add(sums->level_sums, &view, &weights, NULL);
   }
   free(weights.of);
   table_destroy(&table);
@@ -125,26 +128,42 @@ static LanesEstimate public_form(Estimate e) {
   return (LanesEstimate){e.value, e.error};
 }
 
+static NisResult conclude(const LanesNet *net, int64_t count, const Sums *sums, Verdict *verdict) {
+  const double beta = net->job.model.beta;
+  NisResult result = nis_result(sums->nis);
+  const double log_z = result.log_z.value, largest = result.weights.largest;
+  const Draws draws = {
+      beta,          (double)count, 1,
+      &net->survey,  &net->probes,  probes_lost_valleys(&net->probes, beta, log_z, largest),
+      .log_z = log_z};
+  level_sums_finish(sums->level_sums);
+  level_sums_note_draws(sums->level_sums, draws);
+  const Unseen unseen = unseen_in_run(sums->level_sums, &sums->basis, &result.means, draws);
+  const OutOfReach out_of_reach = probes_out_of_reach(&net->probes, beta, largest);
+  verdict_on_weights(verdict, &result.weights, tail_index(sums->tail), &net->job);
+  verdict_on_probes(verdict, &out_of_reach);
+  verdict_on_missed(verdict, sums->level_sums, &unseen, result.observables[OBSERVABLE_ENERGY].error,
+                    &net->job);
+  nis_add_doubts(&result, &unseen);
+  return result;
+}
+
 bool lanes_net_estimate(LanesNet *net, int64_t count, LanesEstimates *estimates,
                         LanesError *error) {
   if (count < 2 || net->state.halvings > 0)
     return LANES_FAIL(error, LANES_BAD_INPUT,
                       "estimates need a trained net and at least 2 samples");
-  const LanesModel *model = &net->job.model;
+  if (!net->has_probes)
+    probes_take(net->trainer->sampler, net->trainer->weights, &net->survey, net->job.seed,
+                &net->team, &net->probes);
+  net->has_probes = true;
+  const Layout layout = {count, 1, 1};
   Sums sums = {.tail = tail_create(count),
-               .level_sums =
-                   lanes_is_first_order(model) ? level_sums_create(model, count, 1) : NULL};
+               .level_sums = level_sums_create(&net->job.model, layout)};
   Verdict verdict = {0};
-  const bool finite = draw_all(net, count, &sums);
+  const bool finite = draw_all(net, layout, &sums);
   if (finite) {
-    NisResult result = nis_result(sums.nis);
-    Unseen unseen =
-        unseen_of(&sums.basis, &result.means, (Draws){model->beta, .count = (double)count});
-    if (sums.level_sums) {
-      level_sums_finish(sums.level_sums);
-      phases_add_doubt(sums.level_sums, &unseen);
-    }
-    nis_add_doubts(&result, &unseen);
+    const NisResult result = conclude(net, count, &sums, &verdict);
     const Estimate *of = result.observables;
     *estimates = (LanesEstimates){public_form(result.log_z),
                                   public_form(result.entropy),
@@ -154,13 +173,11 @@ bool lanes_net_estimate(LanesNet *net, int64_t count, LanesEstimates *estimates,
                                   public_form(of[OBSERVABLE_SUSCEPTIBILITY]),
                                   public_form(of[OBSERVABLE_BINDER]),
                                   weights_ess(&result.weights)};
-    verdict_on_weights(&verdict, &result.weights, tail_index(sums.tail), &net->job.model,
-                       &net->job.train);
   }
   level_sums_destroy(sums.level_sums);
   free(sums.tail);
   free(sums.nis);
-  return (finite || LANES_FAIL(error, LANES_FAILED, "the net gave a log q that is not finite")) &&
+  return (finite || LANES_FAIL(error, LANES_FAILED, "a sample's log q or energy is not finite")) &&
          (verdict.count == 0 || LANES_FAIL(error, LANES_UNRELIABLE, "%s", verdict.reasons[0]));
 }
 
