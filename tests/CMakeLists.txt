@@ -10,7 +10,7 @@ if(NOT cmocka_FOUND OR NOT JQ OR NOT H5DIFF)
   return()
 endif()
 
-add_library(test_support STATIC support.c subject.c)
+add_library(test_support STATIC support.c subject.c plain.c)
 target_link_libraries(test_support PUBLIC lanes_core dep::random123 ${CMOCKA_LIBRARIES})
 target_compile_definitions(test_support PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 

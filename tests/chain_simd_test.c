@@ -155,46 +155,17 @@ static void swendsen_wang_finds_the_clusters(void **unused) {
   }
 }
 
-/* As enumerate_sites numbers them. */
-static int number_of(const Model *model, const float *values) {
-  int number = 0;
-  for (int site = model_sites(model) - 1; site >= 0; site--) {
-    int colour = 0;
-    while ((float)model->values.of[colour] != values[site])
-      colour++;
-    number = number * model->values.count + colour;
-  }
-  return number;
-}
-
-/* Release with free(). */
-static double *boltzmann_distribution(const Model *model, int states) {
-  double *p = NEW(double, states), total = 0;
-  LanesRow *tile = NEW(LanesRow, model_sites(model));
-  for (int first = 0; first < states; first += LANES_TILE) {
-    Measurement measured;
-    enumerate_sites(model, first, tile);
-    model_measure(model, tile, &measured);
-    for (int l = 0; l < MIN(LANES_TILE, states - first); l++)
-      total += p[first + l] = exp(-model->beta * measured.energy[l]);
-  }
-  for (int i = 0; i < states; i++)
-    p[i] /= total;
-  free(tile);
-  return p;
-}
-
 static void check_distribution(const UpdateType *type, const Model *model) {
   enum { DRAWS = 40000, SPACING = 7, WARM_UP = 30 };
-  const int states = (int)round(pow(model->values.count, model_sites(model)));
-  double *seen = NEW(double, states), *p = boltzmann_distribution(model, states);
+  const int states = configuration_count(model);
+  double *seen = NEW(double, states), *p = boltzmann_distribution(model, NULL);
   void *work = update_work(type, model), *colours = allocate(1, state_bytes(model));
   StateReader *reader = state_reader_create(model);
   Tally tally = {0};
   for (int draw = -WARM_UP; draw < DRAWS; draw++) {
     const UpdateCall call = {NULL, draw < 0 ? NULL : &tally, &tally, stream_number(draw), SPACING};
     type->sweep(model, &call, colours, work);
-    seen[number_of(model, state_values(reader, colours))] += draw >= 0;
+    seen[configuration_number(model, state_values(reader, colours), 1)] += draw >= 0;
   }
   assert_counts_follow(seen, p, states, DRAWS);
   state_reader_destroy(reader);
@@ -236,39 +207,6 @@ static void clusters_refuse_fields_and_frustration(void **unused) {
   for (size_t k = 0; k < COUNT_OF(models); k++) {
     const Job job = job_of("model: {name: ising, beta: 1, %s}", models[k]);
     assert_string_equal(update_preferred(&job.model)->name, "metropolis");
-  }
-}
-
-enum { MOST_FREE_SITES = 36 };
-typedef double Covariance[MOST_FREE_SITES][MOST_FREE_SITES];
-
-/* The inverse of the second derivatives of S, by Gauss and Jordan. */
-static void free_covariance(const Model *model, Covariance m) {
-  const FieldAction s = model->action;
-  const int sites = model_sites(model);
-  memset(m, 0, sizeof(Covariance));
-  for (int site = 0; site < sites; site++) {
-    m[site][site] = 2 * s.mass;
-    for (int direction = 0; direction < 2 * lattice_bond_count(&model->lattice); direction++) {
-      const int other = lattice_neighbour(&model->lattice, site, direction);
-      m[site][site] += 2 * (other == OUTSIDE ? s.edge : s.kappa);
-      if (other != OUTSIDE)
-        m[site][other] -= 2 * s.kappa;
-    }
-  }
-  for (int k = 0; k < sites; k++) {
-    const double pivot = m[k][k];
-    m[k][k] = 1;
-    for (int j = 0; j < sites; j++)
-      m[k][j] /= pivot;
-    for (int i = 0; i < sites; i++) {
-      if (i == k)
-        continue;
-      const double factor = m[i][k];
-      m[i][k] = 0;
-      for (int j = 0; j < sites; j++)
-        m[i][j] -= factor * m[k][j];
-    }
   }
 }
 

@@ -4,6 +4,12 @@
 
 static const double CRITICAL = 0.44068679350977147;
 
+static ExactResults kaufman(int L, double beta) {
+  ExactResults exact;
+  ising_kaufman(L, beta, &exact);
+  return exact;
+}
+
 static void kaufman_matches_independent_values(void **state) {
   (void)state;
   const struct {
@@ -18,7 +24,7 @@ static void kaufman_matches_independent_values(void **state) {
       {256, CRITICAL, 60929.1575389, -1.4166449542, 2.8797862552, 0.3054084402},
   };
   for (size_t k = 0; k < COUNT_OF(known); k++) {
-    const ExactResults exact = ising_kaufman(known[k].L, known[k].beta);
+    const ExactResults exact = kaufman(known[k].L, known[k].beta);
     assert_near(exact.log_z / known[k].log_z, 1, 1e-11);
     assert_near(exact.energy, known[k].energy, 1e-10);
     assert_near(exact.specific_heat, known[k].specific_heat, 1e-9);
@@ -30,21 +36,23 @@ static void kaufman_matches_independent_values(void **state) {
 static void kaufman_matches_enumeration(void **state) {
   (void)state;
   for (int trial = 0; trial < 24; trial++) {
-    const Model model = {&ising_type, 3 + trial % 2, .beta = trial < 2 ? 0 : 2 * pow(uniform(), 2)};
+    const Model model = job_of("model: {name: ising, L: %d, beta: %.17g}", 3 + trial % 2,
+                               trial < 2 ? 0 : 2 * pow(uniform(), 2))
+                            .model;
     const int N = model_sites(&model);
     double z = 0, e = 0, e2 = 0;
     for (int first = 0; first < 1 << N; first += LANES_TILE) {
       LanesRow spins[16];
       Measurement measured;
       enumerate_sites(&model, first, spins);
-      ising_type.measure(&model, spins, &measured);
+      model_measure(&model, spins, &measured);
       for (int l = 0; l < LANES_TILE; l++) {
         const double excess = measured.energy[l] + 2 * N, w = exp(-model.beta * excess);
         z += w, e += w * excess, e2 += w * excess * excess;
         assert_near(measured.magnetization[l], 1 - 2.0 * __builtin_popcount(first + l) / N, 1e-15);
       }
     }
-    const ExactResults exact = ising_kaufman(model.L, model.beta);
+    const ExactResults exact = kaufman(lattice_side(&model.lattice), model.beta);
     assert_near(exact.log_z, log(z) + 2 * N * model.beta, 1e-10);
     assert_near(exact.energy, e / z / N - 2, 1e-10);
     assert_near(exact.specific_heat, pow(model.beta, 2) * (e2 / z - pow(e / z, 2)) / N, 1e-9);
@@ -66,11 +74,11 @@ static void kaufman_is_stable_on_large_lattices(void **state) {
   const double N = 4096.0 * 4096, h = 1e-5, betas[] = {1e-4, 0.1, 0.43, 0.45, 1, 2, 100};
   for (size_t k = 0; k < COUNT_OF(betas); k++) {
     const double b = betas[k], both_phases = b > CRITICAL ? M_LN2 : 0;
-    const ExactResults exact = ising_kaufman(4096, b);
+    const ExactResults exact = kaufman(4096, b);
     assert_near(exact.log_z, N * onsager(b) + both_phases, 1e-5);
     assert_near(exact.energy, (onsager(b - h) - onsager(b + h)) / (2 * h), 1e-7);
   }
-  const ExactResults critical = ising_kaufman(4096, CRITICAL);
+  const ExactResults critical = kaufman(4096, CRITICAL);
   assert_near(critical.energy, -M_SQRT2 - 0.62244 / 4096, 1e-7); /* Ferdinand and Fisher, 1969 */
   assert_near(critical.specific_heat, 0.494539 * log(4096) + 0.138150, 1e-4);
 }

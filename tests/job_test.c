@@ -8,6 +8,9 @@
 
 #define MODEL "model:\n  name: ising\n  L: 8\n  beta: 0.44\n"
 
+#define SPINS                                                                                      \
+  "model:\n  name: spins\n  L: 6\n  beta: 0.4\n  terms:\n    a: {clusters: [[[0, 0], [1, 0]]]}\n"
+
 static bool parse(const char *text, size_t length, Job *job, LanesError *error) {
   return job_load(&(JobSource){.name = "job.yaml", .text = text, .length = length}, job, error);
 }
@@ -30,7 +33,7 @@ static void mistakes_are_named_with_their_line(void **state) {
       {"model: {name: ising, L: 8}", "job.yaml", "model.beta is missing"},
       {"model: {name: isnig, L: 8}", "job.yaml:1:", "not one of ising"},
       {"model: {name: ising, L: 12, beta: 1}\nsampler: {name: han}", "job.yaml:2:", "van"},
-      {"model: {name: ising, L: 1025, beta: 1}", "frontier needs L up to 1024", "1025: wolff, "},
+      {"model: {name: ising, L: 1025, beta: 1}\nsampler: {name: frontier}", "up to 1024", "1025: swendsen-wang, wolff, "},
       {MODEL "wall_time: 24:00", "job.yaml:5:", "ambiguous"},
       {MODEL "sample: {count: 100.000}", "job.yaml:5:", "ambiguous"},
       {MODEL "sample: {configurations: flase}", "job.yaml:5:", "not one of"},
@@ -70,11 +73,25 @@ static void mistakes_are_named_with_their_line(void **state) {
       {"```yaml\n" MODEL "```", "job.yaml:1:", "backticks"},
       {MODEL "output: $(pwd)/a", "job.yaml:5:", "needs a shell"},
       {MODEL "measure: {mutual_information: [stripe]}", "job.yaml:5:", "is not strip"},
+      {MODEL "  shape: 8x8", "job.yaml:5:", "model.shape"},
+      {MODEL "  values: [0, 1]", "job.yaml:5:", "only to spins"},
+      {"model: {name: ising, shape: 4x4, dimensions: 3, beta: 1}", "job.yaml:1:", "2 dimensions"},
+      {"model: {name: spins, L: 4, beta: 1}", "job.yaml:1:", "needs model.terms"},
+      {SPINS "    b: {J: 1}", "job.yaml:7:", "model.terms.b.clusters is missing"},
+      {SPINS "    A: {J: 1}", "job.yaml:7:", "duplicate"},
+      {SPINS "    b: {K: 1}", "job.yaml:7:", "model.terms.b.K"},
+      {SPINS "    b: {clusters: [[0, 0], [1, 0]]}", "job.yaml:7:", "a list of clusters"},
+      {SPINS "  order: [0.5, 0]", "job.yaml:7:", "a list of wave vectors"},
+      {SPINS "sampler: {name: annealing}\nsample: {every: 2}", "job.yaml:8:", "metropolis"},
+      {SPINS "sampler: {name: metropolis}\nsample: {sweeps: 2}",
+       "job.yaml:8:", "only to annealing"},
+      {SPINS "sampler: {name: annealing}\nsample: {population: 1}", "job.yaml:8:", "out of range"},
   };
   for (size_t k = 0; k < COUNT_OF(cases); k++) {
     Job job;
     LanesError error = {0};
-    assert_false(parse(cases[k][0], strlen(cases[k][0]), &job, &error));
+    if (parse(cases[k][0], strlen(cases[k][0]), &job, &error))
+ fail_msg("this was taken: %s", cases[k][0]);
     assert_int_equal(error.status, LANES_BAD_INPUT);
     assert_contains(error.message, cases[k][1]);
     assert_contains(error.message, cases[k][2]);
@@ -100,11 +117,12 @@ static void suggestions_are_alike_in_spelling_or_meaning(void **state) {
       {"modle.name", "model.name"},
       {"walltime", "wall_time"},
       {"sampling", NULL},
-      {"model.field", NULL},
-      {"model.J", NULL},
-      {"model.h", NULL},
+      {"model.feild", "model.field"},
+      {"model.dimension", "model.dimensions"},
+      {"model.boundry", "model.boundary"},
+      {"sample.populaton", "sample.population"},
+      {"model.anisotropy", NULL},
       {"model.couplings", NULL},
-      {"model.dimensions", NULL},
       {"train.momentum", NULL},
       {"title", NULL},
   };
@@ -149,6 +167,43 @@ static void aliases_and_merges_are_the_job_written_out(void **state) {
   };
   for (size_t k = 0; k < COUNT_OF(cases); k++)
     assert_same_job(cases[k][0], cases[k][1]);
+}
+
+static void a_model_has_many_spellings(void **state) {
+  (void)state;
+#define ISING(keys) "model: {name: ising, beta: 1, " keys "}"
+  static const char *const cases[][2] = {
+      {ISING("shape: 8x8"), ISING("L: 8, lattice: square, boundary: periodic, J: 1, field: 0")},
+      {ISING("shape: 4x4x4"), ISING("L: 4, dimensions: 3, order: [[0, 0, 0]]")},
+      {ISING("shape: 9"), ISING("L: 9, dimensions: 1")},
+      {ISING("shape: 6x4"), ISING("shape: [6, 4], dimensions: 2")},
+      {ISING("L: 6, order: [[1/3, 1]]"), ISING("L: 6, order: [[0.3333, 0]]")},
+      {SPINS, SPINS "  values: [1, -1]\nmodel.terms.a.J: 1"},
+      {SPINS "sampler: {name: metropolis}",
+       SPINS "sampler: {name: metropolis}\nsample: {every: auto}"},
+      {SPINS "sampler: {name: annealing}",
+       SPINS "sampler: {name: annealing}\nsample: {population: auto, sweeps: auto}"},
+  };
+  for (size_t k = 0; k < COUNT_OF(cases); k++)
+    assert_same_job(cases[k][0], cases[k][1]);
+}
+
+static void terms_are_read_as_written_and_can_be_set(void **state) {
+  (void)state;
+  static const char text[] = SPINS "    b: {J: 2, clusters: [[[0, 0]], [[0, 1], [-1, 2], [0, 1]]]}";
+  static const char *const overrides[] = {"model.terms.a.J=-0.25", "model.values=[0, 2, -1]"};
+  Job job;
+  LanesError error;
+  assert_true(job_load(&(JobSource){"job.yaml", overrides, COUNT_OF(overrides), .text = text,
+                                    .length = strlen(text)},
+                       &job, &error));
+  const Terms *terms = &job.model.terms;
+  const Cluster last = terms_cluster(terms, 2), expected = {1, 3, {{{0, 1}}, {{-1, 2}}, {{0, 1}}}};
+  assert_int_equal(terms->cluster_count, 3);
+  assert_memory_equal(&last, &expected, sizeof last);
+  assert_string_equal(terms->names[1], "b");
+  assert_true(terms->J[0] == -0.25 && terms->J[1] == 2);
+  assert_memory_equal(job.model.values.of, ((double[]){2, 0, -1}), 3 * sizeof(double));
 }
 
 static void a_flow_takes_the_gradient_that_its_symmetry_needs(void **state) {
@@ -295,9 +350,34 @@ static void printed_jobs_read_back_exactly(void **state) {
   }
 }
 
-static void mangled_files_are_read_or_refused(void **state) {
+static void any_printed_model_reads_back_exactly(void **state) {
   (void)state;
-  const Job base = job_of(MODEL "train: {steps: 10, time: 1:00:00}");
+  static const char *const samplers[] = {
+      "{name: van}", "{name: metropolis}",
+      "{name: metropolis}\nsample: {every: 7, thermalization: 50}", "{name: annealing}",
+      "{name: annealing}\nsample: {population: none, sweeps: 9}"};
+  for (int trial = 0; trial < 300; trial++) {
+    Job job = job_of("%s\nsampler: %s", random_discrete_model(100, INFINITY),
+                     samplers[trial % COUNT_OF(samplers)]),
+        again;
+    if (job.model.type->keys & TAKES_TERMS)
+      job.model.terms.J[0] = gaussian() * exp(-10 * uniform());
+    char *text = job_to_yaml(&job);
+    LanesError error;
+    assert_true(parse(text, strlen(text), &again, &error));
+    assert_true(model_same(&again.model, &job.model));
+    assert_memory_equal(again.model.order.k, job.model.order.k, sizeof job.model.order.k);
+    assert_string_equal(job_sampler_name(&again), job_sampler_name(&job));
+    assert_true(again.sample.every == job.sample.every && again.train.steps == job.train.steps);
+    assert_true(again.sample.population == job.sample.population &&
+                again.sample.sweeps == job.sample.sweeps);
+    assert_true(job_continue(&again, &job, &error));
+    free(text);
+  }
+}
+
+static void check_mangled(const char *original) {
+  const Job base = job_of("%s", original);
   char *clean = job_to_yaml(&base);
   const int length = (int)strlen(clean);
   int refused = 0;
@@ -320,6 +400,34 @@ static void mangled_files_are_read_or_refused(void **state) {
   }
   assert_in_range(refused, 2000, 2999);
   free(clean);
+}
+
+static void mangled_files_are_read_or_refused(void **state) {
+  (void)state;
+  check_mangled(MODEL "train: {steps: 10, time: 1:00:00}");
+  check_mangled(SPINS
+                "    b: {clusters: [[[0, 0]], [[0, 1], [-1, 2], [0, 1]]]}\n"
+                "  values: [-1, 0, 1]\n  order: [[1/3, 0], [0, 0.5]]\nsampler: {name: annealing}");
+}
+
+static void another_model_does_not_continue_a_run(void **state) {
+  (void)state;
+  static const char *const cases[][2] = {
+      {"  boundary: open", "model.boundary"},
+      {"  lattice: triangular", "model.lattice"},
+      {"  values: [0, 1]", "model.values"},
+      {"  order: [[0.5, 0]]", "model.order"},
+      {"model.terms.a.J: 2", "model.terms.a.J was 1 and is now 2"},
+      {"    b: {clusters: [[[0, 0]]]}", "model.terms.b"},
+  };
+  const Job earlier = job_of(SPINS);
+  for (size_t k = 0; k < COUNT_OF(cases); k++) {
+    Job later = job_of(SPINS "%s", cases[k][0]);
+    LanesError error;
+    assert_false(model_same_family(&later.model, &earlier.model));
+    assert_false(job_continue(&later, &earlier, &error));
+    assert_contains(error.message, cases[k][1]);
+  }
 }
 
 static void only_some_changes_continue_a_run(void **state) {
@@ -368,6 +476,8 @@ int main(void) {
       cmocka_unit_test(mistakes_are_named_with_their_line),
       cmocka_unit_test(suggestions_are_alike_in_spelling_or_meaning),
       cmocka_unit_test(aliases_and_merges_are_the_job_written_out),
+      cmocka_unit_test(a_model_has_many_spellings),
+      cmocka_unit_test(terms_are_read_as_written_and_can_be_set),
       cmocka_unit_test(a_flow_takes_the_gradient_that_its_symmetry_needs),
       cmocka_unit_test(an_alias_that_grows_too_large_is_refused_where_it_does),
       cmocka_unit_test(paths_may_start_in_a_users_home),
@@ -377,7 +487,9 @@ int main(void) {
       cmocka_unit_test(counts_and_durations_have_many_spellings),
       cmocka_unit_test(a_file_from_windows_is_the_same_job),
       cmocka_unit_test(printed_jobs_read_back_exactly),
+      cmocka_unit_test(any_printed_model_reads_back_exactly),
       cmocka_unit_test(mangled_files_are_read_or_refused),
+      cmocka_unit_test(another_model_does_not_continue_a_run),
       cmocka_unit_test(only_some_changes_continue_a_run),
       cmocka_unit_test(the_manual_lists_every_key),
   };

@@ -74,7 +74,7 @@ static int number_of(const Subject *s, const bool *held, int l) {
 }
 
 static double *all_probabilities(Subject *s) {
-  const int count = (int)round(pow(colours_of(s), s->sites));
+  const int count = configuration_count(&s->job.model);
   double *q = NEW(double, STATES);
   for (int first = 0; first < count; first += LANES_TILE) {
     enumerate_sites(&s->job.model, first, s->tile.sites);
@@ -347,18 +347,6 @@ static double sum_over_rest(const double *p, int count, int fixed_count, int fix
   return sum;
 }
 
-static double *boltzmann_weights(const Model *model, int count, LanesRow *sites) {
-  double *p = NEW(double, count + LANES_TILE);
-  for (int first = 0; first < count; first += LANES_TILE) {
-    Measurement measured;
-    enumerate_sites(model, first, sites);
-    model_measure(model, sites, &measured);
-    for (int l = 0; l < LANES_TILE; l++)
-      p[first + l] = exp(-model->beta * measured.energy[l]);
-  }
-  return p;
-}
-
 /* The true odds between any two values lie within what the net can say, without the quarter that
  * the squashing adds. At the last site that leaves no room at all. */
 static void the_terms_bracket_each_true_conditional(void **state) {
@@ -371,9 +359,9 @@ static void the_terms_bracket_each_true_conditional(void **state) {
     Subject s = subject_of_job(&job, false);
     const CascadeLevel *level = ((const Cascade *)s.sampler)->levels;
     const SiteTerms *terms = &level->net.terms;
-    const int Q = colours_of(&s), count = (int)round(pow(Q, s.sites)),
+    const int Q = colours_of(&s), count = configuration_count(&job.model),
               number = integer_in(0, count - 1);
-    double *p = boltzmann_weights(&job.model, count, s.tile.sites);
+    double *p = boltzmann_distribution(&job.model, NULL);
     enumerate_sites(&job.model, number, s.tile.sites);
     for (int site = 0, step = 1; site < s.sites; site++, step *= Q) {
       LanesRow logits[MAX_VALUES] = {0}, slopes[MAX_VALUES];

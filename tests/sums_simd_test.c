@@ -3,12 +3,13 @@
 
 #include "estimate/energy_levels.h"
 #include "estimate/nmcmc.h"
-#include "model/ising/ising.h"
+
 #include "stats/binned.h"
 #include "stats/weight_histogram.h"
 
 enum { MOST = 6000, WIDEST = 11, TRIALS = 40 };
-static const MomentBasis BASIS = {{&ising_type, 4, .beta = 0.5}, -8};
+
+static MomentBasis basis;
 
 static double log_w[MOST], w[MOST], energy[MOST], magnetization[MOST];
 static float vectors[MOST * WIDEST];
@@ -88,8 +89,8 @@ static void pieces_add_up_to_the_whole(void **state) {
     Nmcmc chain = nmcmc_start(trial);
     Binned weighted = binned_create(width, count, integer_in(1, 12)),
            chained = binned_create(width, count, 1);
-    LevelSums *level_sums = level_sums_create(&BASIS.model, count, 1);
-    Series *series = series_create(&BASIS, count, 1);
+    LevelSums *level_sums = level_sums_create(&basis.model, count, 1);
+    Series *series = series_create(&basis, count, 1);
     for (int first = 0; first < count;) {
       const SampleView piece = next_piece(first, count);
       const Components part = {NULL, vectors + first * width, width};
@@ -105,7 +106,7 @@ static void pieces_add_up_to_the_whole(void **state) {
     Moments means = {0};
     for (int i = 0; i < count; i++) {
       stays[stood[i]]++;
-      const Moments moments = moments_of(&BASIS, energy[stood[i]], magnetization[stood[i]]);
+      const Moments moments = moments_of(&basis, energy[stood[i]], magnetization[stood[i]]);
       moments_add(&means, 1.0 / count, &moments);
     }
     assert_means(&weighted, w, count);
@@ -113,7 +114,7 @@ static void pieces_add_up_to_the_whole(void **state) {
     assert_levels(level_sums, stays, count);
     for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
       assert_near(series_estimate(series, k, 0).estimate.value,
-                  observable_value(k, &BASIS, &means, NULL), 1e-9);
+                  observable_value(k, &basis, &means, NULL), 1e-9);
     series_destroy(series);
   }
 }
@@ -124,7 +125,7 @@ static void independent_samples_have_a_tau_int_of_one_half(void **state) {
   (void)state;
   enum { ROUNDS = 40 };
   for (int replicas = 1; replicas <= 5; replicas += 4) {
-    Series *series = series_create(&BASIS, (int64_t)ROUNDS * MOST, replicas);
+    Series *series = series_create(&basis, (int64_t)ROUNDS * MOST, replicas);
     for (int round = 0; round < ROUNDS; round++) {
       for (int i = 0; i < MOST; i++) {
         energy[i] = -20 + 9 * pow(uniform(), 3);
@@ -161,7 +162,7 @@ static void impossible_energies_are_refused(void **state) {
   const double energies[] = {-36, 36, 1e300, -1e300, NAN};
   for (size_t k = 0; k < COUNT_OF(energies); k++) {
     const int count = draw_samples(k);
-    LevelSums *level_sums = level_sums_create(&BASIS.model, count, 1);
+    LevelSums *level_sums = level_sums_create(&basis.model, count, 1);
     energy[integer_in(0, count - 1)] = energies[k];
     assert_false(level_sums_add(level_sums, &(SampleView){NULL, energy, magnetization, NULL, count},
                                 NULL, NULL));
@@ -171,6 +172,7 @@ static void impossible_energies_are_refused(void **state) {
 
 int main(void) {
   start_tests();
+  basis = (MomentBasis){job_of("model: {name: ising, L: 4, beta: 0.5}").model, -8};
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(pieces_add_up_to_the_whole),
       cmocka_unit_test(independent_samples_have_a_tau_int_of_one_half),

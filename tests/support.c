@@ -74,7 +74,7 @@ Job job_of(const char *format, ...) {
   return job;
 }
 
-static Lattice random_lattice(int most_sites) {
+Lattice random_lattice(int most_sites) {
   for (;;) {
     Lattice lattice = {integer_in(1, 3), {1, 1, 1}, .boundary = integer_in(0, 2)};
     lattice.kind = lattice.dimensions == 2 ? integer_in(0, 1) : LATTICE_SQUARE;
@@ -88,6 +88,14 @@ static Lattice random_lattice(int most_sites) {
     if (fits && lattice_sites(&lattice) <= most_sites)
       return lattice;
   }
+}
+
+const char *lattice_keys(const Lattice *lattice) {
+  static char text[128];
+  snprintf(text, sizeof text, "shape: %s, lattice: %s, boundary: %s",
+           lattice_shape_text(lattice).text, lattice_kind_names[lattice->kind],
+           boundary_names[lattice->boundary]);
+  return text;
 }
 
 /* Offsets span less than a side, so no cluster wraps onto itself. */
@@ -106,6 +114,18 @@ static void append_random_terms(const Lattice *lattice, char *text, size_t size)
       append(text, size, "]");
     }
     append(text, size, "]]}");
+  }
+}
+
+/* Every wave vector fits the lattice. */
+static void append_random_order(const Lattice *lattice, char *text, size_t size) {
+  append(text, size, ", order: [");
+  for (int left = integer_in(1, 3); left > 0; left--) {
+    for (int axis = 0; axis < lattice->dimensions; axis++) {
+      const int side = lattice->side[axis] + !lattice_wraps(lattice, axis);
+      append(text, size, "%s%d/%d", axis ? ", " : "[", integer_in(-1, side / 2), side);
+    }
+    append(text, size, "]%s", left > 1 ? ", " : "]");
   }
 }
 
@@ -128,9 +148,10 @@ const char *random_discrete_model(int most_sites, double most_configurations) {
   const int kind = integer_in(0, COUNT_OF(kinds) - 1);
   const Lattice lattice =
       random_lattice((int)fmin(most_sites, log(most_configurations) / log(kinds[kind].values)));
-  snprintf(text, sizeof text, "model: {name: %s, beta: %.2f, shape: %s, lattice: %s, boundary: %s",
-           kinds[kind].keys, 0.1 + 0.4 * uniform(), lattice_shape_text(&lattice).text,
-           lattice_kind_names[lattice.kind], boundary_names[lattice.boundary]);
+  snprintf(text, sizeof text, "model: {name: %s, beta: %.2f, %s", kinds[kind].keys,
+           0.1 + 0.4 * uniform(), lattice_keys(&lattice));
+  if (!strstr(text, "potts") && integer_in(0, 2) == 0)
+    append_random_order(&lattice, text, sizeof text);
   if (strstr(text, "spins")) {
     append(text, sizeof text, ", terms: {");
     append_random_terms(&lattice, text, sizeof text);
@@ -140,11 +161,10 @@ const char *random_discrete_model(int most_sites, double most_configurations) {
   return text;
 }
 
-void enumerate_sites(const Model *model, uint64_t first, LanesRow *sites) {
-  const int colours = model->values.count;
-  for (int l = 0; l < LANES_TILE; l++) {
-    uint64_t number = first + l;
-    for (int site = 0; site < model_sites(model); site++, number /= colours)
-      sites[site].lane[l] = (float)model->values.of[number % colours];
-  }
+LanesRow *random_sites(const Model *model) {
+  LanesRow *sites = gaussian_rows(model_sites(model));
+  for (int site = 0; !model_is_field(model) && site < model_sites(model); site++)
+    for (int l = 0; l < LANES_TILE; l++)
+      sites[site].lane[l] = (float)model->values.of[integer_in(0, model->values.count - 1)];
+  return sites;
 }

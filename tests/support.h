@@ -4,6 +4,7 @@
 
 #include "base/base.h"
 #include "job/job.h"
+#include "plain.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -33,12 +34,15 @@ LanesRow *gaussian_rows(size_t count);
 
 __attribute__((format(printf, 1, 2))) Job job_of(const char *format, ...);
 
+Lattice random_lattice(int most_sites);
+/* As a job states it. The text lasts until the next call. */
+const char *lattice_keys(const Lattice *lattice);
+
 /* The model section of a job: any model with terms on any lattice, with at most so many sites and
  * configurations. The text lasts until the next call. */
 const char *random_discrete_model(int most_sites, double most_configurations);
 
-/* Lane l gets the configuration whose colours, as places in the list of values, are the digits of
- * first + l. */
-void enumerate_sites(const Model *model, uint64_t first, LanesRow *sites);
+/* A tile of independent sites. Release with free(). */
+LanesRow *random_sites(const Model *model);
 
 #endif

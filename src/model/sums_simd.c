@@ -178,7 +178,7 @@ static void measure(const Model *model, const float *sites, int width, int lane,
     Sums sums = {0};
     for (int k = 0; k < terms->cluster_count; k++) {
       if (terms->term_of[k] == term) {
-        const Cluster cluster = terms_cluster(terms, k);
+        const Cluster cluster = cluster_from_origin(terms_cluster(terms, k));
         add_cluster(model, &cluster, sites, width, &sums);
       }
     }

@@ -54,6 +54,13 @@ bool terms_same_but_for_couplings(const Terms *a, const Terms *b) {
          memcmp(a->offsets, b->offsets, sizeof a->offsets) == 0;
 }
 
+Cluster cluster_from_origin(Cluster cluster) {
+  for (int i = cluster.size - 1; i >= 0; i--)
+    for (int axis = 0; axis < MAX_DIMENSIONS; axis++)
+      cluster.offsets[i].of[axis] -= cluster.offsets[0].of[axis];
+  return cluster;
+}
+
 int cluster_extent(const Cluster *cluster, int axis) {
   int low = cluster->offsets[0].of[axis], high = low;
   for (int i = 1; i < cluster->size; i++) {
@@ -96,10 +103,7 @@ static int by_place(const void *first, const void *second) {
 /* The same for all clusters of one shape. */
 static Cluster sorted_from_origin(Cluster cluster) {
   qsort(cluster.offsets, cluster.size, sizeof(Offset), by_place);
-  for (int i = cluster.size - 1; i >= 0; i--)
-    for (int axis = 0; axis < MAX_DIMENSIONS; axis++)
-      cluster.offsets[i].of[axis] -= cluster.offsets[0].of[axis];
-  return cluster;
+  return cluster_from_origin(cluster);
 }
 
 static double coupling_of_shape(const Terms *terms, const Cluster *shapes, const Cluster *shape) {

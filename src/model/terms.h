@@ -1,6 +1,6 @@
 /* An energy as local terms: E = -sum over terms, their clusters and all sites x of J times the
  * product of s(x + offset). Between colours, a pair counts 1 if they are equal and else 0. A
- * cluster that would cross an open edge is left out. */
+ * cluster counts wherever it fits within the open edges, even if x itself then lies beyond them. */
 #ifndef LANES_MODEL_TERMS_H
 #define LANES_MODEL_TERMS_H
 
@@ -38,6 +38,8 @@ void terms_add_bonds(Terms *terms, const char *name, double J, const Lattice *la
 int terms_find(const Terms *terms, const char *name);
 bool terms_same_but_for_couplings(const Terms *a, const Terms *b);
 
+/* Moved so that its first offset is zero. Laid on every site, it then takes all its placements. */
+Cluster cluster_from_origin(Cluster cluster);
 /* The distance between its outermost sites along an axis. */
 int cluster_extent(const Cluster *cluster, int axis);
 /* At how many sites it lies within the lattice. */
