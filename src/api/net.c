@@ -4,6 +4,7 @@
 #include "lanes/lanes.h"
 #include "source/drawer.h"
 #include "stats/tail.h"
+#include "survey/probing.h"
 #include "train/growth.h"
 #include "train/schedule.h"
 

@@ -5,9 +5,6 @@
 #ifndef LANES_SURVEY_PROBES_H
 #define LANES_SURVEY_PROBES_H
 
-#include "parallel/team.h"
-#include "sampler/sampler.h"
-#include "survey/survey.h"
 #include "update/state.h"
 
 #include <math.h>
@@ -25,10 +22,6 @@ typedef struct {
   double defect_energy[LANES_TILE]; /* totals; all 0 if not measured */
   Witness witnesses[LANES_TILE];    /* none for a model with cluster moves, whose chains find all */
 } Probes;
-
-/* Collective. A signal cuts it short, so what it gives must not be kept after one. */
-void probes_take(const Sampler *sampler, const LanesRow *weights, const Survey *survey,
-                 uint64_t seed, const Team *team, Probes *probes);
 
 /* Of the witnesses that are out of the net's reach. */
 typedef struct {

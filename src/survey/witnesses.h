@@ -3,6 +3,7 @@
 #ifndef LANES_SURVEY_WITNESSES_H
 #define LANES_SURVEY_WITNESSES_H
 
+#include "sampler/sampler.h"
 #include "survey/probes.h"
 
 /* On this rank's threads, with the same result on any number. `witnesses` arrives zeroed. */

@@ -2,6 +2,7 @@
 
 #include "base/base.h"
 #include "kernel/random.h"
+#include "model/bonds.h"
 #include "survey/configuration.h"
 #include "survey/short_chain.h"
 
@@ -110,24 +111,36 @@ void anchors_fill(const Model *model, const Survey *survey, const uint8_t *ancho
   }
 }
 
+static void copy_within_groups(const Model *model, LanesRow *sites) {
+  for (int site = 0; site < model_sites(model); site++) {
+    for (int first = 0; first < LANES_TILE; first += BORDER_GROUP) {
+      const float value = sites[site].lane[first];
+      for (int l = first; l < first + BORDER_GROUP; l++)
+        sites[site].lane[l] = value;
+    }
+  }
+}
+
+/* An anchor is a neighbour ferromagnet's state as it stands. Other models are swept in the tile. */
 void anchors_fill_groups(const Model *model, const uint8_t *anchors, const LanesStream *stream,
                          LanesRow *sites) {
   const size_t count = model_sites(model);
+  const bool is_state = model_is_neighbour_ferromagnet(model);
   ShortChain chain = short_chain_create(model);
   RandomBlock random;
   SIMD(random_block)(stream, 0, &random);
   for (int l = 0; l < LANES_TILE; l += BORDER_GROUP) {
     memcpy(chain.state, anchors + random_below(random.word[0][l], ANCHOR_COUNT) * count, count);
     chain.stream = (LanesStream){stream->seed, LANES_FOR_BORDERS, (stream->first + l) * LANES_TILE};
-    short_chain_advance(&chain, 1);
+    short_chain_advance(&chain, is_state ? 1 : 0);
     place(model, chain.state, &random, l, sites);
   }
-  for (size_t site = 0; site < count; site++) {
-    for (int first = 0; first < LANES_TILE; first += BORDER_GROUP) {
-      const float value = sites[site].lane[first];
-      for (int l = first; l < first + BORDER_GROUP; l++)
-        sites[site].lane[l] = value;
-    }
+  copy_within_groups(model, sites);
+  if (!is_state) {
+    void *work = update_work(&metropolis_type, model);
+    metropolis_type.sweep(model, &(UpdateCall){.stream = chain.stream, .sweeps = 1}, sites, work);
+    copy_within_groups(model, sites);
+    free(work);
   }
   short_chain_release(&chain);
 }

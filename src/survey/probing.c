@@ -1,4 +1,4 @@
-#include "survey/probes.h"
+#include "survey/probing.h"
 
 #include "survey/configuration.h"
 #include "survey/short_chain.h"
