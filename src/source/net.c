@@ -2,6 +2,7 @@
 
 #include "sampler/masked/conditional.h"
 #include "source/drawer.h"
+#include "survey/probing.h"
 
 #include <inttypes.h>
 
@@ -161,7 +162,8 @@ static SourceText describe(const Source *source, Preparation which, bool has_end
 
 static void probe(Source *source, Probes *probes) {
   const Trainer *trainer = source_trainer(source);
-  probes_take(trainer->sampler, trainer->weights, source->record->job.seed, source->team, probes);
+  probes_take(trainer->sampler, trainer->weights, trainer->survey, source->record->job.seed,
+              source->team, probes);
 }
 
 /* Its first samples. */
