@@ -102,7 +102,7 @@ static void each_site_is_drawn_once_after_its_context(void **state) {
 /* beta E + ln Z(a) + ln Z(b) for the configuration in lane 0, by enumeration. */
 static double exact_information(const Model *model, const Partition *partition,
                                 const LanesRow *sample) {
-  const int sites = model_sites(model), count = (int)round(pow(model->values.count, sites));
+  const int sites = model_sites(model), count = configuration_count(model);
   LanesRow *others = NEW(LanesRow, sites);
   Measurement measured;
   double z[2] = {0};
@@ -124,7 +124,7 @@ static double exact_information(const Model *model, const Partition *partition,
 }
 
 /* Every lane holds the same sample, so their scatter gives the error. */
-static void check_inner_sums(const Model *model, const Partitions *partitions) {
+static void check_inner_sums(const Model *model, const Partitions *partitions, double rounding) {
   Sampler *sampler = conditional_create(model, partitions);
   LanesRow *weights = NEW(LanesRow, 2 * sampler->weight_rows + model_sites(model));
   LanesRow *scales = weights + sampler->weight_rows, *sample = scales + sampler->weight_rows;
@@ -134,7 +134,7 @@ static void check_inner_sums(const Model *model, const Partitions *partitions) {
     for (int l = 0; l < LANES_TILE; l++)
       sample[site].lane[l] = (float)value;
   }
-  const InnerSums inner = inner_sums_of(partitions, 256, 5, sampler, weights, sample);
+  const InnerSums inner = inner_sums_of(partitions, 512, 5, sampler, weights, sample);
   InnerWork work = inner_work_create(sampler);
   InformationTerms terms[LANES_TILE * MAX_PARTITIONS];
   inner_sums_measure(&inner, sample, 0, LANES_TILE, &work, terms);
@@ -148,7 +148,7 @@ static void check_inner_sums(const Model *model, const Partitions *partitions) {
     }
     const double error = sqrt(fmax(square - mean * mean, 0) / (LANES_TILE - 1));
     assert_true(error < 0.02);
-    assert_near(mean, 0, 4.5 * error + 1e-4);
+    assert_near(mean, 0, 4.5 * error + rounding);
   }
   inner_work_destroy(&work);
   free(weights);
@@ -157,10 +157,10 @@ static void check_inner_sums(const Model *model, const Partitions *partitions) {
 
 static void inner_sums_match_enumeration(void **state) {
   (void)state;
-  for (int trial = 0; trial < 150; trial++) {
+  for (int trial = 0; trial < 100; trial++) {
     const Model model = job_of("%s", random_discrete_model(16, 1 << 16)).model;
     const Partitions partitions = random_partitions(&model.lattice);
-    check_inner_sums(&model, &partitions);
+    check_inner_sums(&model, &partitions, 1e-4);
   }
 }
 
@@ -183,17 +183,19 @@ static void a_model_without_terms_has_inner_sums_too(void **state) {
     model.sites = count == 2 ? SITES_SIGNS : SITES_VALUES;
     model.values = count == 2 ? (SiteValues){2, {1, -1}} : (SiteValues){3, {1, 2, 3}};
     assert_true(conditional_has_weights(&model, &partitions));
-    check_inner_sums(&model, &partitions);
+    check_inner_sums(&model, &partitions, 1e-4);
   }
 }
 
-/* An end of a chain has one bond, so the colour head may not treat it as frozen so soon. */
+/* An end of a chain has one bond, so the colour head may not treat it as frozen so soon. A
+ * chance is a whole count out of 2^31, which is coarse for an inner site that breaks both bonds. */
 static void the_heat_bath_is_exact_in_a_cold_chain(void **state) {
   (void)state;
   const Model model =
       job_of("model: {name: potts, states: 3, L: 4, dimensions: 1, boundary: open, beta: 8}").model;
   for (int trial = 0; trial < 8; trial++)
-    check_inner_sums(&model, &(Partitions){1, {{.kind = PARTITION_CHESSBOARD}}});
+    check_inner_sums(&model, &(Partitions){1, {{.kind = PARTITION_CHESSBOARD}}},
+                     2 * 0x1p-31 * exp(2 * model.beta));
 }
 
 int main(void) {

@@ -33,7 +33,8 @@ static void mistakes_are_named_with_their_line(void **state) {
       {"model: {name: ising, L: 8}", "job.yaml", "model.beta is missing"},
       {"model: {name: isnig, L: 8}", "job.yaml:1:", "not one of ising"},
       {"model: {name: ising, L: 12, beta: 1}\nsampler: {name: han}", "job.yaml:2:", "van"},
-      {"model: {name: ising, L: 1025, beta: 1}\nsampler: {name: frontier}", "up to 1024", "1025: swendsen-wang, wolff, "},
+      {"model: {name: ising, L: 1025, beta: 1}\nsampler: {name: frontier}", "up to 1024",
+       "1025: swendsen-wang, wolff, "},
       {MODEL "wall_time: 24:00", "job.yaml:5:", "ambiguous"},
       {MODEL "sample: {count: 100.000}", "job.yaml:5:", "ambiguous"},
       {MODEL "sample: {configurations: flase}", "job.yaml:5:", "not one of"},
@@ -78,7 +79,7 @@ static void mistakes_are_named_with_their_line(void **state) {
       {"model: {name: ising, shape: 4x4, dimensions: 3, beta: 1}", "job.yaml:1:", "2 dimensions"},
       {"model: {name: spins, L: 4, beta: 1}", "job.yaml:1:", "needs model.terms"},
       {SPINS "    b: {J: 1}", "job.yaml:7:", "model.terms.b.clusters is missing"},
-      {SPINS "    A: {J: 1}", "job.yaml:7:", "duplicate"},
+      {SPINS "    A: {clusters: [[[0, 0]]]}", "job.yaml:7:", "duplicate"},
       {SPINS "    b: {K: 1}", "job.yaml:7:", "model.terms.b.K"},
       {SPINS "    b: {clusters: [[0, 0], [1, 0]]}", "job.yaml:7:", "a list of clusters"},
       {SPINS "  order: [0.5, 0]", "job.yaml:7:", "a list of wave vectors"},
@@ -91,7 +92,7 @@ static void mistakes_are_named_with_their_line(void **state) {
     Job job;
     LanesError error = {0};
     if (parse(cases[k][0], strlen(cases[k][0]), &job, &error))
- fail_msg("this was taken: %s", cases[k][0]);
+      fail_msg("this was taken: %s", cases[k][0]);
     assert_int_equal(error.status, LANES_BAD_INPUT);
     assert_contains(error.message, cases[k][1]);
     assert_contains(error.message, cases[k][2]);

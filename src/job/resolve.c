@@ -126,6 +126,10 @@ static bool resolve_model(const Settings *settings, const JobSource *source, Job
   const int dimensions = model->lattice.dimensions;
   for (int term = 0; term < settings->term_count; term++)
     terms_add(&model->terms, settings->terms[term].name, 0);
+  /* A key of another model tells more than the one that is missing because of it. */
+  for (int k = couplings; k < end; k++)
+    if (!key_applies(&job_keys[k], job) && !resolve_key(settings, k, source, job, error))
+      return false;
   if (!resolve_keys(settings, sides, couplings, source, job, error) ||
       !check_lattice(settings, &model->lattice, dimensions, error) ||
       !resolve_keys(settings, couplings, end, source, job, error))
