@@ -15,12 +15,14 @@ int correlator_side(const Lattice *lattice) {
 
 CorrelatorAxes correlator_axes(const Model *model) {
   PointSymmetry symmetries[MAX_POINT_SYMMETRIES];
-  const int count = model_point_symmetries(model, symmetries), first = first_longest_axis(&model->lattice);
+  const int count = model_point_symmetries(model, symmetries),
+            first = first_longest_axis(&model->lattice);
   CorrelatorAxes axes = {.side = model->lattice.side[first]};
   for (int axis = MAX_DIMENSIONS - 1; axis >= 0; axis--) {
     bool is_equivalent = false;
     for (int k = 0; k < count; k++)
-      is_equivalent |= symmetries[k].to[first] == axis && order_has_symmetry(&model->order, &symmetries[k]);
+      is_equivalent |=
+          symmetries[k].to[first] == axis && order_has_symmetry(&model->order, &symmetries[k]);
     if (is_equivalent)
       axes.of[axes.count++] = axis;
   }
@@ -50,7 +52,8 @@ static int channel_count(const Model *model) {
 }
 
 static size_t sum_rows(const Model *model) {
-  return (size_t)model->lattice.dimensions * correlator_side(&model->lattice) * channel_count(model);
+  return (size_t)model->lattice.dimensions * correlator_side(&model->lattice) *
+         channel_count(model);
 }
 
 double correlator_bytes(const Model *model) {
@@ -63,7 +66,8 @@ Correlator *correlator_create(const Model *model) {
   float *phases = phase_count(model) ? NEW(float, (phase_count(model) * sites)) : NULL;
   for (int channel = 0; phases && channel < phase_count(model); channel++) {
     for (int site = 0; site < sites; site++) {
-      const double angle = order_angle(&model->order, channel / 2, lattice_place(&model->lattice, site));
+      const double angle =
+          order_angle(&model->order, channel / 2, lattice_place(&model->lattice, site));
       phases[channel * sites + site] = (float)(channel % 2 ? sin(angle) : cos(angle));
     }
   }

@@ -29,9 +29,9 @@ double correlator_rounding(const Model *model, int64_t format_version);
 typedef struct {
   const Model *model;
   CorrelatorAxes axes;
-  int channels;    /* the components of S */
-  float *phases;   /* [channel][site]; NULL where the order is uniform */
-  LanesRow *sums;  /* [axis][plane][channel] */
+  int channels;   /* the components of S */
+  float *phases;  /* [channel][site]; NULL where the order is uniform */
+  LanesRow *sums; /* [axis][plane][channel] */
 } Correlator;
 
 double correlator_bytes(const Model *model);
@@ -40,10 +40,10 @@ Correlator *correlator_create(const Model *model);
 void correlator_destroy(Correlator *correlator);
 
 /* These fill the sums: of a tile, or of one configuration into one lane, from lane 0 up. */
-SIMD_DECLARE(void, correlator_take_tile, (Correlator *correlator, const LanesRow *sites));
-SIMD_DECLARE(void, correlator_take_one, (Correlator *correlator, const float *sites, int lane));
+SIMD_DECLARE(void, correlator_take_tile, (Correlator * correlator, const LanesRow *sites));
+SIMD_DECLARE(void, correlator_take_one, (Correlator * correlator, const float *sites, int lane));
 
 /* Writes lane l's correlator to results[l], unless that is NULL. */
-SIMD_DECLARE(void, correlator_finish, (Correlator *correlator, float *const results[LANES_TILE]));
+SIMD_DECLARE(void, correlator_finish, (Correlator * correlator, float *const results[LANES_TILE]));
 
 #endif

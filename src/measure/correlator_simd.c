@@ -46,7 +46,8 @@ ALWAYS_INLINE void sum_colours(const Correlator *c, const float *sites, int firs
   }
 }
 
-ALWAYS_INLINE void add_tile_line(const Correlator *c, Targets to, const LanesRow *sites, const float *phases) {
+ALWAYS_INLINE void add_tile_line(const Correlator *c, Targets to, const LanesRow *sites,
+                                 const float *phases) {
   LanesRow line = {0};
   for (int x = 0; x < c->model->lattice.side[0]; x++) {
     EACH_VECTOR (v) {
@@ -56,7 +57,7 @@ ALWAYS_INLINE void add_tile_line(const Correlator *c, Targets to, const LanesRow
         VECTORS_OF(to.along + x * c->channels)[v] += value;
     }
   }
-  for (int k = 0; k < to.count; k++) {
+  for (int k = 0; k < MIN(to.count, MAX_DIMENSIONS - 1); k++) {
     EACH_LANE (l)
       to.across[k]->lane[l] += line.lane[l];
   }
@@ -84,8 +85,9 @@ void SIMD(correlator_take_tile)(Correlator *correlator, const LanesRow *sites) {
 }
 
 /* The sites from x = `from` on, `count` in each line. */
-ALWAYS_INLINE void add_columns(const Correlator *c, const float *sites, const float *phases, int channel,
-                               int lane, int from, int count, float *restrict columns) {
+ALWAYS_INLINE void add_columns(const Correlator *c, const float *sites, const float *phases,
+                               int channel, int lane, int from, int count,
+                               float *restrict columns) {
   const int *side = c->model->lattice.side;
   const Targets start = targets_of(c, 0, 0, channel);
   memset(columns, 0, count * sizeof *columns);
@@ -121,7 +123,8 @@ void SIMD(correlator_take_one)(Correlator *correlator, const float *sites, int l
       float columns[PIECE];
       const int count = MIN(side - from, PIECE);
       if (c.phases)
-        add_columns(&c, sites, c.phases + (ptrdiff_t)channel * model_sites(c.model), channel, lane, from, count, columns);
+        add_columns(&c, sites, c.phases + (ptrdiff_t)channel * model_sites(c.model), channel, lane,
+                    from, count, columns);
       else
         add_columns(&c, sites, NULL, channel, lane, from, count, columns);
     }
@@ -141,7 +144,8 @@ ALWAYS_INLINE void add_products(int count, const LanesRow *a, const LanesRow *b,
 void SIMD(correlator_finish)(Correlator *correlator, float *const results[LANES_TILE]) {
   const Model *model = correlator->model;
   const int L = correlator->axes.side, axes = correlator->axes.count, span = span_of(correlator);
-  const int Q = model->sites == SITES_COLOURS ? model->values.count : 0, plane = model_sites(model) / L;
+  const int Q = model->sites == SITES_COLOURS ? model->values.count : 0,
+            plane = model_sites(model) / L;
   const int whole = Q ? plane / Q : 0;
   const double scale = (Q ? Q / (Q - 1.0) : 1) / ((double)axes * model_sites(model));
   const double rest = Q ? (double)axes * L * (plane % Q) * (plane % Q) / Q : 0;

@@ -122,4 +122,6 @@ typedef struct {
 SIMD_DECLARE(void, frontier_walk,
              (const Frontier *frontier, const FrontierTask *task, FrontierWork *work));
 
+extern const SamplerType frontier_type;
+
 #endif
