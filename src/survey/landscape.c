@@ -1,13 +1,15 @@
 #include "survey/landscape.h"
 
 #include "survey/configuration.h"
+#include "survey/small_model.h"
 
 #include <string.h>
 
 /* In units of the spread, the grid runs from 0.05 to 48. The Ising model orders at 0.6. */
 static const double FIRST_BETA = 0.05, GRID_RATIO = 1.1;
 /* A chain needs some N sweeps to cross a small lattice's slowest barrier. */
-static const double LEAST_SWEEPS = 1024, SWEEPS_A_SITE = 8, STAGE_SECONDS = 0.25;
+static const double LEAST_SWEEPS = 512, SWEEPS_A_SITE = 4, STAGE_SECONDS = 0.25;
+enum { FEWEST_SITES = 64, MOST_SITES = 1024 };
 enum { HOT_TILES = 4, QUENCH_STEPS = 6, LONGEST_CELL = 6 };
 
 double landscape_beta(const Landscape *landscape, double step) {
@@ -59,13 +61,28 @@ static void measure_independent_sites(Landscape *landscape) {
   population_destroy(hot);
 }
 
+/* Images have the same |m|, and a model that is not local has none. */
+static bool is_no_image(const Landscape *landscape, const LanesRow *sites, int lane, double m) {
+  const double lowest_m = landscape->measured.magnetization;
+  bool differs = fabs(m - lowest_m) > 1e-5 * (1 + lowest_m);
+  for (int site = 0; !model_is_local(landscape->model) && site < model_sites(landscape->model);
+       site++)
+    differs |= sites[site].lane[lane] != landscape->lowest[site];
+  return differs;
+}
+
 static void keep_lowest(Landscape *landscape, const LanesRow *sites) {
   Measurement measured;
   model_measure(landscape->model, sites, &measured);
   for (int l = 0; l < LANES_TILE; l++) {
-    if (measured.energy[l] < landscape->measured.energy - landscape_resolution(landscape)) {
-      landscape->measured = measured_unsigned(landscape->model, &measured, l);
+    const Measured one = measured_unsigned(landscape->model, &measured, l);
+    const double above = one.energy - landscape->measured.energy;
+    if (above < -landscape_resolution(landscape)) {
+      landscape->measured = one;
+      landscape->is_degenerate = false;
       configuration_from_lane(landscape->model, sites, l, landscape->lowest);
+    } else if (above <= landscape_resolution(landscape)) {
+      landscape->is_degenerate |= is_no_image(landscape, sites, l, one.magnetization);
     }
   }
 }
@@ -117,6 +134,13 @@ static void search(Landscape *landscape) {
   try_crystals(landscape, population->sites);
   cool(landscape, population, RUN_COOLING, landscape->sweeps / 2);
   population_destroy(population);
+}
+
+Model landscape_model(const Model *model) {
+  const double site_seconds = tile_sweep_seconds(model) / model_sites(model);
+  const double sites =
+      model_is_field(model) ? MOST_SITES : STAGE_SECONDS / (SETTLING_SWEEPS * site_seconds);
+  return small_model(model, (int)fmax(fmin(sites, MOST_SITES), FEWEST_SITES));
 }
 
 Landscape landscape_of(const Model *model) {

@@ -5,6 +5,8 @@
 #include "survey/short_chain.h"
 
 enum { GRID_STEPS = 72 };
+/* What a stage should have on a lattice of some hundred sites or more. */
+enum { SETTLING_SWEEPS = 1024 };
 
 /* The survey's populations and chains, each with its own random numbers. */
 typedef enum {
@@ -17,15 +19,18 @@ enum { SURVEY_SEED = 1 };
 
 typedef struct {
   const Model *model;
-  int64_t sweeps;    /* that one stage of the survey may take */
-  double hot_energy; /* the mean of some states at beta = 0 */
-  double spread;     /* their standard deviation, over sqrt N */
-  double hot_m2;     /* what chance alone gives to <m^2> */
-  float *lowest;     /* a field's is uniform, at its mean-field value */
-  Measured measured; /* of that, with |m| for m */
-  LanesRow *valleys; /* quenched ends; NULL for a model with cluster moves */
+  int64_t sweeps;     /* that one stage of the survey may take */
+  double hot_energy;  /* the mean of some states at beta = 0 */
+  double spread;      /* their standard deviation, over sqrt N */
+  double hot_m2;      /* what chance alone gives to <m^2> */
+  float *lowest;      /* a field's is uniform, at its mean-field value */
+  Measured measured;  /* of that, with |m| for m */
+  bool is_degenerate; /* it has shown more states of that energy than the images of one */
+  LanesRow *valleys;  /* quenched ends; NULL for a model with cluster moves */
 } Landscape;
 
+/* On as large a lattice as a stage can settle. */
+Model landscape_model(const Model *model);
 /* Borrows the model. */
 Landscape landscape_of(const Model *model);
 void landscape_release(Landscape *landscape);

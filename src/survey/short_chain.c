@@ -54,7 +54,7 @@ double tile_sweep_seconds(const Model *model) {
     reads += size * (size - 1);
   }
   return 1e-9 * sites *
-         (model->sites == SITES_COLOURS ? 8 * reads : 4 * MIN(model->values.count, 4) + reads);
+         (model->sites == SITES_COLOURS ? 30 * reads : 4 * MIN(model->values.count, 4) + reads);
 }
 
 static int64_t local_sweeps(const Model *model) {

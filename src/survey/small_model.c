@@ -1,5 +1,7 @@
 #include "survey/small_model.h"
 
+#include "survey/short_chain.h"
+
 /* The usual orders have a period that divides this. */
 enum { USUAL_PERIODS = 12 };
 
@@ -15,11 +17,12 @@ static bool holds_waves(const Order *order, int axis, int side) {
   return holds;
 }
 
-/* Whether the shorter side has room for each cluster, and for the periods that the model's has. */
+/* Whether the shorter side has room for each cluster, and for the periods that the model's has. An
+ * order that cluster moves reach has the period 2 at most. */
 static bool suits(const Model *model, int axis, int side) {
   bool fits =
       side >= SHORTEST_PERIODIC_SIDE && side % 2 == 0 && holds_waves(&model->order, axis, side);
-  for (int period = 3; period <= USUAL_PERIODS; period++)
+  for (int period = 3; period <= USUAL_PERIODS && short_chains_may_stick(model); period++)
     fits &= USUAL_PERIODS % period || model->lattice.side[axis] % period || side % period == 0;
   for (int k = 0; fits && k < model->terms.cluster_count; k++) {
     const Cluster cluster = terms_cluster(&model->terms, k);

@@ -5,14 +5,14 @@
 #include "survey/small_model.h"
 #include "survey/transition.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* Cluster moves settle a larger lattice than local ones do. */
-enum { MOST_SITES = 1024, MOST_CLUSTER_SITES = 4096, CLUSTER_SWEEPS = 2048 };
-/* Var |m| / <|m|>^2 in order. It is 0.09 at the Ising model's critical point, and 0.57 in disorder.
+enum { MOST_CLUSTER_SITES = 4096, CLUSTER_SWEEPS = 2048 };
+/* Var |m| / <|m|>^2 in order. It is about 0.08 at the Ising model's critical point, and 0.57 in
+ * disorder.
  */
-static const double LARGEST_SCATTER = 0.05;
+static const double LARGEST_SCATTER = 0.045;
 /* Beyond a first-order transition, there is order once its log odds are this. */
 static const double ORDERED_LOG_ODDS = 4;
 
@@ -72,9 +72,6 @@ static bool is_ordered(const Model *model, const Landscape *landscape, const Sur
   const OrderSums sums = short_chains_may_stick(model) ? order_by_local_moves(landscape)
                                                        : order_by_clusters(&larger, survey);
   const double m = sums.sum / sums.count, m2 = sums.squares / sums.count;
-  if (getenv("SV"))
-    fprintf(stderr, "  scatter %.4f m2 %.3g need %.3g\n", m2 / m / m - 1, m2,
-            sqrt(model_sites(landscape->model)) * landscape->hot_m2);
   return m2 < (1 + LARGEST_SCATTER) * m * m &&
          m2 > sqrt(model_sites(landscape->model)) * landscape->hot_m2;
 }
@@ -121,14 +118,14 @@ static double hot_energy(const Model *model, const Landscape *landscape) {
 }
 
 Survey survey_of(const Model *model) {
-  const Model small = small_model(model, MOST_SITES);
+  const Model small = landscape_model(model);
   Landscape landscape = landscape_of(&small);
   Survey survey = {.lowest = landscape.measured, .hot_energy = hot_energy(model, &landscape)};
   survey.lowest.energy *= extent(model) / extent(&small);
   if (model_sites(&small) == model_sites(model))
     survey.lowest_count = configuration_images(model, landscape.lowest);
-  const bool is_degenerate = excitations_find(model, &landscape, &survey);
-  survey.transition = transition_find(model, &landscape, is_degenerate);
+  landscape.is_degenerate |= excitations_find(model, &landscape, &survey);
+  survey.transition = transition_find(model, &landscape);
   survey.is_ordered = is_ordered(model, &landscape, &survey);
   landscape_release(&landscape);
   return survey;
@@ -140,7 +137,7 @@ void survey_lowest_state(const Model *model, float *sites) {
     cold_state(model, sites);
     return;
   }
-  const Model small = small_model(model, MOST_SITES);
+  const Model small = landscape_model(model);
   Landscape landscape = landscape_of(&small);
   for (int site = 0; site < model_sites(model); site++) {
     Offset place = lattice_place(&model->lattice, site);

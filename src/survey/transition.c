@@ -6,11 +6,9 @@
 
 #include "survey/configuration.h"
 
-#include <stdio.h>
-
 /* The gap between the sides over the sum of their widths is 1.32 for one Gaussian, and 1.73 for a
  * flat distribution. */
-static const double LEAST_CONTRAST = 1.8, HOPELESS_CONTRAST = 1.55;
+static const double LEAST_CONTRAST = 1.73, HOPELESS_CONTRAST = 1.5;
 /* beta times the gap. Below it, the peaks are just the lowest levels of a small lattice. */
 static const double LEAST_ENTROPY = 12;
 /* In steps of the grid, by which a phase may outlast the transition while it is heated. */
@@ -87,8 +85,7 @@ static void bisect(Search *search, double low, double high) {
   search->beta = landscape_beta(landscape, (low + high) / 2);
 }
 
-/* Two-means: the cut moves to midway between the means of the sides. With `tilt`, the samples are
- * reweighted to a beta that is so much higher. */
+/* Two-means: the cut moves to midway between the means of the sides. */
 static Sides part(Search *search, const double *weights) {
   Sides sides = {0};
   for (int round = 0; round < 8; round++) {
@@ -126,7 +123,7 @@ static void count_crossings(const Search *search, Sides *sides) {
   }
 }
 
-/* Each side weighs the same in the result's means and contrast, by a reweighting of at most e^2. */
+/* Then moves beta towards equal weights, by at most 2 in the log odds, and reweights to there. */
 static Sides hold(Search *search, int64_t sweeps) {
   const Model *model = search->landscape->model;
   double weights[SAMPLES];
@@ -157,10 +154,6 @@ static Sides hold(Search *search, int64_t sweeps) {
     measured_add(&sides.means[side], weights[i] / totals[side], &search->samples[i]);
   }
   count_crossings(search, &sides);
-  if (getenv("SV"))
-    fprintf(stderr, "  hold beta %.4f gap %.3f contrast %.2f shares %.2f/%.2f cross %d %d\n",
-            search->beta, sides.gap / model_sites(model), sides.contrast, plain.log_shares,
-            sides.log_shares, sides.crossings[0], sides.crossings[1]);
   return sides;
 }
 
@@ -206,6 +199,12 @@ static Odds odds_by_integration(Search *search, double frozen_beta, double phase
   return (Odds){isfinite(error) ? ordered.value - disordered.value : 0, error};
 }
 
+/* The first has a finite error. */
+static Odds combined(Odds a, Odds b) {
+  const double trust = 1 / (1 + pow(b.error / a.error, 2));
+  return (Odds){a.value + trust * (b.value - a.value), a.error * sqrt(1 - trust)};
+}
+
 static void start_on_both_sides(Search *search) {
   start_cold(search, search->beta, 0);
   melt(search->chains, model_sites(search->landscape->model), 2);
@@ -231,11 +230,14 @@ static Transition carried_over(const Model *model, const Model *small, Transitio
   return found;
 }
 
-static Transition locate(Search *search, bool is_degenerate) {
+/* Hot chains that freeze among domains make a second peak too, but it lies below the steepest drop,
+ * and weighs next to nothing. */
+static Transition locate(Search *search) {
   const Landscape *landscape = search->landscape;
   const Transition none = {.beta = NAN};
   double frozen_beta;
   const int step = heat(search, &frozen_beta);
+  const double steepest = search->cut;
   bisect(search, step - 1, step + OVERHEATING);
   start_on_both_sides(search);
   Sides sides;
@@ -245,40 +247,38 @@ static Transition locate(Search *search, bool is_degenerate) {
       return none;
   }
   const double phases = configuration_images(landscape->model, landscape->lowest);
-  /* Until more is known, it is within a step of the grid. */
-  Odds odds = {0, sides.gap *
-                      (landscape_beta(landscape, step + 1) - landscape_beta(landscape, step)) /
-                      SLACK_ERRORS};
   const double first_beta = search->beta, first_gap = sides.gap;
-  if (sides.crossings[ORDERED] + sides.crossings[DISORDERED] < ENOUGH_CROSSINGS && !is_degenerate) {
+  /* Until more is known, it is within a step of the grid. */
+  const double widest =
+      sides.gap * (landscape_beta(landscape, step + 1) - landscape_beta(landscape, step));
+  Odds odds = {0, widest / SLACK_ERRORS};
+  if (sides.crossings[ORDERED] + sides.crossings[DISORDERED] < ENOUGH_CROSSINGS &&
+      !landscape->is_degenerate) {
     const Odds integrated = odds_by_integration(search, frozen_beta, phases);
-    if (getenv("SV"))
-      fprintf(stderr, "  integrated %.2f +- %.2f frozen %.2f\n", integrated.value, integrated.error,
-              frozen_beta);
-    if (fabs(integrated.value) < SLACK_ERRORS * odds.error && integrated.error < odds.error)
-      odds = integrated;
+    if (fabs(integrated.value) > widest + SLACK_ERRORS * integrated.error)
+      return none;
+    odds = integrated.error < odds.error ? integrated : odds;
     search->beta -= odds.value / sides.gap;
     start_on_both_sides(search);
   }
   sides = hold(search, landscape->sweeps);
-  if (!has_two_peaks(search, &sides, LEAST_CONTRAST))
+  if (!has_two_peaks(search, &sides, LEAST_CONTRAST) || steepest - search->cut > sides.gap)
     return none;
   odds.value += (search->beta - first_beta) * (first_gap + sides.gap) / 2;
-  const Odds crossed = odds_by_crossings(&sides);
-  const double trust = 1 / (1 + pow(crossed.error / odds.error, 2));
-  odds = (Odds){odds.value + trust * (crossed.value - odds.value), odds.error * sqrt(1 - trust)};
+  odds = combined(odds, odds_by_crossings(&sides));
   return (Transition){search->beta - odds.value / sides.gap, SLACK_ERRORS * odds.error,
                       sides.means[ORDERED], sides.means[DISORDERED], phases};
 }
 
-Transition transition_find(const Model *model, const Landscape *landscape, bool is_degenerate) {
+Transition transition_find(const Model *model, const Landscape *landscape) {
   const Model *small = landscape->model;
   /* Chains that have had no time to settle would show two peaks anywhere. */
-  if (landscape->sweeps < 2 * (int64_t)model_sites(small) || !(landscape->spread > 0))
+  if (landscape->sweeps < MIN(2 * model_sites(small), SETTLING_SWEEPS / 2) ||
+      !(landscape->spread > 0))
     return (Transition){.beta = NAN};
   Search search = {landscape, population_create(small, LANES_TILE), RUN_TRANSITION,
                    .samples = NEW(Measured, SAMPLES)};
-  const Transition found = locate(&search, is_degenerate);
+  const Transition found = locate(&search);
   free(search.samples);
   population_destroy(search.chains);
   return isnan(found.beta) ? found : carried_over(model, small, found);

@@ -4,8 +4,7 @@
 
 #include "survey/landscape.h"
 
-/* For `model`, of which the landscape's is a small version. `is_degenerate` says that the lowest
- * energy has more states than the images of one. */
-Transition transition_find(const Model *model, const Landscape *landscape, bool is_degenerate);
+/* For `model`, of which the landscape's is a small version. */
+Transition transition_find(const Model *model, const Landscape *landscape);
 
 #endif

@@ -24,8 +24,7 @@ void anchors_fill(const Model *model, const Survey *survey, const uint8_t *ancho
 /* A conditional sampler's weights can be compared only among draws with the same border. */
 enum { BORDER_GROUP = 8 };
 
-/* Gives each group of lanes one anchor, swept once more and moved at random. The model must be a
- * neighbour ferromagnet. */
+/* Gives each group of lanes one anchor, swept once more and moved at random.  */
 void anchors_fill_groups(const Model *model, const uint8_t *anchors, const LanesStream *stream,
                          LanesRow *sites);
 
