@@ -3,7 +3,7 @@
 #include "output/output.h"
 #include "output/points.h"
 
-enum { MOST_KNOTS_SHOWN = 9 };
+enum { MOST_KNOTS_SHOWN = 8 };
 
 /* The first row also brings the headings. */
 static void add_reweighted_row(Table *table, const Model *model, const char *parameter,
@@ -39,26 +39,27 @@ static void add_reweighted_coupling(Sheet *sheet, const Results *results) {
   }
 }
 
+/* Without its start, where the sites are independent. */
 static void add_annealing(Sheet *sheet, const Results *results) {
   const Model *model = &results->job.model;
   const AnnealingCurve *curve = &results->annealing;
-  const int shown = MIN(curve->count, MOST_KNOTS_SHOWN);
+  const int shown = MIN(curve->count - 1, MOST_KNOTS_SHOWN);
   Table *table = sheet_add(sheet, "  On the way of annealing:");
   TABLE_ROW(table, model_is_field(model) ? "hopping factor" : "beta");
   table_add_point_headings(table, model, annealing_estimates(curve->points));
-  for (int k = 0; k < shown; k++) {
-    const AnnealingPoint *point = &curve->points[k * (curve->count - 1) / MAX(shown - 1, 1)];
-    TABLE_ROW(table, path_of("%.8g", point->t).text);
+  for (int k = 1; k <= shown; k++) {
+    const AnnealingPoint *point = &curve->points[k * (curve->count - 1) / shown];
+    TABLE_ROW(table, path_of("%.6g", point->t).text);
     table_add_point(table, model, annealing_estimates(point));
   }
-  if (shown < curve->count)
-    path_list_add(&table->notes,
-                  path_of("analyze --csv=annealing gives all %d points.", curve->count).text);
+
+  path_list_add(&table->notes,
+                path_of("analyze --csv=annealing gives all %d points.", curve->count).text);
 }
 
 void print_curves(FILE *out, const Results *results) {
   Sheet sheet = {0};
-  if (results->shows_estimates && results->annealing.count > 0)
+  if (results->annealing.count > 1)
     add_annealing(&sheet, results);
   if (results->reweighted_count > 0)
     add_reweighted(&sheet, results);

@@ -203,7 +203,7 @@ static void paint_annealing(Plot *plot, const Results *run, Pen pen) {
   const int which = quantity_in(pen.quantity, run);
   const AnnealingCurve *curve = &run->annealing;
   plot_series(plot, pen.label, STYLE_JOINED_POINTS, pen.colour);
-  for (int k = 0; run->shows_estimates && which >= 0 && k < curve->count; k++)
+  for (int k = 0; which >= 0 && k < curve->count; k++)
     plot_point(plot, curve->points[k].t, annealed_estimate(run, &curve->points[k], which));
 }
 
