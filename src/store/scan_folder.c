@@ -21,7 +21,8 @@ void path_list_release(PathList *list) {
 static int names_a_point(const struct dirent *entry) {
   const int length = (int)strcspn(entry->d_name, "=");
   return entry->d_name[length] &&
-         (key_find(path_of("%.*s", length, entry->d_name).text) >= 0 ||
+         (strncmp(entry->d_name, "terms.", strlen("terms.")) == 0 ||
+          key_find(path_of("%.*s", length, entry->d_name).text) >= 0 ||
           key_find(path_of("model.%.*s", length, entry->d_name).text) >= 0);
 }
 
