@@ -2,7 +2,9 @@
 #ifndef LANES_ANALYSIS_ACCUMULATE_H
 #define LANES_ANALYSIS_ACCUMULATE_H
 
+#include "analysis/options.h"
 #include "estimate/correlations.h"
+#include "estimate/coupling.h"
 #include "estimate/energy_levels.h"
 #include "estimate/information.h"
 #include "estimate/nmcmc.h"
@@ -10,23 +12,30 @@
 #include "stats/weight_histogram.h"
 #include "store/samples.h"
 
-/* Only a net has the members from `nis` on. Its series is that of NMCMC. */
+/* What a run does not have is NULL or zero. */
 typedef struct {
   MomentBasis basis;
-  Series *series;
+  Series *series; /* of the chains, or of NMCMC */
   LevelSums *level_sums;
+  ColumnSums columns;
   CorrelatorSums *correlations;
+  CouplingSums *couplings;
+  /* Of weighted samples */
   Nis *nis;
   double log_unit; /* of the scaled weights */
   Tail *tail;
+  /* Of proposed ones */
   Nmcmc nmcmc;
+  ColumnSums nmcmc_columns;
   CorrelatorSums *nmcmc_correlations;
   InformationSums information;
   WeightHistogram weight_histogram;
 } Accumulated;
 
-/* The set must hold samples. Release `all` also after a failure. */
-bool accumulate_samples(const SampleSet *set, Accumulated *all, LanesError *error);
+/* The set must hold samples and a survey, and its model the options' term. Release `all` also after
+ * a failure. */
+bool accumulate_samples(const SampleSet *set, const AnalysisOptions *options, Accumulated *all,
+                        LanesError *error);
 void accumulated_release(Accumulated *all);
 
 #endif

@@ -1,12 +1,19 @@
 #include "analysis/combined.h"
+
+#include "measure/correlator.h"
+
 #include <string.h>
 
 enum { CURVE_POINTS = 81 };
 static const double SMALLEST_P_VALUE = 1e-3;
 
+static bool have_one_source(const Job *a, const Job *b) {
+  return a->source == b->source && a->update == b->update;
+}
+
 /* All nets turn the same random numbers into much the same samples. */
 static bool share_numbers(const Results *a, const Results *b) {
-  return a->job.seed == b->job.seed && a->job.chain == b->job.chain &&
+  return a->job.seed == b->job.seed && have_one_source(&a->job, &b->job) &&
          model_same(&a->job.model, &b->job.model);
 }
 
@@ -32,7 +39,7 @@ static const Information *information_of(const Results *run, const Partition *wa
 }
 
 static bool have_one_method(const Job *a, const Job *b) {
-  return a->chain || b->chain ? a->chain == b->chain : job_same_but_for_seed(a, b);
+  return a->update ? have_one_source(a, b) : job_same_but_for_seed(a, b);
 }
 
 /* All but their estimates. Release with free(). */
@@ -40,8 +47,8 @@ static Replica *describe(const Replicas *replicas) {
   Replica *all = NEW(Replica, replicas->count);
   for (int i = 0; i < replicas->count; i++) {
     const Results *run = replicas->runs[i];
-    all[i].samples =
-        (double)run->samples.count * (run->job.chain ? 1 : weights_ess(&run->nis.weights));
+    all[i].samples = (double)run->samples.count *
+                     (run->sampling.is_weighted ? weights_ess(&run->nis.weights) : 1);
     while (!have_one_method(&replicas->runs[all[i].method]->job, &run->job))
       all[i].method++;
   }
@@ -62,10 +69,10 @@ static void take_estimate(const Replicas *replicas, const Results *run, int whic
     }
   } else if (which < QUANTITY_LENGTH) {
     const Quantity quantity = results_quantity(run, which);
-    const bool may_be_withheld = which >= QUANTITY_OBSERVABLES && which < QUANTITY_PHI_SQUARED;
+    const bool may_be_withheld = which >= QUANTITY_OBSERVABLES && which < QUANTITY_COLUMNS;
     one->estimate = may_be_withheld ? run->wide[which - QUANTITY_OBSERVABLES] : quantity.best;
     one->doubt = quantity.doubt;
-  } else if (which == QUANTITY_LENGTH || c->is_ordered) {
+  } else if (which == QUANTITY_LENGTH || c->has_plateau) {
     const MomentumRatio *ratio = which == QUANTITY_LENGTH ? &c->ratio : &c->connected_ratio;
     one->estimate = ratio->estimate;
     one->doubt = ratio->doubt;
@@ -102,7 +109,7 @@ static void average_replicas(Replicas *replicas) {
   }
   for (int k = QUANTITY_LENGTH; k <= QUANTITY_CONNECTED_LENGTH; k++)
     replicas->quantities[k].mean =
-        correlation_length_of(replicas->quantities[k].mean, lattice_side(&job->model.lattice));
+        correlation_length_of(replicas->quantities[k].mean, correlator_side(&job->model.lattice));
   replicas->p_value = fmin(replicas->p_value * MAX(tests, 1), 1);
   replicas->agree = replicas->p_value >= SMALLEST_P_VALUE;
   free(described);
@@ -136,23 +143,21 @@ static void add_replicas(const Results *runs, int count, const Results *first, C
 static void add_to_sweep(const Results *run, Combined *combined) {
   const Model *model = &run->job.model;
   Sweep *sweep = combined->sweeps, *end = sweep + combined->sweep_count;
-  while (sweep < end &&
-         !(model_same_family(model, &sweep->first->job.model) &&
-           lattice_side(&model->lattice) == lattice_side(&sweep->first->job.model.lattice)))
+  while (sweep < end && !(model_same_family(model, &sweep->first->job.model) &&
+                          lattice_same(&model->lattice, &sweep->first->job.model.lattice)))
     sweep++;
   if (sweep == end)
     combined->sweeps[combined->sweep_count++].first = run;
   Curve *curve = &sweep->curve;
   curve->sources = resize(curve->sources, curve->count + 1, sizeof *curve->sources);
   curve->sources[curve->count++] =
-      (CurveSource){run->level_sums, results_tau_int(run), !run->job.chain};
+      (CurveSource){run->level_sums, results_tau_int(run), run->sampling.is_weighted};
 }
 
 static int by_size(const void *first, const void *second) {
   const Results *a = ((const Sweep *)first)->first, *b = ((const Sweep *)second)->first;
-  return lattice_side(&a->job.model.lattice) != lattice_side(&b->job.model.lattice)
-             ? lattice_side(&a->job.model.lattice) - lattice_side(&b->job.model.lattice)
-             : (int)(a - b);
+  const int more = model_sites(&a->job.model) - model_sites(&b->job.model);
+  return more ? more : (int)(a - b);
 }
 
 static bool is_worth_tracing(const Sweep *sweep, const Combined *combined) {
@@ -167,16 +172,15 @@ static bool is_worth_tracing(const Sweep *sweep, const Combined *combined) {
 }
 
 static void trace(Sweep *sweep, const AnalysisOptions *options) {
-  const CurveRange range = options->beta_count
-                               ? (CurveRange){options->first_beta, options->last_beta, 0}
-                               : curve_range(&sweep->curve);
-  sweep->point_count = options->beta_count ? options->beta_count : CURVE_POINTS;
+  const CurveRange range = curve_range(&sweep->curve);
+  const Targets betas =
+      options->betas.count ? options->betas : (Targets){range.low, range.high, CURVE_POINTS};
+  sweep->point_count = betas.count;
   sweep->points = NEW(CurvePoint, sweep->point_count);
 #pragma omp parallel for schedule(dynamic)
   for (int i = 0; i < sweep->point_count; i++) {
     CurvePoint *point = &sweep->points[i];
-    const double along = i / fmax(sweep->point_count - 1, 1);
-    point->beta = (1 - along) * range.low + along * range.high;
+    point->beta = target_at(betas, i);
     const ReweightedBlocks all = curve_at(&sweep->curve, point->beta);
     for (int k = 0; k < REWEIGHTED_COUNT; k++)
       point->of[k] = reweighted_estimate(&all, k);

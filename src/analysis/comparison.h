@@ -15,8 +15,8 @@ typedef struct {
 } Comparison;
 
 /* Sets each run's reference. Among two or more runs of one model that show estimates, that is the
- * chain with the cheapest energy, or with no chain the first run. Replicas of one sampler have
- * none. */
+ * run without a net that has the cheapest energy, or else the first run. Replicas of one sampler
+ * have none. */
 void comparison_choose_references(Results *runs, int count);
 
 /* Gives the runs of each model the same bins. Their phases, found with their own bins, stay. */

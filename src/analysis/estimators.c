@@ -18,15 +18,19 @@ static void hold_like(Estimate *chain, Estimate best) {
   hold_to_nis(chain, best, best.error);
 }
 
-static void judge_net(const Accumulated *all, const Probes *probes, Results *results) {
+static void judge_weights(const Accumulated *all, const Probes *probes, Results *results) {
   const WeightSums *weights = &results->nis.weights;
-  results->acceptance = nmcmc_acceptance(&all->nmcmc);
   results->tail_index = tail_index(all->tail);
-  results->out_of_reach = probes_out_of_reach(probes, results->job.model.beta, weights->largest);
   results->weight_histogram = all->weight_histogram;
-  verdict_on_weights(&results->verdict, weights, results->tail_index, &results->job.model,
-                     &results->job.train);
-  verdict_on_probes(&results->verdict, &results->out_of_reach);
+  if (results->sampling.group > 1)
+    verdict_on_populations(&results->verdict, &results->nis.blocks);
+  else
+    verdict_on_weights(&results->verdict, weights, results->tail_index, &results->job);
+  if (results->sampling.is_proposed) {
+    results->acceptance = nmcmc_acceptance(&all->nmcmc);
+    results->out_of_reach = probes_out_of_reach(probes, results->job.model.beta, weights->largest);
+    verdict_on_probes(&results->verdict, &results->out_of_reach);
+  }
 }
 
 static double gap_between_starts(const Series *series, const Unseen *unseen, Observable which) {
@@ -37,25 +41,64 @@ static void judge_chains(const Accumulated *all, Results *results) {
   const Unseen *unseen = &results->unseen;
   verdict_on_starts(&results->verdict,
                     fmax(gap_between_starts(all->series, unseen, OBSERVABLE_ENERGY),
-                         gap_between_starts(all->series, unseen, OBSERVABLE_ABS_MAGNETIZATION)));
-  verdict_on_chains(&results->verdict, results->chain,
-                    results->samples.count / results->job.sample.chains);
+                         gap_between_starts(all->series, unseen, OBSERVABLE_ABS_MAGNETIZATION)),
+                    &results->job);
+  verdict_on_chains(&results->verdict, results_longest_tau_int(results), results->samples.count,
+                    results->sampling.chains);
+}
+
+/* An update gives an excitation its surroundings' value once in as many sweeps as there are values,
+ * so it counts for twice as many. */
+static double lifetime_of(const Results *results) {
+  const Job *job = &results->job;
+  if (!results->sampling.is_weighted)
+    return fmax(2.0 * MAX(job->model.values.count, 2) / (double)job->sample.every, 1);
+  return results->sampling.group > 1 ? ANNEALING_LIFETIME : 1;
+}
+
+static Draws draws_of(const Probes *probes, const Results *results) {
+  const NisResult *nis = &results->nis;
+  Draws draws = {results->job.model.beta, (double)results->samples.count, lifetime_of(results),
+                 results->survey, .log_z = results->sampling.is_weighted ? nis->log_z.value : NAN};
+  if (results->sampling.is_proposed) {
+    draws.probes = probes;
+    draws.lost = probes_lost_valleys(probes, draws.beta, draws.log_z, nis->weights.largest);
+  }
+  return draws;
+}
+
+static double slowest_mode_of(const Results *results) {
+  return results->sampling.is_proposed ? weights_slowest_mode(&results->nis.weights) : 0;
+}
+
+/* For the best estimates, as binned_estimate takes it. */
+static double best_mode_of(const Results *results) {
+  return results->sampling.is_weighted ? INDEPENDENT : 0;
 }
 
 /* With the errors that the samples show, and what they may have missed. */
-static void conclude_moments(const Accumulated *all, Results *results) {
+static void conclude_moments(const Accumulated *all, const Probes *probes, Results *results) {
   if (all->nis)
     results->nis = nis_result(all->nis);
-  const double slowest_mode = all->nis ? weights_slowest_mode(&results->nis.weights) : 0;
   for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
-    results->chain[k] = series_estimate(all->series, k, slowest_mode);
+    results->chain[k] = all->series ? series_estimate(all->series, k, slowest_mode_of(results))
+                                    : (ChainEstimate){{NAN, NAN}, NAN};
   const Moments means = all->nis ? results->nis.means : series_means(all->series);
-  results->unseen = unseen_of(&all->basis, &means, level_sums_draws(all->level_sums));
-  phases_add_doubt(all->level_sums, &results->unseen);
+  level_sums_note_draws(all->level_sums, draws_of(probes, results));
+  results->unseen =
+      unseen_in_run(all->level_sums, &all->basis, &means, level_sums_draws(all->level_sums));
+}
+
+static void conclude_columns(const Accumulated *all, Results *results) {
+  column_sums_estimate(&all->columns, best_mode_of(results), &results->unseen, results->columns);
+  column_sums_estimate(&all->nmcmc_columns, slowest_mode_of(results), &results->unseen,
+                       results->nmcmc_columns);
+  for (int k = 0; k < all->nmcmc_columns.count; k++)
+    hold_like(&results->nmcmc_columns[k].estimate, results->columns[k].estimate);
 }
 
 static void add_doubts(const AnalysisOptions *options, Results *results) {
-  NisResult *nis = results->job.chain ? NULL : &results->nis;
+  NisResult *nis = results->sampling.is_weighted ? &results->nis : NULL;
   if (nis)
     nis_add_doubts(nis, &results->unseen);
   for (Observable k = 0; k < OBSERVABLE_COUNT; k++) {
@@ -73,8 +116,8 @@ static void add_doubts(const AnalysisOptions *options, Results *results) {
 
 static void conclude_information(const Accumulated *all, Results *results) {
   information_results(&all->information, all->log_unit, results->nis.log_z,
-                      weights_slowest_mode(&results->nis.weights),
-                      unseen_doubt_of_log_z(&results->unseen), results->information);
+                      slowest_mode_of(results), unseen_doubt_of_log_z(&results->unseen),
+                      results->information);
   for (int k = 0; k < all->information.partitions; k++) {
     Information *one = &results->information[k];
     verdict_on_information(&results->verdict, results->job.measure.partitions.of[k].name, one);
@@ -82,33 +125,36 @@ static void conclude_information(const Accumulated *all, Results *results) {
   }
 }
 
-static void conclude_distribution(LevelSums *level_sums, const AnalysisOptions *options,
+static void conclude_distribution(const Accumulated *all, const AnalysisOptions *options,
                                   Results *results) {
+  const LevelSums *level_sums = all->level_sums;
   const Levels *levels = level_sums_levels(level_sums);
   results->histogram = histogram_of(level_sums, levels);
   if (!results->shows_estimates || model_is_field(&results->job.model))
     return;
   results->phases = phases_of(level_sums, levels, &results->histogram);
 
-  results->reweighted_count = options->beta_count;
-  results->reweighted = NEW(Reweighted, options->beta_count);
-  for (int k = 0; k < options->beta_count; k++) {
-    const double along = k / fmax(options->beta_count - 1, 1);
-    const double beta = (1 - along) * options->first_beta + along * options->last_beta;
-    results->reweighted[k] = reweight(level_sums, beta, results_tau_int(results), NULL);
+  results->reweighted_count = options->betas.count;
+  results->reweighted = NEW(Reweighted, options->betas.count);
+  for (int k = 0; k < options->betas.count; k++)
+    results->reweighted[k] =
+        reweight(level_sums, target_at(options->betas, k), results_tau_int(results), NULL);
+  if (all->couplings) {
+    results->reweighted_coupling_count = options->couplings.count;
+    results->reweighted_coupling = NEW(ReweightedCoupling, options->couplings.count);
+    coupling_results(all->couplings, level_sums, results_longest_tau_int(results),
+                     results->reweighted_coupling);
   }
 }
 
 static void conclude_correlations(const Accumulated *all, Results *results) {
   const Unseen *unseen = &results->unseen;
-  results->correlations = correlations_of(all->correlations, all->nis ? INDEPENDENT : 0, unseen);
-  if (!all->nis)
+  results->correlations = correlations_of(all->correlations, best_mode_of(results), unseen);
+  if (!all->nmcmc_correlations)
     return;
   const Correlations *best = &results->correlations;
   Correlations *chain = &results->nmcmc_correlations;
-  *chain =
-      correlations_of(all->nmcmc_correlations, weights_slowest_mode(&results->nis.weights), unseen);
-  hold_like(&chain->square.estimate, best->square.estimate);
+  *chain = correlations_of(all->nmcmc_correlations, slowest_mode_of(results), unseen);
   hold_like(&chain->length, best->length);
   hold_like(&chain->connected_length, best->connected_length);
   for (int t = 0; t < chain->count; t++) {
@@ -118,30 +164,36 @@ static void conclude_correlations(const Accumulated *all, Results *results) {
   }
 }
 
+static void conclude(const Accumulated *all, const Probes *probes, const AnalysisOptions *options,
+                     Results *results) {
+  level_sums_finish(all->level_sums);
+  conclude_moments(all, probes, results);
+  conclude_columns(all, results);
+  if (all->nis)
+    judge_weights(all, probes, results);
+  else
+    judge_chains(all, results);
+  verdict_on_missed(&results->verdict, all->level_sums, &results->unseen,
+                    results_best(results, OBSERVABLE_ENERGY).error, &results->job);
+  add_doubts(options, results);
+  if (all->information.partitions > 0)
+    conclude_information(all, results);
+  results->shows_estimates = options->force || results->verdict.count == 0;
+  conclude_distribution(all, options, results);
+  if (results->shows_estimates && all->correlations)
+    conclude_correlations(all, results);
+  if (all->series)
+    results->autocorrelation = series_autocorrelation(
+        all->series, fmax(results->chain[OBSERVABLE_ENERGY].tau_int,
+                          results->chain[OBSERVABLE_ABS_MAGNETIZATION].tau_int));
+}
+
 bool estimators_run(const SampleSet *set, const AnalysisOptions *options, Results *results,
                     LanesError *error) {
   Accumulated all;
-  const bool ok = accumulate_samples(set, &all, error);
+  const bool ok = accumulate_samples(set, options, &all, error);
   if (ok) {
-    const Levels *levels = level_sums_finish(all.level_sums);
-    if (all.nis)
-      level_sums_note_probes(all.level_sums, &set->probes);
-    conclude_moments(&all, results);
-    if (all.nis)
-      judge_net(&all, &set->probes, results);
-    else
-      judge_chains(&all, results);
-    verdict_on_phases(&results->verdict, levels, results_best(results, OBSERVABLE_ENERGY).error);
-    add_doubts(options, results);
-    if (all.information.partitions > 0)
-      conclude_information(&all, results);
-    results->shows_estimates = options->force || results->verdict.count == 0;
-    conclude_distribution(all.level_sums, options, results);
-    if (results->shows_estimates)
-      conclude_correlations(&all, results);
-    results->autocorrelation = series_autocorrelation(
-        all.series, fmax(results->chain[OBSERVABLE_ENERGY].tau_int,
-                         results->chain[OBSERVABLE_ABS_MAGNETIZATION].tau_int));
+    conclude(&all, &set->probes, options, results);
     results->level_sums = all.level_sums;
     all.level_sums = NULL;
   }

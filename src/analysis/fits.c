@@ -29,7 +29,8 @@ static void add_area_law(const Results *runs, int count, const Results *first, c
     const int k = area_law_partition(&law, run), L = lattice_side(&run->job.model.lattice);
     if (k < 0 || is_repeat(&law, runs, count, run))
       continue;
-    bonds[law.points] = partition_bonds_cut(&run->job.measure.partitions.of[k], L);
+    bonds[law.points] =
+        partition_bonds_cut(&run->job.measure.partitions.of[k], &run->job.model.lattice);
     values[law.points++] = run->information[k].best;
     law.smallest = MIN(law.smallest, L);
     law.largest = MAX(law.largest, L);
@@ -73,7 +74,7 @@ static void add_scalings(const Combined *combined, Fits *fits) {
     while (before >= 0 && !model_same_family(scaling->model, fits->scalings[before].model))
       before--;
     if (before >= 0) {
-      scaling->smaller = fits->scalings[before] lattice_side(&.model->lattice);
+      scaling->smaller = lattice_side(&fits->scalings[before].model->lattice);
       scaling->crossing = curve_crossing(&combined->sweeps[before].curve, &sweep->curve);
       extrapolate(&fits->scalings[before], scaling);
     }

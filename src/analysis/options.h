@@ -11,17 +11,18 @@ typedef struct {
 } Targets;
 
 static inline double target_at(Targets targets, int k) {
-  return targets.first + (targets.last - targets.first) * k / MAX(targets.count - 1, 1);
+  const double along = (double)k / MAX(targets.count - 1, 1);
+  return (1 - along) * targets.first + along * targets.last;
 }
 
 typedef struct {
   bool json;
-  const char *csv;              /* the name of a table, or NULL */
-  const char *report, *plots;   /* a file and a folder, or NULL */
-  bool force;                   /* shows the estimates of an unreliable run */
-  bool histogram, correlator;   /* in the table too */
-  Targets betas, couplings;     /* to reweight to */
-  char term[TERM_NAME_BYTES];   /* whose coupling that is */
+  const char *csv;            /* the name of a table, or NULL */
+  const char *report, *plots; /* a file and a folder, or NULL */
+  bool force;                 /* shows the estimates of an unreliable run */
+  bool histogram, correlator; /* in the table too */
+  Targets betas, couplings;   /* to reweight to */
+  char term[TERM_NAME_BYTES]; /* whose coupling that is */
 } AnalysisOptions;
 
 enum { MAX_TARGETS = 10000 };

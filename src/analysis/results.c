@@ -1,7 +1,6 @@
 /* A run's results, and the ways to look them up. */
 #include "analysis/results.h"
 #include "analysis/estimators.h"
-#include "output/number_text.h"
 
 #include <string.h>
 
@@ -18,9 +17,10 @@ static void thin_history(const TrainState *training, Results *results) {
   }
 }
 
-static bool analyze_set(const SampleSet *set, const AnalysisOptions *options, Results *results,
+static bool analyze_set(SampleSet *set, const AnalysisOptions *options, Results *results,
                         LanesError *error) {
   const char *path = set->path.text;
+  const Model *model = &set->record.job.model;
   if (set->damage.status)
     return LANES_FAIL(error, LANES_FAILED, "%s", set->damage.message);
   if (set->totals.count == 0)
@@ -28,16 +28,24 @@ static bool analyze_set(const SampleSet *set, const AnalysisOptions *options, Re
                       !path_exists(path)            ? "does not exist"
                       : folder_has_checkpoint(path) ? "has no samples yet; see lanes status"
                                                     : "is not a run's folder");
-  if (options->beta_count > 0 && model_is_field(&set->record.job.model))
-    return LANES_FAIL(error, LANES_BAD_INPUT,
-                      "%s is a run of phi4, which has no beta to reweight to", path);
+  if (options->betas.count > 0 && model_is_field(model))
+    return LANES_FAIL(error, LANES_BAD_INPUT, "%s is a run of %s, which has no beta to reweight to",
+                      path, model->type->name);
+  if (options->couplings.count > 0 &&
+      !(model->type->keys & TAKES_TERMS && terms_find(&model->terms, options->term) >= 0))
+    return LANES_FAIL(error, LANES_BAD_INPUT, "%s has no term called %s under model.terms", path,
+                      options->term);
+  record_complete_survey(&set->record);
   const TrainState *training = &set->record.training;
   results->job = set->record.job;
+  results->sampling = job_sampling(&results->job);
+  results->survey = NEW(Survey, 1);
+  *results->survey = set->record.survey;
   results->train_steps = training->step;
   results->train_seconds = training->seconds + set->record.conditional.seconds;
   results->train_core_seconds = training->core_seconds + set->record.conditional.core_seconds;
   results->samples = set->totals;
-  results->has_exact = results->job.model.type->exact(&results->job.model, &results->exact);
+  results->has_exact = model_exact(model, &results->exact);
 
   thin_history(training, results);
   if (options->report || options->plots) {
@@ -45,7 +53,9 @@ static bool analyze_set(const SampleSet *set, const AnalysisOptions *options, Re
     if (!samples_read_extras(set, results->examples, &results->provenance, error))
       return false;
   }
-  return estimators_run(set, options, results, error);
+  return estimators_run(set, options, results, error) &&
+         (results->job.source != SOURCE_ANNEALING || !results->shows_estimates ||
+          annealing_curve_read(set, &results->annealing, error));
 }
 
 /* A run that is still going may join its segments between two of our reads. Then they have changed.
@@ -68,7 +78,10 @@ bool results_compute(const char *path, const AnalysisOptions *options, Results *
 }
 
 void results_release(Results *results) {
+  free(results->survey);
+  free(results->annealing.points);
   free(results->reweighted);
+  free(results->reweighted_coupling);
   level_sums_destroy(results->level_sums);
   free(results->examples);
   free(results->provenance);
@@ -80,59 +93,84 @@ void results_release(Results *results) {
 }
 
 Estimate results_best(const Results *results, Observable which) {
-  return results->job.chain ? results->chain[which].estimate : results->nis.observables[which];
+  return results->sampling.is_weighted ? results->nis.observables[which]
+                                       : results->chain[which].estimate;
 }
 
 double results_exact(const Results *results, Observable which) {
-  if (results->has_exact && which == OBSERVABLE_ENERGY)
+  if (which == OBSERVABLE_ENERGY)
     return results->exact.energy;
-  return results->has_exact && which == OBSERVABLE_SPECIFIC_HEAT ? results->exact.specific_heat
-                                                                 : NAN;
+  return which == OBSERVABLE_SPECIFIC_HEAT ? results->exact.specific_heat : NAN;
 }
 
 double results_exact_free_energy(const Results *results) {
   const Model *model = &results->job.model;
-  return results->has_exact && model->beta > 0
-             ? -results->exact.log_z / (model->beta * model_sites(model))
-             : NAN;
+  return model->beta > 0 ? -results->exact.log_z / (model->beta * model_sites(model)) : NAN;
 }
 
+/* A population's members are alike only through their ancestors, of which it keeps dozens. Its
+ * samples are taken to count for one in so many. */
+static const double POPULATION_TAU_INT = 2;
+
 double results_tau_int(const Results *results) {
-  return results->job.chain ? fmax(results->chain[OBSERVABLE_ENERGY].tau_int, 0.5) : 0.5;
+  if (results->sampling.is_weighted)
+    return results->sampling.group > 1 ? POPULATION_TAU_INT : 0.5;
+  return fmax(results->chain[OBSERVABLE_ENERGY].tau_int, 0.5);
+}
+
+double results_longest_tau_int(const Results *results) {
+  double tau = results_tau_int(results);
+  if (results->sampling.is_weighted)
+    return tau;
+  for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
+    tau = fmax(tau, results->chain[k].tau_int);
+  for (int k = 0; k < model_column_count(&results->job.model); k++)
+    tau = fmax(tau, results->columns[k].tau_int);
+  return tau;
+}
+
+static Quantity column_quantity(const Results *results, int k) {
+  const ModelColumns columns = model_columns(&results->job.model);
+  if (k >= columns.count)
+    return (Quantity){.best = {NAN, NAN}, .exact = NAN};
+  return (Quantity){columns.of[k].name,
+                    columns.of[k].label,
+                    results->columns[k].estimate,
+                    results->exact.columns[k],
+                    unseen_doubt_of_column(&results->unseen, k),
+                    columns.of[k].term != NO_TERM};
 }
 
 Quantity results_quantity(const Results *results, int which) {
   const Estimate none = {NAN, NAN};
-  const Model *model = &results->job.model;
   const ExactResults *exact = &results->exact;
   const Correlations *c = &results->correlations;
-  const bool net = !results->job.chain, known = results->has_exact,
-             free_field = known && model_is_field(model);
-  if (which >= QUANTITY_OBSERVABLES && which < QUANTITY_PHI_SQUARED) {
+  const bool has_z = results->sampling.is_weighted;
+  if (which >= QUANTITY_OBSERVABLES && which < QUANTITY_COLUMNS) {
     const Observable k = which - QUANTITY_OBSERVABLES;
-    return (Quantity){observable_names[k], observable_label(model, k), results_best(results, k),
-                      results_exact(results, k), unseen_doubt(&results->unseen, k)};
+    return (Quantity){observable_names[k], observable_label(&results->job.model, k),
+                      results_best(results, k), results_exact(results, k),
+                      .doubt = unseen_doubt(&results->unseen, k)};
   }
+  if (which >= QUANTITY_COLUMNS && which < QUANTITY_LENGTH)
+    return column_quantity(results, which - QUANTITY_COLUMNS);
   switch (which) {
   case QUANTITY_LOG_Z:
-    return (Quantity){"log_z", "ln Z", net ? results->nis.log_z : none, known ? exact->log_z : NAN,
-                      unseen_doubt_of_log_z(&results->unseen)};
+    return (Quantity){"log_z", "ln Z", has_z ? results->nis.log_z : none, exact->log_z,
+                      .doubt = unseen_doubt_of_log_z(&results->unseen)};
   case QUANTITY_FREE_ENERGY:
-    return (Quantity){"free_energy", "free energy", net ? results->nis.free_energy : none,
+    return (Quantity){"free_energy", "free energy", has_z ? results->nis.free_energy : none,
                       results_exact_free_energy(results),
-                      nis_doubt_of_free_energy(&results->unseen)};
+                      .doubt = nis_doubt_of_free_energy(&results->unseen)};
   case QUANTITY_ENTROPY:
-    return (Quantity){"entropy", "entropy", net ? results->nis.entropy : none,
-                      known ? exact->entropy : NAN, nis_doubt_of_entropy(&results->unseen)};
-  case QUANTITY_PHI_SQUARED:
-    return (Quantity){"phi_squared", "phi^2", model_is_field(model) ? c->square.estimate : none,
-                      .exact = free_field ? exact->square : NAN};
+    return (Quantity){"entropy", "entropy", has_z ? results->nis.entropy : none, exact->entropy,
+                      .doubt = nis_doubt_of_entropy(&results->unseen)};
   case QUANTITY_CONNECTED_LENGTH:
     return (Quantity){"connected_length", "connected length",
-                      c->count && c->is_ordered ? c->connected_length : none, .exact = NAN};
+                      c->has_plateau ? c->connected_length : none, .exact = NAN};
   default:
     return (Quantity){"correlation_length", "correlation length", c->count ? c->length : none,
-                      .exact = free_field ? exact->correlation_length : NAN};
+                      .exact = exact->correlation_length};
   }
 }
 
@@ -160,11 +198,11 @@ static void note_correlations(const Correlations *c, int mass_distance, bool is_
 }
 
 int results_withheld(const Results *results, Withheld list[MAX_WITHHELD]) {
-  const bool net = !results->job.chain;
+  const bool net = results->sampling.is_proposed;
   const char *missed = net ? "it hangs on the other phase, which the net draws too seldom; train "
                              "longer, or reweight from a run nearer to the transition"
-                           : "it hangs on the other phase, which the chains visit too seldom; "
-                             "frontier draws that phase on purpose";
+                           : "it hangs on the other phase, which the samples reach too seldom; "
+                             "a net draws that phase on purpose";
   const char *refused = "it hangs on rare states that NMCMC accepts too seldom; use NIS";
   int count = 0;
   for (Observable k = 0; results->shows_estimates && k < OBSERVABLE_COUNT; k++) {

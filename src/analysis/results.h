@@ -69,6 +69,8 @@ double results_exact(const Results *results, Observable which);
 double results_exact_free_energy(const Results *results);
 /* Of the energy in the samples that are reweighted. */
 double results_tau_int(const Results *results);
+/* The same of the slowest estimate. */
+double results_longest_tau_int(const Results *results);
 
 /* The single numbers that a run estimates. */
 enum {
@@ -100,7 +102,7 @@ typedef struct {
   bool is_of_nmcmc;
 } Withheld;
 
-enum { MAX_WITHHELD = 2 * (OBSERVABLE_COUNT + MAX_MEASURED + 2) };
+enum { MAX_WITHHELD = 2 * (OBSERVABLE_COUNT + 3) };
 
 /* Returns their number. */
 int results_withheld(const Results *results, Withheld list[MAX_WITHHELD]);

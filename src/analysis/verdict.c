@@ -1,6 +1,6 @@
 #include "analysis/verdict.h"
 
-#include "base/base.h"
+#include "job/sampler_choice.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,8 +10,12 @@ static const double LOW_ESS = 0.25, FAR_ABOVE_MEAN = 10, NOTABLE_SHARE = 1e-3,
                     FINITE_VARIANCE = 0.5;
 enum { FEWEST_LOST = 4 };
 static const double WIDEST_BRACKET = 0.5; /* nats */
-/* In units of tau_int. A shorter chain underestimates it, and so its errors. */
-static const double SHORTEST_CHAIN = 100, WIDEST_GAP = 4.5;
+/* In units of tau_int. A shorter chain underestimates it, and so its errors, unless many chains
+ * show by their differences what each has not forgotten. */
+static const double SHORTEST_CHAIN = 100, SHORTEST_OF_MANY = 20, WIDEST_GAP = 4.5;
+enum { MANY_CHAINS = 32 };
+/* The errors of fewer effective ones are themselves too uncertain. */
+static const double FEWEST_POPULATIONS = 25;
 
 __attribute__((format(printf, 2, 3))) static void object(Verdict *verdict, const char *format,
                                                          ...) {
@@ -22,13 +26,19 @@ __attribute__((format(printf, 2, 3))) static void object(Verdict *verdict, const
   va_end(arguments);
 }
 
+static const char *how_to_even_weights(const Job *job) {
+  if (!job_has_net(job))
+    return "raise sample.sweeps, or leave sample.population to the run";
+  return train_has_limit(&job->train)
+             ? "train longer (raise the limit under train) or use a larger net"
+             : "training stopped as it gained little, so use a larger net (sampler.width) or "
+               "another "
+               "sampler, or train longer by setting train.steps";
+}
+
 void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail_index,
-                        const Model *model, const TrainOptions *training) {
-  const char *train_more =
-      train_has_limit(training)
-          ? "train longer (raise the limit under train) or use a larger net"
-          : "training stopped as it gained little, so use a larger net (sampler.width) or another "
-            "sampler, or train longer by setting train.steps";
+                        const Job *job) {
+  const char *train_more = how_to_even_weights(job);
   const double ess = weights_ess(weights), effective = ess * weights->count;
   const char *remedy =
       ess < 0.1 && weights->count >= FEWEST_EFFECTIVE ? train_more : "raise sample.count";
@@ -36,7 +46,7 @@ void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail
    * ESS may still starve rare excitations. Then one weight stands out, however long the run. */
   const bool stands_out =
       weights->count / weights->sum > FAR_ABOVE_MEAN && 1 / weights->sum2 > NOTABLE_SHARE;
-  const bool tail_shows = ess < LOW_ESS || (model_is_field(model) && stands_out);
+  const bool tail_shows = ess < LOW_ESS || (model_is_field(&job->model) && stands_out);
   if (!(effective >= FEWEST_EFFECTIVE))
     object(verdict, "the weights amount to %.3g effective samples, and errors need %.0f; %s",
            effective, FEWEST_EFFECTIVE, remedy);
@@ -48,6 +58,18 @@ void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail
     object(verdict,
            "the weights' tail has the Pareto index %.2f, and errors need it under %.1f; %s",
            tail_index, tail_shows ? FINITE_VARIANCE : HEAVIEST_TAIL, train_more);
+}
+
+void verdict_on_populations(Verdict *verdict, const WeightSums *populations) {
+  const double ess = weights_ess(populations), effective = ess * populations->count;
+  if (!(effective >= FEWEST_POPULATIONS))
+    object(verdict, "the populations amount to %.3g effective ones, and errors need %.0f; raise %s",
+           effective, FEWEST_POPULATIONS, ess < 0.5 ? "sample.sweeps" : "sample.count");
+  else if (ess < LOW_ESS)
+    object(verdict,
+           "the populations disagree too much on Z, and only %.0f%% of them count; raise "
+           "sample.sweeps",
+           100 * ess);
 }
 
 /* Cold or hot starts also stick in phases that hardly count, which the net rightly omits. A mixed
@@ -76,28 +98,46 @@ void verdict_on_information(Verdict *verdict, const char *partition,
            partition, bracket, information->inner_samples);
 }
 
-void verdict_on_phases(Verdict *verdict, const Levels *levels, double energy_error) {
-  if (phases_one_is_missing(levels, levels->model.beta, energy_error))
-    object(verdict, "this close to the first-order transition both phases count, and the samples "
-                    "have all but missed one; use frontier, trained at this beta");
+/* What chains should give way to, if they cannot get from one valley to another. */
+static const char *other_sampler(const Job *job) {
+  const SamplerChoice usual = sampler_choice_default(&job->model, false);
+  return usual.source == SOURCE_NET ? usual.name : "annealing";
 }
 
-void verdict_on_starts(Verdict *verdict, double gap) {
+void verdict_on_missed(Verdict *verdict, const LevelSums *level_sums, const Unseen *unseen,
+                       double energy_error, const Job *job) {
+  static const char *const remedies[SOURCE_COUNT] = {
+      [SOURCE_NET] = "train at this beta, longer or from scratch, or use annealing",
+      [SOURCE_CHAINS] = "use ",
+      [SOURCE_ANNEALING] = "raise sample.sweeps"};
+  const char *remedy = remedies[job->source],
+             *sampler = job->source == SOURCE_CHAINS ? other_sampler(job) : "";
+  if (missed_a_phase(level_sums, job->model.beta, energy_error))
+    object(verdict,
+           "this close to the first-order transition both phases count, and the samples "
+           "have all but missed one; %s%s",
+           remedy, sampler);
+  else if (missed_valleys(unseen))
+    object(verdict,
+           "short chains found states that hold about %.0f%% of the probability, and the samples "
+           "never reach them; %s%s",
+           100 * unseen->missed[MISSED_VALLEYS].share, remedy, sampler);
+}
+
+void verdict_on_starts(Verdict *verdict, double gap, const Job *job) {
   if (gap > WIDEST_GAP)
     object(verdict,
            "chains from ordered and from disordered starts disagree by %.3g errors; raise "
-           "sample.count, or use frontier",
-           gap);
+           "sample.count, or use %s",
+           gap, other_sampler(job));
 }
 
-void verdict_on_chains(Verdict *verdict, const ChainEstimate estimates[OBSERVABLE_COUNT],
-                       int64_t length) {
-  double tau = 0.5;
-  for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
-    tau = fmax(tau, estimates[k].tau_int);
-  if ((double)length < SHORTEST_CHAIN * tau)
+void verdict_on_chains(Verdict *verdict, double tau_int, int64_t samples, int chains) {
+  const double length = floor((double)samples / chains),
+               shortest = chains >= MANY_CHAINS ? SHORTEST_OF_MANY : SHORTEST_CHAIN;
+  if (length < shortest * tau_int)
     object(verdict,
            "each chain has %.0f measurements, but errors need %.0f, which is %.0f times tau_int; "
            "raise sample.count",
-           (double)length, ceil(SHORTEST_CHAIN * tau), SHORTEST_CHAIN);
+           length, ceil(shortest * tau_int), shortest);
 }

@@ -3,11 +3,11 @@
 #define LANES_ANALYSIS_VERDICT_H
 
 #include "estimate/information.h"
-#include "estimate/phases.h"
+#include "estimate/missed.h"
 #include "estimate/series.h"
+#include "job/job.h"
 #include "stats/weights.h"
 #include "survey/probes.h"
-#include "train/options.h"
 
 enum { VERDICT_MAX_REASONS = 12 };
 
@@ -18,16 +18,18 @@ typedef struct {
 } Verdict;
 
 void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail_index,
-                        const Model *model, const TrainOptions *training);
+                        const Job *job);
+/* Each of the `populations` counts as one sample. */
+void verdict_on_populations(Verdict *verdict, const WeightSums *populations);
 void verdict_on_probes(Verdict *verdict, const OutOfReach *out);
-/* `length` is the number of measurements in each chain. */
-void verdict_on_chains(Verdict *verdict, const ChainEstimate estimates[OBSERVABLE_COUNT],
-                       int64_t length);
+/* `tau_int` is the longest of any estimate. */
+void verdict_on_chains(Verdict *verdict, double tau_int, int64_t samples, int chains);
 void verdict_on_information(Verdict *verdict, const char *partition,
                             const Information *information);
 
-void verdict_on_phases(Verdict *verdict, const Levels *levels, double energy_error);
+void verdict_on_missed(Verdict *verdict, const LevelSums *level_sums, const Unseen *unseen,
+                       double energy_error, const Job *job);
 /* `gap` is between the means of cold and of hot starts, in standard errors. */
-void verdict_on_starts(Verdict *verdict, double gap);
+void verdict_on_starts(Verdict *verdict, double gap, const Job *job);
 
 #endif

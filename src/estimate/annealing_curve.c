@@ -5,9 +5,6 @@
 #include "source/annealing_sums.h"
 #include "stats/rare_events.h"
 
-/* Resampling copies a member about so often before its excitation decays. */
-static const double LIFETIME = 2;
-
 enum { LOG_Z, FIRST_OBSERVABLE, FIRST_COLUMN = FIRST_OBSERVABLE + OBSERVABLE_COUNT };
 enum { QUANTITIES = FIRST_COLUMN + MAX_MEASURED };
 
@@ -64,7 +61,7 @@ static AnnealingPoint point_at(const SampleSet *set, const CurveRows *blocks, in
   const Unseen unseen = unseen_of(&basis, &means,
                                   (Draws){.beta = basis.model.beta,
                                           .count = (double)set->totals.count,
-                                          .lifetime = LIFETIME,
+                                          .lifetime = ANNEALING_LIFETIME,
                                           .survey = &set->record.survey});
   AnnealingPoint point = {t, .log_z = with_doubt(estimates[LOG_Z], unseen_doubt_of_log_z(&unseen))};
   for (Observable which = 0; which < OBSERVABLE_COUNT; which++)

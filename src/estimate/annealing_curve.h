@@ -6,6 +6,9 @@
 #include "measure/observables.h"
 #include "store/samples.h"
 
+/* Resampling copies a member about so often before its excitation decays. */
+static const double ANNEALING_LIFETIME = 2;
+
 /* The errors are NaN while there is only one population. */
 typedef struct {
   double t;

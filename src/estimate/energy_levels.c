@@ -1,81 +1,97 @@
 #include "estimate/energy_levels.h"
 
 #include "base/base.h"
-#include "kernel/arrays.h"
+#include "estimate/level_table.h"
+#include "model/energy_scales.h"
 #include "stats/rare_events.h"
 
-enum { BLOCKS = LEVEL_BLOCKS, FIELD_SLOTS = 1024 };
+enum { BLOCKS = LEVEL_BLOCKS, PIECE = 1024 };
+/* Beyond so many, levels are merged in pairs. They are then about 1/200 of the energy's spread
+ * wide, which is lost in any error. */
+enum { MOST_LEVELS = 4096 };
 
 struct LevelSums {
   Levels levels;
-  int64_t count, added;
-  int replicas, groups, slices; /* a block is one slice in time of one group of replicas */
-  int slot_count;
-  Probes probes;  /* all 0 until they are noted */
-  Level *nmcmc;   /* the blocks of the level where that chain stands */
-  Level **slots;  /* for each possible energy: NULL, or its blocks */
-  Level **blocks; /* the same for each occupied one */
+  Layout layout;
+  int64_t added;
+  int groups, slices, slice; /* a block is one slice in time of one group of replicas */
+  double width;              /* of a level */
+  double highest;            /* above the edge; infinite if any energy is possible */
+  double nmcmc_energy;       /* where that chain stands */
+  LevelTable table;
+  Draws draws;
+  Probes probes;
 };
 
-LevelSums *level_sums_create(const Model *model, int64_t count, int replicas) {
+static LevelSums *create(const Model *model, Layout layout, double edge, double step) {
   LevelSums *level_sums = NEW(LevelSums, 1);
-  const int groups = MIN(replicas, BLOCKS);
-  *level_sums =
-      (LevelSums){{.model = *model}, count, 0, replicas, groups, .slices = BLOCKS / groups};
-  Levels *levels = &level_sums->levels;
-  const double sites = model_sites(model);
+  const int groups = MIN(layout.replicas, BLOCKS);
+  *level_sums = (LevelSums){{*model, .edge = edge, .step = step},
+                            layout,
+                            .groups = groups,
+                            .slices = (int)MIN(BLOCKS / groups, layout_groups(layout)),
+                            .width = step,
+                            .highest = INFINITY,
+                            .table = level_table_create(MOST_LEVELS + PIECE)};
+  return level_sums;
+}
+
+/* At first only equal values share a level. The odd edge keeps round ones away from a bin's ends.
+ */
+LevelSums *level_sums_create_for(const Model *model, double range, Layout layout) {
+  const double step = exp2(round(log2(range > 0 ? range : 1)) - 6);
+  LevelSums *level_sums = create(model, layout, -step / M_PI, step);
+  level_sums->width = step * 0x1p-24;
+  return level_sums;
+}
+
+LevelSums *level_sums_create(const Model *model, Layout layout) {
   if (model_is_field(model)) { /* the action's spread is about sqrt(N / 2) */
-    levels->step = exp2(round(log2(lattice_side(&model->lattice) / 16.0)));
-    level_sums->slot_count = FIELD_SLOTS;
-  } else { /* each of the 2N bonds has an energy from -1 to 1 */
-    levels->step = model->type->energy_step(model);
-    levels->origin = -2 * sites;
-    level_sums->slot_count = (int)(4 * sites / levels->step) + 1;
+    const double step = exp2(round(log2(sqrt(model_sites(model)) / 16)));
+    return create(model, layout, -step / 2, step);
   }
-  level_sums->slots = NEW(Level *, level_sums->slot_count);
+  const EnergyGrid grid = energy_grid(model);
+  if (grid.count == 0)
+    return level_sums_create_for(model, energy_site_range(model), layout);
+  LevelSums *level_sums = create(model, layout, grid.lowest - grid.step / 2, grid.step);
+  level_sums->highest = grid.count * grid.step;
   return level_sums;
 }
 
 void level_sums_destroy(LevelSums *level_sums) {
   if (!level_sums)
     return;
-  for (int k = 0; k < level_sums->slot_count; k++)
-    free(level_sums->slots[k]);
-  free((void *)level_sums->slots);
-  free((void *)level_sums->blocks);
+  level_table_destroy(&level_sums->table);
   free((void *)level_sums->levels.energy);
   free((void *)level_sums->levels.at);
   free(level_sums);
 }
 
-enum { PIECE = 1024 };
-
-static Level *blocks_at(LevelSums *level_sums, int slot) {
-  if (!level_sums->slots[slot])
-    level_sums->slots[slot] = NEW(Level, BLOCKS);
-  return level_sums->slots[slot];
+static bool find_keys(const LevelSums *level_sums, const double *energy, int count, double *keys) {
+  return SIMD(find_level_keys)(energy, level_sums->levels.edge, level_sums->width,
+                               level_sums->highest / level_sums->width, count, keys) ||
+         isinf(level_sums->highest);
 }
 
-/* Samples of one slice, from `first` on. A field's outliers go to the first or the last level. */
+/* Samples of one slice, from `first` on. */
 static bool add_piece(LevelSums *level_sums, const SampleView *samples, int first, int count,
-                      int slice, const double *weights, const int32_t *places) {
-  const Levels *levels = &level_sums->levels;
-  int32_t slots[PIECE];
-  if (!SIMD(find_bins)(samples->energy + first, levels->origin - levels->step / 2, 1 / levels->step,
-                       level_sums->slot_count - 1, count, slots) &&
-      !model_is_field(&levels->model))
-    return false;
+                      const double *weights, const int32_t *places) {
+  double keys[PIECE];
   Level *own[PIECE];
   int32_t stays[1 + PIECE] = {0}; /* of NMCMC: where it stood before, then on each sample */
-  for (int i = 0; i < count; i++)
-    own[i] = blocks_at(level_sums, slots[i]);
-  const int replicas = level_sums->replicas, first_block = slice * level_sums->groups;
+  if (!find_keys(level_sums, samples->energy + first, count, keys))
+    return false;
+  level_table_enter(&level_sums->table, keys, samples->energy + first, count, own);
+  const int replicas = level_sums->layout.replicas,
+            first_block = level_sums->slice * level_sums->groups;
   if (places) {
     SIMD(find_stays)(places, first, count, stays);
+    find_keys(level_sums, &level_sums->nmcmc_energy, 1, keys);
     if (stays[0] > 0)
-      level_sums->nmcmc[first_block].count[BY_NMCMC] += stays[0];
+      level_table_find(&level_sums->table, keys[0])->blocks[first_block].count[BY_NMCMC] +=
+          stays[0];
     if (stays[0] < count)
-      level_sums->nmcmc = own[places[first + count - 1] - first];
+      level_sums->nmcmc_energy = samples->energy[places[first + count - 1]];
   }
   for (int i = 0; i < MIN(count, replicas); i++) {
     const int block = first_block + (int)((level_sums->added + i) % replicas % BLOCKS);
@@ -83,52 +99,38 @@ static bool add_piece(LevelSums *level_sums, const SampleView *samples, int firs
                         samples->magnetization + first + i, stays + 1 + i, replicas, count - i);
   }
   level_sums->added += count;
+  for (; level_sums->table.count > MOST_LEVELS; level_sums->width *= 2)
+    level_table_merge_pairs(&level_sums->table);
   return true;
 }
 
 bool level_sums_add(LevelSums *level_sums, const SampleView *samples, const ScaledWeights *weights,
                     const int32_t *places) {
   level_sums->levels.log_unit = weights ? weights->log_unit : 0;
-  if (level_sums->added == 0 && model_is_field(&level_sums->levels.model)) {
-    const double *step = &level_sums->levels.step;
-    const double middle = weights_of(samples->energy, MIN(samples->count, 1024)).mean;
-    level_sums->levels.origin = *step * (round(middle / *step) - FIELD_SLOTS / 2.0);
-  }
   for (int first = 0, count = 0; first < samples->count; first += count) {
-    const int slice = (int)(level_sums->added * level_sums->slices / level_sums->count);
-    const int64_t end = CEIL_DIV((slice + 1) * level_sums->count, level_sums->slices);
+    const int64_t end =
+        layout_block_start(level_sums->layout, level_sums->slice + 1, level_sums->slices);
     count = (int)MIN(MIN(samples->count - first, end - level_sums->added), PIECE);
-    if (!add_piece(level_sums, samples, first, count, slice, weights ? weights->of : NULL, places))
+    if (!add_piece(level_sums, samples, first, count, weights ? weights->of : NULL, places))
       return false;
+    level_sums->slice += level_sums->added == end;
   }
   return true;
 }
 
-static void add_level(Level *sum, double factor, const Level *term) {
-  for (Counting k = 0; k < COUNTING_COUNT; k++)
-    sum->count[k] += factor * term->count[k];
-  sum->w2 += factor * term->w2;
-  sum->wm += factor * term->wm;
-  sum->wm2 += factor * term->wm2;
-  sum->wm4 += factor * term->wm4;
-}
-
 const Levels *level_sums_finish(LevelSums *level_sums) {
   Levels *levels = &level_sums->levels;
-  for (int k = 0; k < level_sums->slot_count; k++)
-    levels->count += level_sums->slots[k] != NULL;
-  double *energy = NEW(double, levels->count);
-  Level *totals = NEW(Level, levels->count);
-  level_sums->blocks = NEW(Level *, levels->count);
-  for (int k = 0, i = 0; k < level_sums->slot_count; k++) {
-    if (!level_sums->slots[k])
-      continue;
-    energy[i] = levels->origin + k * levels->step;
-    level_sums->blocks[i] = level_sums->slots[k];
+  const LevelTable *table = &level_sums->table;
+  level_table_sort(&level_sums->table);
+  double *energy = NEW(double, table->count);
+  Level *totals = NEW(Level, table->count);
+  for (int i = 0; i < table->count; i++) {
+    energy[i] = level_entry_energy(&table->entries[i]);
     for (int block = 0; block < BLOCKS; block++)
-      add_level(&totals[i], 1, &level_sums->blocks[i][block]);
-    i++;
+      level_add(&totals[i], 1, &table->entries[i].blocks[block]);
   }
+  levels->count = table->count;
+  levels->step = fmax(levels->step, level_sums->width);
   levels->energy = energy;
   levels->at = totals;
   return levels;
@@ -139,12 +141,15 @@ const Levels *level_sums_levels(const LevelSums *level_sums) {
 }
 
 Draws level_sums_draws(const LevelSums *level_sums) {
-  return (Draws){level_sums->levels.model.beta, (double)level_sums->count, level_sums->replicas > 1,
-                 &level_sums->probes};
+  return level_sums->draws;
 }
 
-void level_sums_note_probes(LevelSums *level_sums, const Probes *probes) {
-  level_sums->probes = *probes;
+void level_sums_note_draws(LevelSums *level_sums, Draws draws) {
+  level_sums->draws = draws;
+  if (draws.probes) {
+    level_sums->probes = *draws.probes;
+    level_sums->draws.probes = &level_sums->probes;
+  }
 }
 
 void resampled_add(Resampled *sum, double factor, const Resampled *term) {
@@ -175,7 +180,7 @@ void level_sums_resample(const LevelSums *level_sums, Statistic *statistic, cons
   for (int block = 0; block < blocks; block++) {
     for (int i = 0; i < reduced.count; i++) {
       rest[i] = level_sums->levels.at[i];
-      add_level(&rest[i], -1, &level_sums->blocks[i][block]);
+      level_add(&rest[i], -1, &level_sums->table.entries[i].blocks[block]);
     }
     statistic(&reduced, context, values);
     for (int k = 0; k < count; k++)

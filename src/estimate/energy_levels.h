@@ -1,19 +1,12 @@
 /* Sums over the samples of each energy, kept in blocks for the jackknife. Histograms, the two
- * phases and reweighting all follow from them. A field's action is rounded to fine levels. */
+ * phases and reweighting all follow from them. Where the energies are too many, near ones share a
+ * level. */
 #ifndef LANES_ESTIMATE_ENERGY_LEVELS_H
 #define LANES_ESTIMATE_ENERGY_LEVELS_H
 
+#include "estimate/level_table.h"
 #include "estimate/nis.h"
 #include "kernel/simd.h"
-
-/* The three ways to count a sample. For Markov chains w is 1. */
-typedef enum { BY_DRAW, BY_WEIGHT, BY_NMCMC, COUNTING_COUNT } Counting;
-
-typedef struct {
-  double count[COUNTING_COUNT];
-  _Alignas(32) double w2; /* the sum of w^2. It starts a vector. */
-  double wm, wm2, wm4;    /* sums of w times |m|, m^2 and m^4 */
-} Level;
 
 /* The occupied levels, by rising energy. Weights are in units of exp(log_unit). */
 typedef struct {
@@ -22,13 +15,15 @@ typedef struct {
   const Level *at;
   int count;
   double log_unit;
-  double origin, step; /* every energy is the first, plus a multiple of the second */
+  double edge, step; /* no level lies across the first plus a multiple of the second */
 } Levels;
 
 typedef struct LevelSums LevelSums;
 
-/* For `count` samples in all, which come from the `replicas` in turn. */
-LevelSums *level_sums_create(const Model *model, int64_t count, int replicas);
+LevelSums *level_sums_create(const Model *model, Layout layout);
+/* For some other sum over the sites in place of the energy, which one site moves by up to `range`.
+ */
+LevelSums *level_sums_create_for(const Model *model, double range, Layout layout);
 void level_sums_destroy(LevelSums *level_sums);
 /* `places` is where NMCMC stood after each sample; it and `weights` may be NULL. False for an
  * impossible energy. */
@@ -37,12 +32,11 @@ bool level_sums_add(LevelSums *level_sums, const SampleView *samples, const Scal
 /* Call once, after the last sample. The result lives as long as the sums. */
 const Levels *level_sums_finish(LevelSums *level_sums);
 const Levels *level_sums_levels(const LevelSums *level_sums);
-/* Of the net that drew the samples. */
-void level_sums_note_probes(LevelSums *level_sums, const Probes *probes);
+/* Copies the probes, and borrows the survey. */
+void level_sums_note_draws(LevelSums *level_sums, Draws draws);
 Draws level_sums_draws(const LevelSums *level_sums);
 
 typedef void Statistic(const Levels *levels, const void *context, double *values);
-enum { LEVEL_BLOCKS = 64 };
 
 /* A value with how it shifts when each block is left out, scaled so that the squares of the shifts
  * add up to its variance. Sums of such values keep their correlations. */
@@ -68,7 +62,12 @@ static inline double levels_log_factor(const Levels *levels, double beta, int i)
   return -shift * (levels->energy[i] - levels->energy[shift > 0 ? 0 : levels->count - 1]);
 }
 
-/* The next two are for level_sums_add. */
+/* The next three are for level_sums_add. */
+
+/* How many whole widths each energy lies above the edge. False if one is not from 0 to `end`. */
+SIMD_DECLARE(bool, find_level_keys,
+             (const double *energy, double edge, double width, double end, int count,
+              double *keys));
 
 /* How long NMCMC stays where it stood before sample `first`, then on each of `count` samples.
  * `stays` arrives zeroed. */

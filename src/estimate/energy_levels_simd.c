@@ -2,6 +2,17 @@
 #include "estimate/energy_levels.h"
 #include "kernel/vector.h"
 
+bool SIMD(find_level_keys)(const double *energy, double edge, double width, double end, int count,
+                           double *restrict keys) {
+  const double inverse = 1 / width;
+  int64_t outside = 0;
+  for (int i = 0; i < count; i++) {
+    keys[i] = floor((energy[i] - edge) * inverse) + 0.0; /* never -0 */
+    outside |= (keys[i] < 0) | (keys[i] >= end);
+  }
+  return !outside;
+}
+
 void SIMD(find_stays)(const int32_t *places, int first, int count, int32_t *restrict stays) {
   for (int i = 0; i < count; i++) /* where each stay ends */
     stays[MAX(places[first + i] - first + 1, 0)] = i + 1;

@@ -23,10 +23,9 @@ static void all_shares(const Levels *levels, const void *bins, double *values) {
 /* Edges lie at multiples of the width, above the lowest possible energy, so that the histograms of
  * two runs line up. The width is the model's step times 1, 2, 3, 4, 6, 8, 12, ... */
 static Bins bins_for(const Levels *levels, double lowest, double highest) {
-  const double step = levels->step;
-  const double origin = (model_is_field(&levels->model) ? 0 : levels->origin) - step / 2;
-  for (int steps = 1;; steps += steps < 2 ? 1 : steps % 3 ? steps / 2 : steps / 3) {
-    const double width = steps * step;
+  const double origin = levels->edge;
+  for (int64_t steps = 1;; steps += steps < 2 ? 1 : steps % 3 ? steps / 2 : steps / 3) {
+    const double width = (double)steps * levels->step;
     const double first = floor((lowest - origin) / width);
     const double count = floor((highest - origin) / width) - first + 1;
     if (count <= MAX_HISTOGRAM_BINS)

@@ -3,8 +3,10 @@
 
 /* The weighted vector is the terms and then 1 / w, whose weighted mean is 1 / <w>. */
 InformationSums information_create(int partitions, int64_t count) {
-  return (InformationSums){partitions, binned_create(partitions * TERM_COUNT + 1, count, 1),
-                           binned_create(partitions * TERM_COUNT, count, 1)};
+  const Layout layout = {count, 1, 1};
+  return (InformationSums){partitions,
+                           binned_create(partitions * TERM_COUNT + 1, layout, USUAL_BINS),
+                           binned_create(partitions * TERM_COUNT, layout, USUAL_BINS)};
 }
 
 void information_destroy(InformationSums *sums) {
@@ -48,9 +50,9 @@ void information_results(const InformationSums *sums, double log_unit, Estimate 
   Estimate *weighted = NEW(Estimate, context.count + sums->partitions),
            *chain = weighted + context.count;
   binned_estimate(&sums->weighted, &(Derived){subtract_from_log_z, &context, context.count},
-                  INDEPENDENT, weighted);
+                  INDEPENDENT, weighted, NULL);
   binned_estimate(&sums->chain, &(Derived){pick_best, &sums->partitions, sums->partitions},
-                  slowest_mode, chain);
+                  slowest_mode, chain, NULL);
   /* A rare excitation across the cut that was never drawn would change the terms by a few nats. */
   const Doubt doubt = {4 * doubt_of_log_z.random, 4 * doubt_of_log_z.bias};
   const double unseen = with_doubt((Estimate){log_z.value, 0}, doubt).error;

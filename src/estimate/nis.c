@@ -16,16 +16,17 @@ typedef struct {
 
 struct Nis {
   MomentBasis basis;
-  int64_t count, added;
+  Layout layout;
+  int64_t added;
   int block_count, current;
   Block blocks[MAX_BLOCKS];
 };
 
-Nis *nis_create(const MomentBasis *basis, int64_t count) {
+Nis *nis_create(const MomentBasis *basis, Layout layout) {
   Nis *nis = NEW(Nis, 1);
   nis->basis = *basis;
-  nis->count = count;
-  nis->block_count = (int)MIN(count, MAX_BLOCKS);
+  nis->layout = layout;
+  nis->block_count = (int)MIN(layout_groups(layout), MAX_BLOCKS);
   return nis;
 }
 
@@ -51,7 +52,7 @@ static Block merged(const Block *a, const Block *b) {
 void nis_add(Nis *nis, const SampleView *samples, const ScaledWeights *scaled) {
   enum { PIECE = 1024 };
   for (int64_t first = 0; first < samples->count;) {
-    const int64_t block_end = nis->count * (nis->current + 1) / nis->block_count;
+    const int64_t block_end = layout_block_start(nis->layout, nis->current + 1, nis->block_count);
     const int64_t count = MIN(MIN(samples->count - first, block_end - nis->added), PIECE);
     double w[PIECE];
     Block piece = {.weights = SIMD(weights_keeping)(samples->log_w + first, count, w)};
@@ -128,6 +129,13 @@ static Estimate as_free_energy(const Model *model, Estimate log_z) {
   return (Estimate){-log_z.value / scale, log_z.error / scale};
 }
 
+static WeightSums weights_of_blocks(const Nis *nis) {
+  double log_w[MAX_BLOCKS];
+  for (int b = 0; b < nis->block_count; b++)
+    log_w[b] = nis->blocks[b].weights.largest + log(nis->blocks[b].weights.sum);
+  return weights_of(log_w, nis->block_count);
+}
+
 NisResult nis_result(const Nis *nis) {
   const Model *model = &nis->basis.model;
   Block *from_here_on = NEW(Block, nis->block_count + 1);
@@ -151,6 +159,7 @@ NisResult nis_result(const Nis *nis) {
                           sqrt(weights_variance(&all.weights) / all.weights.count)};
   NisResult result = {
       .weights = all.weights,
+      .blocks = weights_of_blocks(nis),
       .means = means_of(&all, false),
       .log_z = estimates[LOG_Z],
       .free_energy = as_free_energy(model, estimates[LOG_Z]),

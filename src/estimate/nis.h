@@ -6,7 +6,7 @@
 #include "stats/weights.h"
 
 typedef struct {
-  WeightSums weights;
+  WeightSums weights, blocks; /* the second counts each block of the jackknife as one sample */
   Moments means;
   Estimate log_z, free_energy, variational_free_energy, entropy;
   Estimate observables[OBSERVABLE_COUNT];
@@ -22,8 +22,8 @@ typedef struct {
 
 typedef struct Nis Nis;
 
-/* For `count` samples in all. Release with free(). */
-Nis *nis_create(const MomentBasis *basis, int64_t count);
+/* Release with free(). */
+Nis *nis_create(const MomentBasis *basis, Layout layout);
 /* Also fills `scaled` with their weights, unless it is NULL. */
 void nis_add(Nis *nis, const SampleView *samples, const ScaledWeights *scaled);
 /* With the errors that the samples themselves show. */

@@ -11,7 +11,8 @@ typedef enum {
   PHASES_DISORDERED_ENERGY,
   PHASES_EQUAL_WEIGHT_BETA, /* each ordered phase weighs as much as the disordered one */
   PHASES_LATENT_HEAT,       /* at that beta */
-  PHASES_INTERFACE_TENSION, /* ln(peak / valley) / 2L, where the peaks are equally high */
+  PHASES_INTERFACE_TENSION, /* ln(peak / valley) over the interfaces' area, where the peaks are
+                               equally high */
   PHASES_COUNT
 } PhasesQuantity;
 
@@ -25,10 +26,11 @@ typedef struct {
 
 Phases phases_of(const LevelSums *level_sums, const Levels *levels, const Histogram *histogram);
 
-/* Near a first-order transition: whether the samples, reweighted to `beta`, have far less of one
- * phase than it must have, and that moves the energy by more than its error. */
-bool phases_one_is_missing(const Levels *levels, double beta, double energy_error);
-/* Sets unseen->other_phase, if the samples have seldom been there. */
-void phases_add_doubt(const LevelSums *level_sums, Unseen *unseen);
+/* The weight and mean total energy of the samples on each side of `cut`, reweighted to `beta`. */
+typedef struct {
+  double weight[2], energy[2]; /* ordered, disordered */
+} Split;
+
+Split phases_split(const Levels *levels, double cut, double beta);
 
 #endif

@@ -1,7 +1,8 @@
 #include "estimate/reweight.h"
 
-#include "base/base.h"
-#include "estimate/phases.h"
+#include "estimate/missed.h"
+#include "model/energy_scales.h"
+
 #include <string.h>
 
 /* What is needed at the new beta: effective samples, and their share of those at the run's own. */
@@ -73,51 +74,57 @@ static double edge_share(const Levels *levels, const Target *target, double samp
   return edge / total;
 }
 
-static void estimate(const LevelSums *level_sums, const Target *target, const Moments *means,
-                     Reweighted *result, ReweightedBlocks *blocks) {
+static void estimate(const LevelSums *level_sums, Reweighted *result, ReweightedBlocks *blocks) {
+  const Target target = target_of(level_sums_levels(level_sums), result->beta);
+  double unused[QUANTITY_COUNT];
+  const Moments means = means_at(level_sums_levels(level_sums), &target, unused);
   Resampled all[QUANTITY_COUNT];
-  level_sums_resample(level_sums, quantities, target, QUANTITY_COUNT, all);
+  level_sums_resample(level_sums, quantities, &target, QUANTITY_COUNT, all);
+  free(target.factors);
   memcpy(blocks->of, all, sizeof blocks->of);
-  Unseen unseen = unseen_of(&target->basis, means, level_sums_draws(level_sums));
-  phases_add_doubt(level_sums, &unseen);
+  const Unseen unseen =
+      unseen_in_run(level_sums, &target.basis, &means, level_sums_draws(level_sums));
   for (int k = 0; k < REWEIGHTED_COUNT; k++) {
     const Doubt doubt = k == LOG_Z ? unseen_doubt_of_log_z(&unseen) : unseen_doubt(&unseen, k);
     blocks->of[k].bias = doubt.bias;
     blocks->doubt[k] = doubt.random;
     *(k == LOG_Z ? &result->log_z : &result->observables[k]) = reweighted_estimate(blocks, k);
   }
-  result->supported = !phases_one_is_missing(level_sums_levels(level_sums), result->beta,
-                                             resampled_estimate(&all[OBSERVABLE_ENERGY]).error);
+  result->supported = !missed_a_phase(level_sums, result->beta,
+                                      resampled_estimate(&all[OBSERVABLE_ENERGY]).error) &&
+                      !missed_valleys(&unseen);
 }
 
 Estimate reweighted_estimate(const ReweightedBlocks *blocks, int which) {
   return with_doubt(resampled_estimate(&blocks->of[which]), (Doubt){blocks->doubt[which], 0});
 }
 
-Reweighted reweight(const LevelSums *level_sums, double beta, double tau_int,
-                    ReweightedBlocks *blocks) {
-  const Levels *levels = level_sums_levels(level_sums);
+/* ESS is not enough: samples that are all the ground state have equal weights at any beta. */
+Support reweight_support(const Levels *levels, double beta, double tau_int, double log_growth) {
   const Target here = target_of(levels, levels->model.beta), there = target_of(levels, beta);
   double own[QUANTITY_COUNT], moved[QUANTITY_COUNT];
   means_at(levels, &here, own);
-  const Moments means = means_at(levels, &there, moved);
+  means_at(levels, &there, moved);
   const double effective = moved[ESS] * moved[SAMPLES] / (2 * tau_int);
-  /* ESS is not enough: samples that are all the ground state have equal weights at any beta. */
-  double excitation = 0, unused = 0;
-  levels->model.type->lowest_excitation(&levels->model, &excitation, &unused);
-  const double growth = exp((levels->model.beta - beta) * excitation);
   const double margin =
       1 - fmax(fmax(FEWEST_EFFECTIVE / effective, SMALLEST_SHARE * own[ESS] / moved[ESS]),
-               fmax(growth / LARGEST_GROWTH,
+               fmax(exp(log_growth) / LARGEST_GROWTH,
                     edge_share(levels, &there, 2 * tau_int * EDGE_SAMPLES) / LARGEST_EDGE));
-  Reweighted result = {
-      .beta = beta, .ess = moved[ESS], .supported = margin >= 0 && isfinite(effective)};
-  ReweightedBlocks own_blocks;
-  blocks = blocks ? blocks : &own_blocks;
-  if (result.supported)
-    estimate(level_sums, &there, &means, &result, blocks);
-  blocks->weight = result.supported ? effective * margin * margin : 0;
   free(there.factors);
   free(here.factors);
+  return (Support){moved[ESS], margin > 0 && isfinite(effective) ? effective * margin * margin : 0};
+}
+
+Reweighted reweight(const LevelSums *level_sums, double beta, double tau_int,
+                    ReweightedBlocks *blocks) {
+  const Levels *levels = level_sums_levels(level_sums);
+  const Support support = reweight_support(
+      levels, beta, tau_int, (levels->model.beta - beta) * energy_site_range(&levels->model));
+  Reweighted result = {.beta = beta, .ess = support.ess};
+  ReweightedBlocks own_blocks;
+  blocks = blocks ? blocks : &own_blocks;
+  if (support.weight > 0)
+    estimate(level_sums, &result, blocks);
+  blocks->weight = result.supported ? support.weight : 0;
   return result;
 }

@@ -24,7 +24,16 @@ typedef struct {
 
 Estimate reweighted_estimate(const ReweightedBlocks *blocks, int which);
 
-/* `tau_int` is that of the energy in Markov chains, and 1/2 for a net. `blocks` may be NULL. */
+/* How well the samples serve at another beta. The weight is 0 if they do not. */
+typedef struct {
+  double ess, weight;
+} Support;
+
+/* `tau_int` is that of the energy in Markov chains, and 1/2 for independent samples. `log_growth`
+ * is the most that one more changed site gains there. */
+Support reweight_support(const Levels *levels, double beta, double tau_int, double log_growth);
+
+/* `blocks` may be NULL. */
 Reweighted reweight(const LevelSums *level_sums, double beta, double tau_int,
                     ReweightedBlocks *blocks);
 

@@ -171,5 +171,5 @@ ChainEstimate series_estimate(const Series *series, Observable which, double slo
   for (int k = 0; k < MOMENT_COUNT; k++)
     variance += all.gradient.of[k] * dot(&all.gradient, &series->products[k]) / count;
   return (ChainEstimate){{all.value, error * sqrt(binned / count)},
-                         variance > 0 ? variance_of_mean * binned / (2 * variance) : 0.5};
+                         tau_int_of(variance_of_mean * binned, variance, all.value)};
 }

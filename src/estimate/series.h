@@ -9,6 +9,12 @@ typedef struct {
   double tau_int; /* 1/2 + sum of rho(t), in measurements of one chain */
 } ChainEstimate;
 
+/* From n times the variance of a mean, and the variance of one measurement. States that are alike
+ * by symmetry differ in their rounding, which does not count. */
+static inline double tau_int_of(double scaled_variance, double variance, double mean) {
+  return variance > 1e-13 * mean * mean + 1e-24 ? scaled_variance / (2 * variance) : 0.5;
+}
+
 typedef struct Series Series;
 
 /* For `count` measurements in all, which come from the `replicas` in turn. */

@@ -5,7 +5,7 @@
 
 /* A class that should have been seen this often is common, and its doubt fades. */
 static const double COMMON = 50;
-/* Stands for the shapes that are a little unlike a droplet's rectangle, and weigh as much. */
+/* Stands for the shapes that are a little unlike an excitation's box, and weigh as much. */
 static const double ROUGHNESS = 4;
 /* Keeps every error above the rounding of its sums. */
 static const double LEAST_SHARE = 1e-12;
@@ -16,13 +16,18 @@ static double rarity(double sightings) {
   return 1 / (1 + pow(sightings / COMMON, 2));
 }
 
-/* Of the same size, weighed against the ordered state around them. `cost` is beta times the energy
- * of a broken bond. A droplet of several sites need not be of one colour. */
-static double droplet_odds(const RareClass *droplet, int L, int colours, double cost, int bonds) {
-  const int places = (droplet->width < L ? L : 1) * L * (droplet->width == droplet->height ? 1 : 2);
+double draws_move(const Draws *draws, const Model *model, Measured *change) {
+  const double before = draws->beta * change->energy;
+  change->energy -= draws->more_coupling * model_sites(model) * change->columns[draws->column];
+  return fmin(before - model->beta * change->energy, 300);
+}
+
+/* Weighed against the lowest state around it. A box of several sites need not be of one colour. */
+static double odds_of(const Model *model, const Excitation *excitation, double beta) {
+  const double colours = model->sites == SITES_COLOURS ? model->values.count : 2;
   const double variety =
-      droplet->width * droplet->height > 1 ? ROUGHNESS * (1 + (colours - 2) * exp(-cost)) : 1;
-  return variety * places * (colours - 1) * exp(-cost * bonds);
+      excitation_volume(excitation) > 1 ? ROUGHNESS * (1 + (colours - 2) * exp(-beta)) : 1;
+  return variety * excitation->count * exp(fmin(-beta * excitation->change.energy, 300));
 }
 
 /* Of the states with one changed site: how much of p the net lacks, and how much of q it wastes. */
@@ -31,85 +36,110 @@ typedef struct {
 } Mismatch;
 
 /* Where a site's change is drawn often, the weights make up for any mismatch. */
-static Mismatch mismatch_of(const Model *model, double energy, Draws draws) {
+static Mismatch mismatch_of(const Model *model, Draws draws) {
   const int sites = model_sites(model);
-  const double *log_q = draws.probes->defect_log_q;
+  const double *log_q = draws.probes->defect_log_q, *energy = draws.probes->defect_energy;
+  const bool has_energies = energy[0] != 0 || energy[DEFECTS] != 0;
   Mismatch sum = {0};
   for (int l = 0; l < DEFECTS; l++) {
-    const double states = (MAX(model->states, 2) - 1) *
+    const double states = (MAX(model->values.count, 2) - 1) *
                           (probes_defect_site(sites, l + 1) - probes_defect_site(sites, l));
-    const double p = states * exp(-draws.beta * energy),
+    const double cost =
+        has_energies ? energy[l] - energy[DEFECTS] : draws.survey->excitations[0].change.energy;
+    const double p = states * exp(fmin(-draws.beta * cost, 0)),
                  q = states * exp(fmin(log_q[l] - log_q[DEFECTS], 0));
     *(p > q ? &sum.starved : &sum.wasted) += fabs(p - q) * exp(-draws.count * q / ALLOWED_EVENTS);
   }
   return sum;
 }
 
-/* A count of mean k scatters by sqrt(k), however few were seen. A cluster update gives a droplet
- * its surroundings' colour once in `colours` sweeps, so it counts for twice as many samples. */
-static void add_droplets(Unseen *unseen, const RareClass *site, Draws draws) {
+/* A count of mean k scatters by sqrt(k), however few were seen. */
+static void add_excitations(Unseen *unseen, Draws draws) {
   const Model *model = &unseen->basis.model;
-  const int L = lattice_side(&model->lattice), colours = MAX(model->states, 2);
-  const int shapes[DROPLET_SHAPES][2] = {{1, 1}, {2, 1}, {2, 2}, {L, 1}, {L, L / 2}};
-  const double chances = draws.count / (draws.by_chains ? 2 * colours : 1), bond = site->energy / 4;
+  const double chances = draws.count / draws.lifetime;
   const bool is_probed = draws.probes && draws.probes->defect_log_q[DEFECTS] != 0;
-  const Mismatch mismatch = is_probed ? mismatch_of(model, site->energy, draws) : (Mismatch){0};
+  const Mismatch mismatch = is_probed ? mismatch_of(model, draws) : (Mismatch){0};
   unseen->uneven_share = mismatch.wasted;
-  for (int k = 0; k < DROPLET_SHAPES; k++) {
-    const int width = shapes[k][0], height = shapes[k][1];
-    const int bonds = 2 * width + (width < L ? 2 * height : 0);
-    RareClass *droplet = &unseen->droplets[k];
-    *droplet = (RareClass){0, bonds * bond, width * height * site->magnetization, width, height};
-    const double sightings = chances * droplet_odds(droplet, L, colours, draws.beta * bond, bonds);
-    const double growth = exp(fmin((draws.beta - model->beta) * droplet->energy, 300));
+  for (int k = 0; k < draws.survey->excitation_count; k++) {
+    const Excitation *excitation = &draws.survey->excitations[k];
+    RareClass *class = &unseen->excited[k];
+    class->change = excitation->change;
+    const double sightings = chances * odds_of(model, excitation, draws.beta);
     const double scatter = fmin(sqrt(sightings), ALLOWED_EVENTS) * rarity(sightings) / chances;
-    droplet->share = growth * hypot(scatter, k == 0 ? mismatch.starved : 0);
-    droplet->share = fmin(fmax(droplet->share, k == 0 ? LEAST_SHARE : 0), 0.5);
-    /* A frozen run of colours has no scatter at all, and its net may waste q anywhere. */
-    if (width * height <= 2 && !(is_probed && model_is_field(model)))
+    class->share = exp(draws_move(&draws, model, &class->change)) *
+                   hypot(scatter, k == 0 ? mismatch.starved : 0);
+    class->share = fmin(fmax(class->share, k == 0 ? LEAST_SHARE : 0), 0.5);
+    /* A frozen run has no scatter at all, and its net may waste q anywhere. */
+    const double volume = excitation_volume(excitation);
+    if (volume >= 1 && volume <= 2 && !(is_probed && model_is_field(model)))
       unseen->uneven_share =
           fmax(unseen->uneven_share, ALLOWED_EVENTS * rarity(sightings) / chances);
   }
 }
 
+/* At least half way there from beta = 0. A field's action does not tell, but its order does. */
+bool unseen_is_near_lowest(const Unseen *unseen) {
+  const Survey *survey = unseen->survey;
+  if (model_is_field(&unseen->basis.model))
+    return survey->lowest.magnetization > 0 &&
+           unseen->means.of[MOMENT_M] > survey->lowest.magnetization / 2;
+  return unseen->basis.origin + unseen->means.of[MOMENT_E] <
+         (survey->lowest.energy + survey->hot_energy) / 2;
+}
+
 Unseen unseen_of(const MomentBasis *basis, const Moments *means, Draws draws) {
-  const Model *model = &basis->model;
-  Unseen unseen = {*basis, *means, .uneven_share = 0};
-  RareClass site = {ALLOWED_EVENTS / (draws.count + ALLOWED_EVENTS), .width = 1, .height = 1};
-  if (model->type->lowest_excitation)
-    model->type->lowest_excitation(model, &site.energy, &site.magnetization);
-  if (!lanes_has_colour_bonds(model) && !model_is_field(model)) { /* nothing tells its odds */
-    unseen.droplets[0] = site;
-    unseen.uneven_share = site.share;
-  } else if (site.energy > 0 &&
-             means->of[MOMENT_M] > -site.magnetization * model_sites(model) / 4) {
-    add_droplets(&unseen, &site, draws); /* the order is at least half of a ground state's */
-  }
+  Unseen unseen = {*basis, *means, .survey = draws.survey};
+  if (unseen_is_near_lowest(&unseen))
+    add_excitations(&unseen, draws);
   return unseen;
 }
 
-static double shift_by(const Unseen *unseen, const RareClass *class, Observable which) {
+/* How far a class moves the estimate numbered `which`. */
+typedef double Shift(const Unseen *unseen, const RareClass *class, int which);
+
+static double shift_of_observable(const Unseen *unseen, const RareClass *class, int which) {
   const MomentBasis *basis = &unseen->basis;
   const Moments *means = &unseen->means;
-  const Moments member = moments_of(basis, basis->origin + means->of[MOMENT_E] + class->energy,
-                                    means->of[MOMENT_M] + class->magnetization);
+  const Moments member =
+      moments_of(basis, basis->origin + means->of[MOMENT_E] + class->change.energy,
+                 means->of[MOMENT_M] + class->change.magnetization);
   Moments moved = *means;
   moments_add(&moved, -class->share, means);
   moments_add(&moved, class->share, &member);
   return observable_value(which, basis, &moved, NULL) - observable_value(which, basis, means, NULL);
 }
 
-Doubt unseen_doubt(const Unseen *unseen, Observable which) {
-  Doubt doubt = {0, shift_by(unseen, &unseen->other_phase, which)};
-  for (int k = 0; k < DROPLET_SHAPES; k++)
-    doubt.random = hypot(doubt.random, shift_by(unseen, &unseen->droplets[k], which));
+static double shift_of_column(const Unseen *unseen, const RareClass *class, int which) {
+  (void)unseen;
+  return class->share * class->change.columns[which];
+}
+
+static Doubt doubt_by(Shift *shift, const Unseen *unseen, int which) {
+  Doubt doubt = {0};
+  for (int k = 0; k < MAX_EXCITATIONS; k++)
+    if (unseen->excited[k].share > 0)
+      doubt.random = hypot(doubt.random, shift(unseen, &unseen->excited[k], which));
+  for (int k = 0; k < MISSED_COUNT; k++) {
+    const double bias = unseen->missed[k].share > 0 ? shift(unseen, &unseen->missed[k], which) : 0;
+    doubt.bias = fabs(bias) > fabs(doubt.bias) ? bias : doubt.bias;
+  }
   return doubt;
 }
 
+Doubt unseen_doubt(const Unseen *unseen, Observable which) {
+  return doubt_by(shift_of_observable, unseen, (int)which);
+}
+
+Doubt unseen_doubt_of_column(const Unseen *unseen, int column) {
+  return doubt_by(shift_of_column, unseen, column);
+}
+
 Doubt unseen_doubt_of_log_z(const Unseen *unseen) {
-  Doubt doubt = {unseen->uneven_share, unseen->other_phase.share};
-  for (int k = 0; k < DROPLET_SHAPES; k++)
-    doubt.random = fmax(doubt.random, unseen->droplets[k].share);
+  Doubt doubt = {unseen->uneven_share, 0};
+  for (int k = 0; k < MAX_EXCITATIONS; k++)
+    doubt.random = fmax(doubt.random, unseen->excited[k].share);
+  for (int k = 0; k < MISSED_COUNT; k++)
+    doubt.bias = fmax(doubt.bias, unseen->missed[k].share);
   return doubt;
 }
 

@@ -13,6 +13,11 @@ typedef struct {
   Measured change; /* a member's, less the run's means */
 } RareClass;
 
+/* In sites; 0 for a valley. */
+static inline double excitation_volume(const Excitation *excitation) {
+  return excitation->box[0] * fmax(excitation->box[1], 1) * fmax(excitation->box[2], 1);
+}
+
 /* Those that a run has failed to reach, and whose lack does not average out. */
 enum { MISSED_PHASE, MISSED_VALLEYS, MISSED_COUNT };
 
@@ -20,8 +25,8 @@ typedef struct {
   MomentBasis basis; /* at the beta of the estimates */
   Moments means;
   const Survey *survey;
-  double shares[MAX_EXCITATIONS]; /* of the survey's excitations */
-  RareClass missed[MISSED_COUNT]; /* see phases.h and valleys.h */
+  RareClass excited[MAX_EXCITATIONS]; /* the survey's excitations */
+  RareClass missed[MISSED_COUNT];     /* see missed.h */
   double uneven_share; /* of q, that may lie on unseen states whose weights are unlike the rest */
 } Unseen;
 
@@ -31,7 +36,19 @@ typedef struct {
   double lifetime; /* for how many samples one excitation counts */
   const Survey *survey;
   const Probes *probes; /* of a net; may be NULL */
+  LostValleys lost;     /* by that net */
+  double log_z;         /* NaN for chains */
+  /* For estimates at another coupling: the term's column, and by how much its J is larger there. */
+  int column;
+  double more_coupling;
 } Draws;
+
+/* ln of the factor by which a state gains weight from the draws to the model of the estimates.
+ * Makes its change of energy that at the other coupling. */
+double draws_move(const Draws *draws, const Model *model, Measured *change);
+/* Whether the run stays near enough to the lowest state for the survey's excitations to be its own.
+ */
+bool unseen_is_near_lowest(const Unseen *unseen);
 
 /* With nothing missed. Borrows the survey. */
 Unseen unseen_of(const MomentBasis *basis, const Moments *means, Draws draws);

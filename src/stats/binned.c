@@ -6,11 +6,12 @@
 
 #include <string.h>
 
-enum { MAX_BINS = 2048, MAX_GROUPS = 8 };
+enum { MAX_GROUPS = 8 };
 
-Binned binned_create(int width, int64_t count, int replicas) {
-  const int groups = MIN(replicas, MAX_GROUPS);
-  const int64_t length = count / replicas, size = MAX(CEIL_DIV(length, MAX_BINS / groups), 1);
+Binned binned_create(int width, Layout layout, int most_bins) {
+  const int replicas = layout.replicas, groups = MIN(replicas, MAX_GROUPS);
+  const int64_t length = layout.count / replicas;
+  const int64_t size = MAX(CEIL_DIV(length, most_bins / groups * layout.group), 1) * layout.group;
   const int64_t values = (length / size + 1) * groups * (1 + width);
   double *sums = NEW(double, values + width);
   return (Binned){
@@ -133,8 +134,8 @@ void derived_add_shifts(const Derived *derived, int width, const double *means,
   free(moved);
 }
 
-double binned_estimate(const Binned *binned, const Derived *derived, double slowest_mode,
-                       Estimate *estimates) {
+void binned_estimate(const Binned *binned, const Derived *derived, double slowest_mode,
+                     Estimate *estimates, double *variances) {
   const int size = 1 + binned->width;
   const int64_t count = binned->bin_count * binned->groups;
   double *total = NEW(double, 2 * size + derived->count), *means = total + size,
@@ -148,12 +149,13 @@ double binned_estimate(const Binned *binned, const Derived *derived, double slow
           values[k];
   }
   evaluate(derived, binned->width, total, NULL, means, values);
-  double variance = NAN;
-  for (int k = derived->count - 1; k >= 0; k--) {
+  for (int k = 0; k < derived->count; k++) {
+    double variance = NAN;
     const double error = error_of(binned, without + k * count, slowest_mode, &variance);
     estimates[k] = (Estimate){isfinite(error) ? values[k] : NAN, error};
+    if (variances)
+      variances[k] = variance;
   }
   free(without);
   free(total);
-  return variance;
 }

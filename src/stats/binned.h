@@ -4,7 +4,7 @@
 #define LANES_STATS_BINNED_H
 
 #include "kernel/simd.h"
-#include "measure/observables.h"
+#include "stats/estimate.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -18,9 +18,10 @@ typedef struct {
   double *held;                /* the vector of EARLIER_SAMPLE */
 } Binned;
 
-/* For `count` samples in all, which come from the `replicas` in turn. Release `sums` with free().
- */
-Binned binned_create(int width, int64_t count, int replicas);
+enum { USUAL_BINS = 2048 };
+
+/* Release `sums` with free(). */
+Binned binned_create(int width, Layout layout, int most_bins);
 
 /* Some components of consecutive samples' vectors, as [sample][width]. One of the two is given. */
 typedef struct {
@@ -50,9 +51,9 @@ typedef struct {
 #define INDEPENDENT (-1.0)
 
 /* By the jackknife. Unless `slowest_mode` is INDEPENDENT, its shifts go through the Gamma method.
- * Returns the first estimate's variance, without the allowance for rare events. */
-double binned_estimate(const Binned *binned, const Derived *derived, double slowest_mode,
-                       Estimate *estimates);
+ * `variances`, which may be NULL, lack the allowance for rare events. */
+void binned_estimate(const Binned *binned, const Derived *derived, double slowest_mode,
+                     Estimate *estimates, double *variances);
 
 /* Of all samples. Release with free(). */
 double *binned_means(const Binned *binned);

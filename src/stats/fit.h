@@ -2,7 +2,7 @@
 #ifndef LANES_STATS_FIT_H
 #define LANES_STATS_FIT_H
 
-#include "measure/observables.h"
+#include "stats/estimate.h"
 
 typedef struct {
   Estimate slope, intercept;

@@ -2,6 +2,8 @@
 
 #include "stats/rare_events.h"
 
+#include <stdbool.h>
+
 /* From so many on, their scatter gives a better error than their own errors do. */
 enum { MANY = 30 };
 

@@ -2,7 +2,7 @@
 #ifndef LANES_STATS_REPLICAS_H
 #define LANES_STATS_REPLICAS_H
 
-#include "estimate/unseen.h"
+#include "stats/estimate.h"
 
 typedef struct {
   Estimate estimate;
