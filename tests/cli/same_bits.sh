@@ -64,6 +64,25 @@ always_same spins-unresampled
 write_spins van
 always_same spins-van
 
+# A signal cuts their long steps and rounds short, and what they had begun leaves no trace.
+for sampler in metropolis annealing; do
+  write_job job.yaml 32 0.4 "sampler: {name: $sampler}" "sample: {count: 1500}"
+  fix_preparation job.yaml 64 1000
+  [[ $sampler != metropolis ]] || echo "sample.every: 500" >>job.yaml
+  expect 0 lanes run job.yaml --set output="calm-$sampler"
+  for ((stops = 0; ; stops++)); do
+    : >stderr
+    LANES_PROGRESS=log lanes run job.yaml --set output="signalled-$sampler" 2>stderr &
+    until [[ -s stderr ]]; do sleep 0.005; done
+    sleep "$((stops * stops))e-3"
+    kill -USR1 $! 2>/dev/null || true
+    wait $! && break
+    (($? == 75)) || fail "a stop is not status 75"
+  done
+  ((stops > 0)) || fail "$sampler was never stopped"
+  same_bits {calm,signalled}-$sampler
+done
+
 # The run's own choice of inner samples is the same too.
 write_job job.yaml 8 critical "train: {steps: 20, batch: 150}" "sample: {count: 301}" \
   "measure: {mutual_information: square, train_steps: 9}"
