@@ -33,21 +33,6 @@ Offset lattice_place(const Lattice *lattice, int site) {
   return (Offset){{site % side[0], site / side[0] % side[1], site / side[0] / side[1]}};
 }
 
-int lattice_site_at(const Lattice *lattice, Offset place) {
-  int site = 0;
-  for (int axis = lattice->dimensions - 1; axis >= 0; axis--) {
-    const int side = lattice->side[axis];
-    int at = place.of[axis];
-    if (at < 0 || at >= side) {
-      if (!lattice_wraps(lattice, axis))
-        return OUTSIDE;
-      at = (at % side + side) % side;
-    }
-    site = site * side + at;
-  }
-  return site;
-}
-
 int lattice_shifted(const Lattice *lattice, int site, Offset step) {
   Offset place = lattice_place(lattice, site);
   for (int axis = 0; axis < MAX_DIMENSIONS; axis++)

@@ -61,7 +61,21 @@ bool lattice_similar(const Lattice *a, const Lattice *b);
 
 Offset lattice_place(const Lattice *lattice, int site);
 /* Any place, wrapped around the periodic axes; or OUTSIDE. */
-int lattice_site_at(const Lattice *lattice, Offset place);
+static inline int lattice_site_at(const Lattice *lattice, Offset place) {
+  int site = 0;
+  for (int axis = MAX_DIMENSIONS - 1; axis >= 0; axis--) {
+    const int side = lattice->side[axis];
+    int at = axis < lattice->dimensions ? place.of[axis] : 0;
+    if (at < 0 || at >= side) {
+      if (!lattice_wraps(lattice, axis))
+        return OUTSIDE;
+      at = (at % side + side) % side;
+    }
+    site = site * side + at;
+  }
+  return site;
+}
+
 int lattice_shifted(const Lattice *lattice, int site, Offset step);
 
 /* Direction 2b goes against bond b, and 2b + 1 along it: -x, +x, -y, +y, and then z or (1, 1). */

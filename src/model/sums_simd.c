@@ -46,7 +46,9 @@ static void add_products_slowly(const Model *model, const float *const *factors,
 
 ALWAYS_INLINE void add_products(const float *const *factors, int size, bool compares, int count,
                                 Sums *restrict sums) {
-  LanesRow sum = {0};
+  Vector sum[ROW_VECTORS];
+  EACH_VECTOR (v)
+    sum[v] = everywhere(0);
   int first = 0;
   for (; first + LANES_TILE <= count; first += LANES_TILE) {
     EACH_VECTOR (v) {
@@ -59,7 +61,7 @@ ALWAYS_INLINE void add_products(const float *const *factors, int size, bool comp
         else
           product *= factor;
       }
-      VECTORS_OF(&sum)[v] += product;
+      sum[v] += product;
     }
   }
   for (; first < count; first++) { /* only of a single configuration */
@@ -68,8 +70,11 @@ ALWAYS_INLINE void add_products(const float *const *factors, int size, bool comp
       product *= factors[k][first];
     sums->lane[0] += product;
   }
+  LanesRow row;
+  EACH_VECTOR (v)
+    VECTORS_OF(&row)[v] = sum[v];
   EACH_LANE (l)
-    sums->lane[l] += sum.lane[l];
+    sums->lane[l] += row.lane[l];
 }
 
 static void add_cluster(const Model *model, const Cluster *cluster, const float *sites, int width,
@@ -101,6 +106,15 @@ static void finish(int width, Sums *sums) {
     sums->lane[0] += sums->lane[l];
 }
 
+ALWAYS_INLINE void add_turned(const SiteValues *rounded, const double phase[2], const float *values,
+                              int count, double *restrict cosines, double *restrict sines) {
+  for (int i = 0; i < count; i++) {
+    const double value = rounded ? unrounded(rounded, values[i]) : values[i];
+    cosines[i] += phase[0] * value;
+    sines[i] += phase[1] * value;
+  }
+}
+
 /* Adds |sum s exp(i angle)|^2. The phases along x are the same in every line, so the lines are
  * summed first, a piece of them at a time. */
 static void add_wave(const Model *model, int wave, const float *sites, int width, Sums *squares) {
@@ -119,11 +133,10 @@ static void add_wave(const Model *model, int wave, const float *sites, int width
     double cosines[PIECE] = {0}, sines[PIECE] = {0};
     for (int y = 0; y < lines; y++) {
       const float *values = sites + (ptrdiff_t)y * line + first;
-      for (int i = 0; i < count; i++) {
-        const double value = is_fast ? values[i] : unrounded(&model->values, values[i]);
-        cosines[i] += phases[y][0] * value;
-        sines[i] += phases[y][1] * value;
-      }
+      if (is_fast)
+        add_turned(NULL, phases[y], values, count, cosines, sines);
+      else
+        add_turned(&model->values, phases[y], values, count, cosines, sines);
     }
     for (int i = 0; i < count; i += width) {
       double sine = 0, cosine = 0;
