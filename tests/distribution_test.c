@@ -32,7 +32,7 @@ static void a_hopeless_tail_has_an_index_too(void **state) {
 }
 
 /* Two Gaussians of one width at beta = 1.5, drawn equally often and weighted 4 to 1. */
-static const double LOW = -2700, HIGH = -1900, WIDTH = 110, ODDS = 4, LOG_Z = 3000;
+static const double LOW = -2500, HIGH = -1700, WIDTH = 110, ODDS = 4, LOG_Z = 3000;
 
 static LevelSums *two_gaussians(double low, double high) {
   const Job job = job_of("model: {name: potts, states: 12, L: 40, beta: 1.5}");
@@ -42,7 +42,14 @@ static LevelSums *two_gaussians(double low, double high) {
     magnetization[i] = ordered;
     log_w[i] = LOG_Z + log(2 * (ordered ? ODDS : 1) / (ODDS + 1));
   }
-  LevelSums *level_sums = level_sums_create(&job.model, COUNT, 1);
+  LevelSums *level_sums = level_sums_create(&job.model, (Layout){COUNT, 1, 1});
+  static const Survey survey = {.transition = {.beta = 1.494,
+                                               .ordered = {.energy = -1.56},
+                                               .disordered = {.energy = -1.06},
+                                               .ordered_phases = 12},
+                                .lowest = {.energy = -3200},
+                                .hot_energy = -267};
+  level_sums_note_draws(level_sums, (Draws){1.5, COUNT, 1, &survey, .log_z = LOG_Z});
   const ScaledWeights weights = {NEW(double, COUNT), LOG_Z + 2};
   for (int i = 0; i < COUNT; i++)
     weights.of[i] = exp(log_w[i] - weights.log_unit);
@@ -84,15 +91,43 @@ static void one_peak_is_reweighted_as_far_as_it_reaches(void **state) {
   assert_agrees(near.log_z, LOG_Z - shift * LOW + 0.5, 4e-3);
   assert_agrees(near.observables[OBSERVABLE_ENERGY], (LOW - WIDTH) / 1600, 5e-4);
   assert_false(reweight(level_sums, 1.5 + 3 * shift, 0.5, NULL).supported);
-  /* The transition, at 1.496, lies that way. */
+  /* The transition, at 1.494, lies that way. */
   assert_false(reweight(level_sums, 1.5 - 0.5 * shift, 0.5, NULL).supported);
   level_sums_destroy(level_sums);
+}
+
+/* Few energies are kept apart however close they are. Many are merged, and keep their mean. */
+static void real_energies_keep_their_moments(void **state) {
+  (void)state;
+  const Job job = job_of("model: {name: ising, L: 40, beta: 1, J: 0.7312345, field: 0.1414213}");
+  for (int distinct = 3; distinct < COUNT; distinct *= 50) {
+    double mean = 0, variance = 0;
+    for (int i = 0; i < COUNT; i++)
+      mean += (energy[i] = -1000 + 3 * cbrt(integer_in(1, distinct))) / COUNT;
+    for (int i = 0; i < COUNT; i++)
+      variance += pow(energy[i] - mean, 2) / COUNT;
+    LevelSums *level_sums = level_sums_create(&job.model, (Layout){COUNT, 1, 1});
+    assert_true(level_sums_add(level_sums, &(SampleView){NULL, energy, magnetization, NULL, COUNT},
+                               NULL, NULL));
+    const Levels *levels = level_sums_finish(level_sums);
+    double first = 0, second = 0;
+    for (int i = 0; i < levels->count; i++) {
+      assert_true(i == 0 || levels->energy[i] > levels->energy[i - 1]);
+      first += levels->at[i].count[BY_DRAW] * (levels->energy[i] - mean) / COUNT;
+      second += levels->at[i].count[BY_DRAW] * pow(levels->energy[i] - mean, 2) / COUNT;
+    }
+    assert_true(distinct < 4000 ? levels->count == distinct : levels->count <= 4096);
+    assert_near(first, 0, 1e-7);
+    assert_near(second / variance, 1, distinct < 4000 ? 1e-9 : 1e-5);
+    level_sums_destroy(level_sums);
+  }
 }
 
 int main(void) {
   start_tests();
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_tail_index_is_found),
+      cmocka_unit_test(real_energies_keep_their_moments),
       cmocka_unit_test(two_peaks_are_measured),
       cmocka_unit_test(one_peak_is_reweighted_as_far_as_it_reaches),
       cmocka_unit_test(a_hopeless_tail_has_an_index_too),

@@ -2,10 +2,11 @@
 
 #include "analysis/verdict.h"
 #include "estimate/nmcmc.h"
-#include "model/ising/ising.h"
+
 #include "stats/replicas.h"
 
-static const MomentBasis BASIS = {{&ising_type, 4, .beta = 0.5}, 0};
+static Job job;
+static MomentBasis basis;
 
 static void merged_weights_equal_pooled_weights(void **state) {
   (void)state;
@@ -36,7 +37,7 @@ static void tau_int_of_ar1_series(void **state) {
     enum { PIECE = 777 };
     double x[8], pending[PIECE], zeros[PIECE] = {0};
     int waiting = 0;
-    Series *series = series_create(&BASIS, cases[k].count, cases[k].replicas);
+    Series *series = series_create(&basis, cases[k].count, cases[k].replicas);
     for (int i = 0; i < cases[k].count; i++) {
       double *own = &x[i % cases[k].replicas];
       *own = i < cases[k].replicas ? gaussian() : rho * *own + sqrt(1 - rho * rho) * gaussian();
@@ -90,9 +91,9 @@ static void errors_are_calibrated(void **state) {
       magnetization[i] = cos(x);
       control[i] = 3 * x + gaussian();
     }
-    Nis *nis = nis_create(&BASIS, COUNT);
+    Nis *nis = nis_create(&basis, (Layout){COUNT, 1, 1});
     Nmcmc chain = nmcmc_start(run);
-    Series *series = series_create(&BASIS, COUNT, 1);
+    Series *series = series_create(&basis, COUNT, 1);
     for (int first = 0, count = 0; first < COUNT; first += count) {
       count = integer_in(1, COUNT - first);
       const SampleView view = {log_w + first, energy + first, magnetization + first,
@@ -136,7 +137,7 @@ static void tau_int_of_an_independence_sampler(void **state) {
       log_w[i] = energy[i] > 0 ? log(p / q) : log((1 - p) / (1 - q));
     }
     Nmcmc chain = nmcmc_start(trial);
-    Series *series = series_create(&BASIS, COUNT, 1);
+    Series *series = series_create(&basis, COUNT, 1);
     SIMD(nmcmc_decide)(&chain, log_w, COUNT, places);
     nmcmc_measure(&chain, &(SampleView){log_w, energy, magnetization, NULL, COUNT}, places, series);
     const WeightSums weights = weights_of(log_w, COUNT);
@@ -167,25 +168,51 @@ static NisResult nis_of_constant_samples(double last_log_w) {
   double log_w[COUNT] = {[COUNT - 1] = last_log_w}, energy[COUNT], magnetization[COUNT];
   for (int i = 0; i < COUNT; i++)
     energy[i] = -32, magnetization[i] = 1;
-  Nis *nis = nis_create(&BASIS, COUNT);
+  Nis *nis = nis_create(&basis, (Layout){COUNT, 1, 1});
   nis_add(nis, &(SampleView){log_w, energy, magnetization, NULL, COUNT}, NULL);
   const NisResult result = nis_result(nis);
   free(nis);
   return result;
 }
 
+/* All members of a population share one weight and energy, so it is worth one sample. */
+static void populations_are_left_out_whole(void **state) {
+  (void)state;
+  enum { POPULATIONS = 60, SIZE = 70, COUNT = POPULATIONS * SIZE };
+  static double log_w[COUNT], energy[COUNT], magnetization[COUNT];
+  double own_log_w[POPULATIONS], own_energy[POPULATIONS];
+  for (int p = 0; p < POPULATIONS; p++) {
+    own_log_w[p] = 0.3 * gaussian();
+    own_energy[p] = gaussian();
+    for (int i = p * SIZE; i < (p + 1) * SIZE; i++)
+      log_w[i] = own_log_w[p], energy[i] = own_energy[p], magnetization[i] = 1;
+  }
+  Nis *members = nis_create(&basis, (Layout){COUNT, 1, SIZE}),
+      *single = nis_create(&basis, (Layout){POPULATIONS, 1, 1});
+  nis_add(members, &(SampleView){log_w, energy, magnetization, NULL, COUNT}, NULL);
+  nis_add(single, &(SampleView){own_log_w, own_energy, magnetization, NULL, POPULATIONS}, NULL);
+  const NisResult found = nis_result(members), expected = nis_result(single);
+  assert_near(found.log_z.error, expected.log_z.error, 1e-12);
+  assert_near(found.observables[OBSERVABLE_ENERGY].error,
+              expected.observables[OBSERVABLE_ENERGY].error, 1e-12);
+  assert_near(weights_ess(&found.blocks), weights_ess(&expected.weights), 1e-12);
+  free(members);
+  free(single);
+}
+
 static void a_frozen_run_still_has_errors(void **state) {
   (void)state;
   NisResult result = nis_of_constant_samples(0);
-  const MomentBasis cold = {{&ising_type, 4, .beta = 1.25}, 0};
-  const Unseen unseen = unseen_of(&cold, &result.means, (Draws){1.25, .count = 1000});
+  const MomentBasis cold = {job_of("model: {name: ising, L: 4, beta: 1.25}").model, 0};
+  const Survey survey = survey_of(&cold.model);
+  const Unseen unseen = unseen_of(&cold, &result.means, (Draws){1.25, 1000, 1, .survey = &survey});
   nis_add_doubts(&result, &unseen);
   /* The count of flipped spins scatters by the root of its mean; larger droplets add the rest. */
   const double scatter = sqrt(1000 * 16 * exp(-10)) / 1000 * 8 / 16;
   assert_near(result.observables[OBSERVABLE_ENERGY].error / scatter, 1.3, 0.3);
   assert_near(result.log_z.error, 3.5e-3, 1e-6);
   Verdict verdict = {0};
-  verdict_on_weights(&verdict, &result.weights, NAN, &BASIS.model, &(TrainOptions){0});
+  verdict_on_weights(&verdict, &result.weights, NAN, &job);
   assert_int_equal(verdict.count, 0);
 }
 
@@ -195,7 +222,7 @@ static void one_dominant_weight_is_unreliable(void **state) {
   for (size_t k = 0; k < COUNT_OF(log_weights); k++) {
     const NisResult result = nis_of_constant_samples(log_weights[k]);
     Verdict verdict = {0};
-    verdict_on_weights(&verdict, &result.weights, NAN, &BASIS.model, &(TrainOptions){0});
+    verdict_on_weights(&verdict, &result.weights, NAN, &job);
     assert_int_equal(verdict.count, 1);
     assert_true(isfinite(result.log_z.error) && result.log_z.error > 0.05);
   }
@@ -203,12 +230,15 @@ static void one_dominant_weight_is_unreliable(void **state) {
 
 int main(void) {
   start_tests();
+  job = job_of("model: {name: ising, L: 4, beta: 0.5}");
+  basis.model = job.model;
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(merged_weights_equal_pooled_weights),
       cmocka_unit_test(tau_int_of_ar1_series),
       cmocka_unit_test(errors_are_calibrated),
       cmocka_unit_test(tau_int_of_an_independence_sampler),
       cmocka_unit_test(chi_square_has_its_tabulated_tails),
+      cmocka_unit_test(populations_are_left_out_whole),
       cmocka_unit_test(a_frozen_run_still_has_errors),
       cmocka_unit_test(one_dominant_weight_is_unreliable),
   };
