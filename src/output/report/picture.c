@@ -5,7 +5,7 @@ enum { MOST_CELLS = 128, MOST_SLICES = 4, MOST_VALUES_NAMED = 6 };
 enum { LARGEST_MOSAIC = 1024 };
 /* In pixels: the longer side of a slice, the least for its shorter one, and what surrounds it. */
 enum { PLANE_SIDE = 200, SLICE_SIDE = 110, STRIP_SIDE = 440, THINNEST = 24 };
-enum { EDGE = 14, TITLE = 20, BAR = 70, BAR_WIDTH = 12, LOWEST_BAR = 60 };
+enum { EDGE = 14, TITLE = 20, BAR = 80, BAR_WIDTH = 12, LOWEST_BAR = 60 };
 
 /* Where the slices lie. The last three are in pixels. */
 typedef struct {
