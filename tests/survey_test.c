@@ -142,11 +142,11 @@ static void locates_the_potts_transition(void **state) {
     for (int n = 1; n < 100; n++)
       latent *= pow(tanh(n * theta), 2);
     const double gap = found.disordered.energy - found.ordered.energy;
-    /* The rest allows for the lattice's size. */
+    /* All three limits are those of an infinite lattice, and a small one is a little off. */
     assert_near((found.beta - log(1 + sqrt(Q))) * gap * sites, -log(Q), found.slack + 0.25);
     assert_true(found.slack < fmax(1, sites / 400));
-    assert_near(transition_parting(&found), -1 - 1 / sqrt(Q), 0.05);
-    assert_near(gap, latent, 0.15);
+    assert_near(transition_parting(&found), -1 - 1 / sqrt(Q), 1 / sqrt(sites));
+    assert_near(gap, latent, 2 / sqrt(sites));
     assert_near(found.ordered_phases, Q, 0);
   }
 }

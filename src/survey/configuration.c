@@ -11,6 +11,18 @@ void configuration_from_lane(const Model *model, const LanesRow *sites, int lane
     values[site] = sites[site].lane[lane];
 }
 
+void colours_from_lane(const Model *model, const LanesRow *sites, int lane, uint8_t *colours) {
+  for (int site = 0; site < model_sites(model); site++)
+    colours[site] = (uint8_t)colour_of(model, sites[site].lane[lane]);
+}
+
+void colours_to_lane(const Model *model, const uint8_t *colours, Offset shift, int lane,
+                     LanesRow *sites) {
+  for (Stretch s = stretch_start(&model->lattice, &shift, 1); stretch_next(&s);)
+    for (int x = 0; x < s.length; x++)
+      sites[s.first + x].lane[lane] = (float)model->values.of[colours[s.starts[0] + x]];
+}
+
 /* The sites that differ from the commonest value come first, for they tell images apart soonest. */
 static int *telling_order(const Model *model, const float *values) {
   const int sites = model_sites(model);

@@ -17,6 +17,12 @@ static inline int colour_of(const Model *model, float value) {
 void configuration_to_all_lanes(const Model *model, const float *values, LanesRow *sites);
 void configuration_from_lane(const Model *model, const LanesRow *sites, int lane, float *values);
 
+/* The same with a byte for each site, which holds its colour. */
+void colours_from_lane(const Model *model, const LanesRow *sites, int lane, uint8_t *colours);
+/* Each site takes the value of the one that is `shift` further, along periodic axes only. */
+void colours_to_lane(const Model *model, const uint8_t *colours, Offset shift, int lane,
+                     LanesRow *sites);
+
 /* How many distinct configurations the model's symmetries make of it. Of the permutations of
  * colours it counts only the cyclic ones, which is all that a uniform state has. */
 double configuration_images(const Model *model, const float *values);

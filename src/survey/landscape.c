@@ -20,11 +20,6 @@ double landscape_resolution(const Landscape *landscape) {
   return 1e-7 * landscape->spread + 1e-13 * fabs(landscape->measured.energy);
 }
 
-void quench(Population *population) {
-  for (int step = 0; step < QUENCH_STEPS; step++)
-    population_advance(population, 4 * population->t, 2);
-}
-
 void cold_state(const Model *model, float *values) {
   if (model_is_field(model)) {
     for (int site = 0; site < model_sites(model); site++)
@@ -120,7 +115,8 @@ static void cool(Landscape *landscape, Population *population, SurveyRun run, in
     if (run == RUN_COOLING)
       population_resample(population);
   }
-  quench(population);
+  for (int step = 0; step < QUENCH_STEPS; step++)
+    population_advance(population, 4 * population->t, 2);
   keep_lowest(landscape, population->sites);
 }
 

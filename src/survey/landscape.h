@@ -44,7 +44,4 @@ double landscape_beta(const Landscape *landscape, double step);
 /* Energies that differ by less are the same, but for rounding. */
 double landscape_resolution(const Landscape *landscape);
 
-/* Cools each member beyond the grid, into the bottom of its valley. */
-void quench(Population *population);
-
 #endif

@@ -4,13 +4,6 @@
 #include "survey/short_chain.h"
 #include "survey/witnesses.h"
 
-typedef struct {
-  const Sampler *sampler;
-  const LanesRow *weights;
-  LanesTile tile;
-  void *work;
-} Scorer;
-
 /* Fills the lanes from `first` up to `end`. */
 static void score(Scorer *scorer, int first, int end, double *log_q, double *energy) {
   Measurement measured;
@@ -79,7 +72,7 @@ void probes_take(const Sampler *sampler, const LanesRow *weights, const Survey *
   if (team->rank == 0 && !stop_signal) {
     score_defects(&scorer, lowest, probes);
     if (short_chains_may_stick(model))
-      witnesses_find(sampler, weights, seed, team->threads, probes->witnesses);
+      witnesses_find(&scorer, seed, team->threads, probes->witnesses);
   }
   free(lowest);
   free(scorer.work);

@@ -1,5 +1,6 @@
 #include "survey/short_chain.h"
 
+#include "stats/weights.h"
 #include "update/hmc.h"
 
 #include <string.h>
@@ -7,7 +8,7 @@
 /* Two phases that coexist take longer to settle. */
 enum { SWEEPS = 150, FIRST_ORDER_SWEEPS = 400 };
 /* Local moves get more sweeps, unless those would take longer than this. */
-enum { LOCAL_SWEEPS = 512, ANNEALING_STEPS = 32 };
+enum { LOCAL_SWEEPS = 512 };
 static const double LOCAL_SECONDS = 0.1;
 
 ShortChain short_chain_create(const Model *model) {
@@ -62,16 +63,18 @@ static int64_t local_sweeps(const Model *model) {
                        ANNEALING_STEPS);
 }
 
-/* The steps grow with beta, as the energy's spread falls. */
-void short_annealing(Population *population, uint64_t seed, LanesPurpose purpose, int number) {
+/* The first step ends where sites are still all but independent, and the rest share one ratio. */
+void short_annealing_step(Population *population, int step) {
   const Model *model = population->model;
-  population_start(population, seed, purpose, number);
-  for (int step = 1; step <= ANNEALING_STEPS; step++) {
-    const double done = (double)step / ANNEALING_STEPS;
-    population_advance(population, model->beta * done * done,
-                       local_sweeps(model) / ANNEALING_STEPS);
-    population_resample(population);
+  double beta = population->t;
+  if (step == 0) {
+    const WeightSums energies = weights_of(population->h, LANES_TILE);
+    beta = fmin(0.15 * sqrt(model_sites(model) / weights_variance(&energies)), model->beta / 8);
+  } else if (beta > 0) {
+    beta *= pow(model->beta / beta, 1.0 / (ANNEALING_STEPS - step));
   }
+  population_advance(population, beta, local_sweeps(model) / ANNEALING_STEPS);
+  population_resample(population);
 }
 
 void melt(Population *population, int count, int step) {
@@ -90,10 +93,13 @@ void melt(Population *population, int count, int step) {
 void short_chains_in_tile(const Model *model, const float *lowest, ChainStart start, uint64_t seed,
                           LanesPurpose purpose, LanesRow *ends) {
   Population *population = population_create(model, LANES_TILE);
-  if (start == START_HOT)
-    short_annealing(population, seed, purpose, (int)start);
-  else
+  if (start == START_HOT) {
+    population_start(population, seed, purpose, start);
+    for (int step = 0; step < ANNEALING_STEPS; step++)
+      short_annealing_step(population, step);
+  } else {
     population_start_from(population, seed, purpose, start, lowest, model->beta, 0);
+  }
   if (start == START_MIXED)
     melt(population, model_sites(model) / 2, 1);
   population_advance(population, model->beta, local_sweeps(model));

@@ -34,8 +34,9 @@ ShortChain short_chain_run(const Model *model, const Survey *survey, ChainStart 
 /* Roughly what a sweep of one tile costs. It is worked out, since a clock would change results. */
 double tile_sweep_seconds(const Model *model);
 
-/* Starts a population at beta = 0, and cools it to the model's beta with resampling. */
-void short_annealing(Population *population, uint64_t seed, LanesPurpose purpose, int number);
+/* These steps cool a population of one tile from beta = 0 to the model's, with resampling. */
+enum { ANNEALING_STEPS = 32 };
+void short_annealing_step(Population *population, int step);
 
 /* The ends of 32 chains. Cold sites start as in `lowest`, and hot chains are annealed. */
 void short_chains_in_tile(const Model *model, const float *lowest, ChainStart start, uint64_t seed,

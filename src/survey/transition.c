@@ -214,6 +214,11 @@ static bool has_two_peaks(const Search *search, const Sides *sides, double least
   return sides->contrast > least_contrast && search->beta * sides->gap > LEAST_ENTROPY;
 }
 
+static bool is_one_way(const Sides *sides) {
+  const int in = sides->crossings[ORDERED], out = sides->crossings[DISORDERED];
+  return in - out > 2.5 * sqrt(in + out);
+}
+
 /* Each ordered phase weighs as much as the disordered one at a beta that hardly depends on the size
  * (Borgs and Kotecky, J. Stat. Phys. 61, 79), unless open edges shift it. */
 static Transition carried_over(const Model *model, const Model *small, Transition found) {
@@ -230,8 +235,8 @@ static Transition carried_over(const Model *model, const Model *small, Transitio
   return found;
 }
 
-/* Hot chains that freeze among domains make a second peak too, but it lies below the steepest drop,
- * and weighs next to nothing. */
+/* Hot chains that freeze among domains make a second peak too. But it weighs next to nothing, or
+ * chains only leave it, or it lies below the steepest drop. */
 static Transition locate(Search *search) {
   const Landscape *landscape = search->landscape;
   const Transition none = {.beta = NAN};
@@ -262,7 +267,8 @@ static Transition locate(Search *search) {
     start_on_both_sides(search);
   }
   sides = hold(search, landscape->sweeps);
-  if (!has_two_peaks(search, &sides, LEAST_CONTRAST) || steepest - search->cut > sides.gap)
+  if (!has_two_peaks(search, &sides, LEAST_CONTRAST) || is_one_way(&sides) ||
+      steepest - search->cut > sides.gap)
     return none;
   odds.value += (search->beta - first_beta) * (first_gap + sides.gap) / 2;
   odds = combined(odds, odds_by_crossings(&sides));

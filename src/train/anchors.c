@@ -4,12 +4,25 @@
 #include "kernel/random.h"
 #include "model/bonds.h"
 #include "survey/configuration.h"
-#include "survey/short_chain.h"
+#include "survey/trail.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { USUAL_PERIOD = 4 };
+/* Two phases need few, and valleys many. */
+enum { ANCHOR_COUNT = 2 * LANES_TILE, VALLEY_ANCHORS = 4096, COLD_EVERY = 8 };
+/* States of a trail become anchors as often as this power of their mass. */
+static const double FLATTENING = 0.4;
+
+static int count_for(const Model *model) {
+  return short_chains_may_stick(model) ? VALLEY_ANCHORS : ANCHOR_COUNT;
+}
+
+double anchors_bytes(const Model *model) {
+  return (double)count_for(model) * model_sites(model) +
+         (short_chains_may_stick(model) ? trail_bytes(model) : 0);
+}
 
 int anchors_usual_period(const Model *model, const Survey *survey) {
   const bool has_phases = survey_is_first_order(survey) || short_chains_may_stick(model) ||
@@ -27,11 +40,6 @@ static Model model_of(const Model *model, double second_beta, int anchor) {
   return own;
 }
 
-static void keep(const Model *model, const float *values, size_t stride, uint8_t *anchor) {
-  for (int site = 0; site < model_sites(model); site++)
-    anchor[site] = (uint8_t)colour_of(model, values[site * stride]);
-}
-
 /* Ranks share the chains. */
 static void run_singly(const Model *model, const Survey *survey, double second_beta, uint64_t seed,
                        const Team *team, uint8_t *anchors) {
@@ -42,34 +50,45 @@ static void run_singly(const Model *model, const Survey *survey, double second_b
   for (int k = first; k < end; k++) {
     const Model own = model_of(model, second_beta, k);
     ShortChain chain = short_chain_run(&own, survey, start_of(k), seed, LANES_FOR_ANCHORS, k);
-    keep(model, state_values(chain.reader, chain.state), 1, anchors + (k - first) * sites);
+    const float *values = state_values(chain.reader, chain.state);
+    for (size_t site = 0; site < sites; site++)
+      anchors[(k - first) * sites + site] = (uint8_t)colour_of(model, values[site]);
     short_chain_release(&chain);
   }
   team_move_shares(team, TEAM_TO_RANK_0, anchors, sites, ANCHOR_COUNT);
   team_broadcast(team, anchors, ANCHOR_COUNT * sites);
 }
 
-/* Every rank runs both tiles. */
-static void run_in_tiles(const Model *model, double second_beta, uint64_t seed, uint8_t *anchors) {
+/* Every rank makes all. Annealing can pass by a first-order transition, so some start cold. */
+static void take_from_trail(const Model *model, double second_beta, uint64_t seed, const Team *team,
+                            uint8_t *anchors) {
   const size_t sites = model_sites(model);
+  const Model cold = model_of(model, second_beta, 0), hot = model_of(model, second_beta, 1);
+  Trail *trail = trail_create(&hot, seed, LANES_FOR_ANCHORS, team->threads);
+  int picked[VALLEY_ANCHORS];
+  for (int i = 0; i < TRAIL_STATES; i++)
+    trail->log_mass[i] *= FLATTENING;
+  comb_pick(trail->log_mass, TRAIL_STATES, VALLEY_ANCHORS, picked);
   LanesRow *ends = NEW(LanesRow, sites);
   float *lowest = NEW(float, sites);
   survey_lowest_state(model, lowest);
-  for (int k = 0; k < 2; k++) {
-    const Model own = model_of(model, second_beta, k);
-    short_chains_in_tile(&own, lowest, start_of(k), seed, LANES_FOR_ANCHORS, ends);
-    for (int l = 0; l < LANES_TILE; l++)
-      keep(model, ends->lane + l, LANES_TILE, anchors + (2 * l + k) * sites);
+  short_chains_in_tile(&cold, lowest, START_COLD, seed, LANES_FOR_ANCHORS, ends);
+  for (int k = 0; k < VALLEY_ANCHORS; k++) {
+    if (k % COLD_EVERY == 0)
+      colours_from_lane(model, ends, k / COLD_EVERY % LANES_TILE, anchors + k * sites);
+    else
+      memcpy(anchors + k * sites, trail->colours + picked[k] * sites, sites);
   }
   free(lowest);
   free(ends);
+  trail_destroy(trail);
 }
 
 uint8_t *anchors_create(const Model *model, const Survey *survey, double second_beta, uint64_t seed,
                         const Team *team) {
-  uint8_t *anchors = allocate(ANCHOR_COUNT, model_sites(model));
+  uint8_t *anchors = allocate(count_for(model), model_sites(model));
   if (short_chains_may_stick(model))
-    run_in_tiles(model, second_beta, seed, anchors);
+    take_from_trail(model, second_beta, seed, team, anchors);
   else
     run_singly(model, survey, second_beta, seed, team, anchors);
   return anchors;
@@ -82,9 +101,7 @@ static void place(const Model *model, const uint8_t *anchor, const RandomBlock *
   for (int axis = 0; axis < model->lattice.dimensions; axis++)
     if (model_translates_along(model, axis))
       shift.of[axis] = (int)random_below(random->word[axis + 1][l], model->lattice.side[axis]);
-  for (Stretch s = stretch_start(&model->lattice, &shift, 1); stretch_next(&s);)
-    for (int x = 0; x < s.length; x++)
-      sites[s.first + x].lane[l] = (float)model->values.of[anchor[s.starts[0] + x]];
+  colours_to_lane(model, anchor, shift, l, sites);
 }
 
 /* A symmetric net takes the ordered colour from its first sites, and would lose the rare
@@ -104,7 +121,7 @@ void anchors_fill(const Model *model, const Survey *survey, const uint8_t *ancho
   SIMD(random_block)(stream, 0, &random);
   SIMD(random_block)(stream, 1, &defects);
   for (int l = 0; l < LANES_TILE; l++) {
-    const size_t chosen = 2 * random_below(random.word[0][l], ANCHOR_COUNT / 2) + l % 2;
+    const size_t chosen = 2 * random_below(random.word[0][l], count_for(model) / 2) + l % 2;
     place(model, anchors + chosen * model_sites(model), &random, l, sites);
     for (int k = 0; survey->is_ordered && k < l / 2 % 3; k++)
       recolour_early_site(model, defects.word[k][l], l, sites);
@@ -130,7 +147,7 @@ void anchors_fill_groups(const Model *model, const uint8_t *anchors, const Lanes
   RandomBlock random;
   SIMD(random_block)(stream, 0, &random);
   for (int l = 0; l < LANES_TILE; l += BORDER_GROUP) {
-    memcpy(chain.state, anchors + random_below(random.word[0][l], ANCHOR_COUNT) * count, count);
+    memcpy(chain.state, anchors + random_below(random.word[0][l], count_for(model)) * count, count);
     chain.stream = (LanesStream){stream->seed, LANES_FOR_BORDERS, (stream->first + l) * LANES_TILE};
     short_chain_advance(&chain, is_state ? 1 : 0);
     place(model, chain.state, &random, l, sites);

@@ -1,12 +1,14 @@
-/* Configurations of both phases, from short chains with cold and hot starts. A net learns only from
- * what it draws, so it cannot regain a phase that it has lost; anchors keep that from happening. */
+/* Configurations of every phase and valley, from short chains with cold and hot starts. A net
+ * learns only from what it draws, so it cannot regain a phase that it has lost; anchors keep that
+ * from happening. */
 #ifndef LANES_TRAIN_ANCHORS_H
 #define LANES_TRAIN_ANCHORS_H
 
 #include "parallel/team.h"
 #include "survey/survey.h"
 
-enum { ANCHOR_COUNT = 2 * LANES_TILE };
+/* At the peak, while they are made. */
+double anchors_bytes(const Model *model);
 
 /* The default of anchor_every. */
 int anchors_usual_period(const Model *model, const Survey *survey);

@@ -25,7 +25,7 @@ struct TrainerThread {
 };
 
 static bool needs_anchors(const Sampler *sampler, const TrainOptions *options) {
-  return options->anchor_every > 0 || sampler->is_conditional;
+  return options->anchor_every != 0 || sampler->is_conditional;
 }
 
 static int force_rows(const Sampler *sampler, const TrainOptions *options) {
@@ -38,8 +38,8 @@ double trainer_bytes(const Sampler *sampler, const TrainOptions *options, int th
       (3 * rows + model_sites(&sampler->model) + force_rows(sampler, options)) * sizeof(LanesRow) +
       (double)sampler->ops->work_bytes(sampler, true);
   const double shared = 2 * rows + (double)optimizer_state_rows(sampler, options->optimizer);
-  const double anchors = needs_anchors(sampler, options) ? ANCHOR_COUNT : 0;
-  return anchors * model_sites(&sampler->model) + threads * thread + shared * sizeof(LanesRow) +
+  const double anchors = needs_anchors(sampler, options) ? anchors_bytes(&sampler->model) : 0;
+  return anchors + threads * thread + shared * sizeof(LanesRow) +
          3.0 * options->batch * sizeof(double);
 }
 
