@@ -199,15 +199,20 @@ static void note_correlations(const Correlations *c, int mass_distance, bool is_
 
 int results_withheld(const Results *results, Withheld list[MAX_WITHHELD]) {
   const bool net = results->sampling.is_proposed;
-  const char *missed = net ? "it hangs on the other phase, which the net draws too seldom; train "
-                             "longer, or reweight from a run nearer to the transition"
-                           : "it hangs on the other phase, which the samples reach too seldom; "
-                             "a net draws that phase on purpose";
+  const char *other_phase =
+      net ? "it hangs on the other phase, which the net draws too seldom; train "
+            "longer, or reweight from a run nearer to the transition"
+          : "it hangs on the other phase, which the samples reach too seldom; "
+            "a net draws that phase on purpose";
   const char *refused = "it hangs on rare states that NMCMC accepts too seldom; use NIS";
   int count = 0;
   for (Observable k = 0; results->shows_estimates && k < OBSERVABLE_COUNT; k++) {
     const Estimate best = results_best(results, k);
     const char *label = observable_label(&results->job.model, k);
+    const char *missed =
+        isinf(unseen_doubt(&results->unseen, k).random)
+            ? "m is all but 0 in the usual states, so it hangs on rare ones; see model.order"
+            : other_phase;
     note_if_withheld(best, "observables", observable_names[k], (Withheld){"", label, missed, false},
                      list, &count);
     if (net)

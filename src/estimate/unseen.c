@@ -126,7 +126,19 @@ static Doubt doubt_by(Shift *shift, const Unseen *unseen, int which) {
   return doubt;
 }
 
+/* Whether m is so near 0 in the usual states that rare ones, or rounding, may make most of m^2. */
+static bool order_is_unresolved(const Unseen *unseen) {
+  double unresolved =
+      LEAST_SHARE * unseen->survey->excitations[0].step_squared / model_sites(&unseen->basis.model);
+  for (const RareClass *class = unseen->excited; class < unseen->excited + MAX_EXCITATIONS;
+       class ++)
+    unresolved += class->share * pow(class->change.magnetization, 2);
+  return unresolved > unseen->means.of[MOMENT_M2] / 2;
+}
+
 Doubt unseen_doubt(const Unseen *unseen, Observable which) {
+  if (which == OBSERVABLE_BINDER && order_is_unresolved(unseen))
+    return (Doubt){INFINITY, 0};
   return doubt_by(shift_of_observable, unseen, (int)which);
 }
 

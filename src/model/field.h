@@ -25,6 +25,11 @@ ALWAYS_INLINE float field_site_force(FieldAction s, float phi, float laplacian) 
          phi * ((float)(2 * s.mass) + (float)(4 * s.lambda) * phi * phi);
 }
 
+/* What its bonds add to the mass of a site whose neighbours are fixed. */
+static inline double field_stiffness(const Model *model) {
+  return 2 * lattice_bond_count(&model->lattice) * model->action.kappa;
+}
+
 /* For model_prepare. */
 FieldScales field_scales(const Model *model);
 

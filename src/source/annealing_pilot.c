@@ -1,5 +1,6 @@
 #include "source/annealing_pilot.h"
 
+#include "model/field.h"
 #include "source/annealing_run.h"
 #include "store/samples.h"
 
@@ -29,12 +30,19 @@ static double most_sweeps(const Job *job) {
   return fmin(MOST_UPDATES / updates, MOST_SWEEPS);
 }
 
-static AnnealingSchedule first_schedule(const Job *job, const Population *population) {
-  const double end = job->model.beta;
+/* A field's slowest mode has a mass that falls with t, and would vanish just beyond the end. */
+static double scale_of(const Population *population) {
+  const Model *model = population->model;
+  if (model_is_field(model) && field_stiffness(model) > 0)
+    return -1 - model->scales.gaussian_mass / field_stiffness(model);
   double variance = 0; /* of H: half the mean square of a difference */
   for (int i = 1; i < population->size; i++)
     variance += pow(population->h[i] - population->h[i - 1], 2) / (2 * (population->size - 1));
-  const double scale = variance > 0 ? sqrt(model_sites(&job->model) / variance) : 1;
+  return variance > 0 ? sqrt(model_sites(model) / variance) : 1;
+}
+
+static AnnealingSchedule first_schedule(const Job *job, const Population *population) {
+  const double end = job->model.beta, scale = scale_of(population);
   const int64_t most = job->sample.sweeps != AUTOMATIC ? job->sample.sweeps
                        : end > 0                       ? FIRST_SWEEPS
                                                        : 1;

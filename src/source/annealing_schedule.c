@@ -14,7 +14,8 @@ static const double STOP_VARIANCE = 0.5;
 /* Copies need so many sweeps before their work differs. */
 enum { FEWEST_SWEEPS_A_STOP = 2 };
 
-/* A point on the path, by three measures that rise along it. Between points all are linear. */
+/* A point on the path, by three measures that are monotonic along it. Between points all are
+ * linear. */
 typedef struct {
   double grid;   /* ln(1 + t / scale) */
   double length; /* thermodynamic */

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
   double sweeps;       /* in all */
   double final_sweeps; /* at the last knot, to set copies apart */
-  double scale;        /* the t at which sites begin to feel each other */
+  double scale;        /* steps go as |t + scale| where nothing has been measured */
   double knot_count;
   Knot knots[MAX_KNOTS];
 } AnnealingSchedule;

@@ -17,10 +17,11 @@ typedef struct {
   double bias;   /* does not; it has the sign of what is missing */
 } Doubt;
 
-/* No error is below the rounding of long sums. */
+/* No error is below the rounding of long sums. An infinite doubt leaves no estimate. */
 static inline Estimate with_doubt(Estimate e, Doubt doubt) {
   const double rounding = 1e-12 + 1e-14 * fabs(e.value);
-  return (Estimate){e.value, hypot(hypot(e.error, rounding), hypot(doubt.random, doubt.bias))};
+  const double error = hypot(hypot(e.error, rounding), hypot(doubt.random, doubt.bias));
+  return isinf(error) ? (Estimate){NAN, NAN} : (Estimate){e.value, error};
 }
 
 /* `count` samples come from the `replicas` in turn. Each `group` consecutive ones belong together,

@@ -1,4 +1,5 @@
 #include "kernel/elementary.h"
+#include "model/field.h"
 #include "update/metropolis_sweep.h"
 #include "update/xoshiro.h"
 
@@ -10,6 +11,8 @@
 static const float TIE = 0.25F;
 /* The largest shift of a field, in widths of a site. */
 static const double SHIFT = 3;
+/* With a mass below this part of its stiffness, single sites move the mean field too slowly. */
+static const double LIGHT = 0.1;
 /* The changes of so many sites are summed as floats. */
 enum { FLOAT_RUN = 256 };
 
@@ -289,6 +292,61 @@ static Rules rules_at(const Model *model, const MetropolisWork *work, double t) 
   return rules;
 }
 
+/* Adds one number to every site. The bonds do not resist it, so it may be far larger than `shift`.
+ */
+static void shift_whole_field(const Model *model, const Rules *rules, double width,
+                              MetropolisWork *work, LanesRow *sites, double *h) {
+  const int count = model_sites(model);
+  double total_mass = 0, bonds = 0;
+  _Alignas(64) double by_mass[LANES_TILE] = {0}, by_bonds[LANES_TILE] = {0},
+                      powers[3][LANES_TILE] = {0};
+  for (const Visit *visit = work->neighbourhoods.visits;
+       visit < work->neighbourhoods.visits + count; visit++) {
+    const int neighbours = work->neighbourhoods.of[visit->neighbourhood].pair_count;
+    const double mass = rules->masses[neighbours];
+    total_mass += mass;
+    bonds += neighbours / 2.0;
+    EACH_LANE (l) {
+      const double phi = sites[visit->site].lane[l];
+      by_mass[l] += mass * phi;
+      by_bonds[l] += neighbours * phi;
+      powers[0][l] += phi;
+      powers[1][l] += phi * phi;
+      powers[2][l] += phi * phi * phi;
+    }
+  }
+  LanesRow shift, cost;
+  EACH_VECTOR (v)
+    VECTORS_OF(&shift)[v] =
+        (float)(SHIFT * width * 0x1p-31) * floats_of((Integers)xoshiro_next(&work->random, v) | 1);
+  EACH_LANE (l) {
+    const double c = shift.lane[l],
+                 quartic =
+                     4 * powers[2][l] + c * (6 * powers[1][l] + c * (4 * powers[0][l] + c * count));
+    cost.lane[l] = (float)(c * (2 * by_mass[l] + c * total_mass + rules->lambda * quartic));
+  }
+  EACH_VECTOR (v)
+    VECTORS_OF(&shift)[v] =
+        where(accepts(VECTORS_OF(&cost)[v], xoshiro_next(&work->random, v)), VECTORS_OF(&shift)[v]);
+  for (int site = 0; site < count; site++)
+    EACH_LANE (l)
+      sites[site].lane[l] += shift.lane[l];
+  EACH_LANE (l)
+    h[l] -= (double)rules->J * shift.lane[l] * (by_bonds[l] + shift.lane[l] * bonds);
+}
+
+static void sweep_field(const Model *model, const Rules *rules, MetropolisWork *work,
+                        LanesRow *sites, double *h) {
+  const int count = model_sites(model);
+  const double stiffness = field_stiffness(model),
+               mass = model->scales.gaussian_mass + (1 - rules->t) * stiffness;
+  sweep_with(FIELD, false, rules, work, count, sites, h);
+  if (mass < LIGHT * stiffness)
+    shift_whole_field(model, rules,
+                      fmin(1 / sqrt(2 * mass * count), pow(model->action.lambda * count, -0.25)),
+                      work, sites, h);
+}
+
 void SIMD(metropolis_sweep)(const Model *model, MetropolisWork *work, double t, LanesRow *sites,
                             double *h) {
   const Rules rules = rules_at(model, work, t);
@@ -297,7 +355,7 @@ void SIMD(metropolis_sweep)(const Model *model, MetropolisWork *work, double t, 
   if (!model_is_local(model))
     sweep_by_measuring(model, &rules, &work->random, sites, h);
   else if (model_is_field(model))
-    sweep_with(FIELD, false, &rules, work, count, sites, h);
+    sweep_field(model, &rules, work, sites, h);
   else if (model->sites == SITES_COLOURS)
     sweep_with(COLOURS, false, &rules, work, count, sites, h);
   else if (has_two && by_table)
