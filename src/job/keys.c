@@ -51,6 +51,7 @@ static const JobKey run_keys[] = {
     {"sampler.width", KEY_INT, AT(sampler.width), .min = 1, .max = 256,
      .owners = {{"frontier", "32", "colours"},
                 {"frontier", "16"},
+                {"van", "4", "clusterless"},
                 {"van", "1"},
                 {"han", "2"},
                 {"flow", "8"}},

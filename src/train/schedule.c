@@ -20,7 +20,7 @@ static const double TIME_RATIO = 2, STEP_RATIO = 2.0 / 4;
 /* A net that starts cold settles in the first valley that it meets. So where a model may have
  * several, beta rises through this share of a limit, or else through so many steps. */
 static const double ANNEAL_SHARE = 2.0 / 3;
-enum { ANNEAL_STEPS = 1024 };
+enum { ANNEAL_STEPS = 512 };
 
 static bool has_horizon(const TrainOptions *options) {
   return options->steps != NO_LIMIT || options->time != NO_LIMIT;
