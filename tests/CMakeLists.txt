@@ -53,6 +53,7 @@ foreach(source ${unit_tests})
     add_test(NAME ${name} COMMAND ${program})
   endif()
 endforeach()
+target_link_libraries(api_test PRIVATE lanes_api)
 
 set(seconds 900)
 if(LANES_SANITIZE)
