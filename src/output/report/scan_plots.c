@@ -128,7 +128,7 @@ static void paint_exact(Plot *plot, const Sweeps *all, const PlottedQuantity *qu
   for (int k = 0, labelled = 0; k < all->series_count; k++) {
     const int before = plot->series_count;
     plot_series(plot, labelled ? NULL : "exact", STYLE_DASHED, BLACK);
-    moved->job = all->firsts[k]->job;
+    *moved = *all->firsts[k];
     double *x = (double *)((char *)&moved->job + key_in_job(all->key, &moved->job).offset);
     for (int i = 0; is_coupling && all->firsts[k]->has_exact && i < EXACT_POINTS; i++) {
       *x = target_at((Targets){all->low, all->high, EXACT_POINTS}, i);
