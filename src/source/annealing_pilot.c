@@ -9,6 +9,9 @@
 enum { FIRST_SWEEPS = 64, MOST_SWEEPS = 1 << 15, FEWEST_TRIALS = 2 };
 /* The variance of a population's ln Z is about one over its families. */
 static const double ENOUGH_FAMILIES = 40;
+/* Of a field's lightest mass. The weights of larger steps have a heavy tail, which no trial shows.
+ */
+static const double SWEEPS_AN_E_FOLD = 20;
 /* In one population: some seconds' worth. */
 static const double MOST_UPDATES = 0x1p35;
 /* Fewer members measure a variance poorly, but a huge lattice has no room for more than a tile. */
@@ -43,10 +46,11 @@ static double scale_of(const Population *population) {
 
 static AnnealingSchedule first_schedule(const Job *job, const Population *population) {
   const double end = job->model.beta, scale = scale_of(population);
-  const int64_t most = job->sample.sweeps != AUTOMATIC ? job->sample.sweeps
-                       : end > 0                       ? FIRST_SWEEPS
-                                                       : 1;
-  return annealing_schedule_guess(end, scale, MIN(FIRST_SWEEPS, most), annealing_resamples(job));
+  const int64_t usual = scale < 0
+                            ? (int64_t)fmax(FIRST_SWEEPS, -SWEEPS_AN_E_FOLD * log1p(end / scale))
+                            : FIRST_SWEEPS;
+  const int64_t most = job->sample.sweeps != AUTOMATIC ? job->sample.sweeps : end > 0 ? usual : 1;
+  return annealing_schedule_guess(end, scale, MIN(usual, most), annealing_resamples(job));
 }
 
 /* Sweeps that the job gives are approached in large steps, which only serve to place the knots. */

@@ -13,6 +13,8 @@ static const float TIE = 0.25F;
 static const double SHIFT = 3;
 /* With a mass below this part of its stiffness, single sites move the mean field too slowly. */
 static const double LIGHT = 0.1;
+/* So many tries in a sweep let it forget where it was. */
+enum { WHOLE_SHIFTS = 6 };
 /* The changes of so many sites are summed as floats. */
 enum { FLOAT_RUN = 256 };
 
@@ -315,19 +317,25 @@ static void shift_whole_field(const Model *model, const Rules *rules, double wid
       powers[2][l] += phi * phi * phi;
     }
   }
-  LanesRow shift, cost;
-  EACH_VECTOR (v)
-    VECTORS_OF(&shift)[v] =
-        (float)(SHIFT * width * 0x1p-31) * floats_of((Integers)xoshiro_next(&work->random, v) | 1);
-  EACH_LANE (l) {
-    const double c = shift.lane[l],
-                 quartic =
-                     4 * powers[2][l] + c * (6 * powers[1][l] + c * (4 * powers[0][l] + c * count));
-    cost.lane[l] = (float)(c * (2 * by_mass[l] + c * total_mass + rules->lambda * quartic));
+  LanesRow shift = {0}, cost = {0}, tried, tried_cost;
+  for (int k = 0; k < WHOLE_SHIFTS; k++) {
+    EACH_VECTOR (v)
+      VECTORS_OF(&tried)[v] =
+          VECTORS_OF(&shift)[v] + (float)(SHIFT * width * 0x1p-31) *
+                                      floats_of((Integers)xoshiro_next(&work->random, v) | 1);
+    EACH_LANE (l) {
+      const double c = tried.lane[l],
+                   quartic = 4 * powers[2][l] +
+                             c * (6 * powers[1][l] + c * (4 * powers[0][l] + c * count));
+      tried_cost.lane[l] = (float)(c * (2 * by_mass[l] + c * total_mass + rules->lambda * quartic));
+    }
+    EACH_VECTOR (v) {
+      const Integers is_taken = accepts(VECTORS_OF(&tried_cost)[v] - VECTORS_OF(&cost)[v],
+                                        xoshiro_next(&work->random, v));
+      VECTORS_OF(&shift)[v] = either(is_taken, VECTORS_OF(&tried)[v], VECTORS_OF(&shift)[v]);
+      VECTORS_OF(&cost)[v] = either(is_taken, VECTORS_OF(&tried_cost)[v], VECTORS_OF(&cost)[v]);
+    }
   }
-  EACH_VECTOR (v)
-    VECTORS_OF(&shift)[v] =
-        where(accepts(VECTORS_OF(&cost)[v], xoshiro_next(&work->random, v)), VECTORS_OF(&shift)[v]);
   for (int site = 0; site < count; site++)
     EACH_LANE (l)
       sites[site].lane[l] += shift.lane[l];
