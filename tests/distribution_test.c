@@ -31,16 +31,16 @@ static void a_hopeless_tail_has_an_index_too(void **state) {
   free(tail);
 }
 
-/* Two Gaussians of one width at beta = 1.5, drawn equally often and weighted 4 to 1. */
+/* Two Gaussians of one width at beta = 1.5, drawn equally often and weighted `odds` to 1. */
 static const double LOW = -2500, HIGH = -1700, WIDTH = 110, ODDS = 4, LOG_Z = 3000;
 
-static LevelSums *two_gaussians(double low, double high) {
+static LevelSums *two_gaussians(double low, double high, double odds) {
   const Job job = job_of("model: {name: potts, states: 12, L: 40, beta: 1.5}");
   for (int i = 0; i < COUNT; i++) {
     const bool ordered = uniform() < 0.5;
     energy[i] = round((ordered ? low : high) + WIDTH * gaussian());
     magnetization[i] = ordered;
-    log_w[i] = LOG_Z + log(2 * (ordered ? ODDS : 1) / (ODDS + 1));
+    log_w[i] = LOG_Z + log(2 * (ordered ? odds : 1) / (odds + 1));
   }
   LevelSums *level_sums = level_sums_create(&job.model, (Layout){COUNT, 1, 1});
   static const Survey survey = {.transition = {.beta = 1.494,
@@ -66,7 +66,7 @@ static void assert_agrees(Estimate found, double exact, double largest_error) {
 
 static void two_peaks_are_measured(void **state) {
   (void)state;
-  LevelSums *level_sums = two_gaussians(LOW, HIGH);
+  LevelSums *level_sums = two_gaussians(LOW, HIGH, ODDS);
   const Levels *levels = level_sums_finish(level_sums);
   const Histogram histogram = histogram_of(level_sums, levels);
   const Phases phases = phases_of(level_sums, levels, &histogram);
@@ -81,7 +81,7 @@ static void two_peaks_are_measured(void **state) {
 
 static void one_peak_is_reweighted_as_far_as_it_reaches(void **state) {
   (void)state;
-  LevelSums *level_sums = two_gaussians(LOW, LOW);
+  LevelSums *level_sums = two_gaussians(LOW, LOW, ODDS);
   const Levels *levels = level_sums_finish(level_sums);
   const Histogram histogram = histogram_of(level_sums, levels);
   assert_false(phases_of(level_sums, levels, &histogram).found);
@@ -123,10 +123,26 @@ static void real_energies_keep_their_moments(void **state) {
   }
 }
 
+static Phases phases_far_apart(double odds) {
+  LevelSums *level_sums = two_gaussians(-2600, -600, odds);
+  const Levels *levels = level_sums_finish(level_sums);
+  const Histogram histogram = histogram_of(level_sums, levels);
+  const Phases phases = phases_of(level_sums, levels, &histogram);
+  level_sums_destroy(level_sums);
+  return phases;
+}
+
+static void an_empty_valley_may_hide_weight(void **state) {
+  (void)state;
+  assert_near(phases_far_apart(1000).cut, -1600, WIDTH);
+  assert_false(phases_far_apart(1e7).found);
+}
+
 int main(void) {
   start_tests();
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_tail_index_is_found),
+      cmocka_unit_test(an_empty_valley_may_hide_weight),
       cmocka_unit_test(real_energies_keep_their_moments),
       cmocka_unit_test(two_peaks_are_measured),
       cmocka_unit_test(one_peak_is_reweighted_as_far_as_it_reaches),

@@ -20,8 +20,9 @@ static double share_of(double log_odds) {
 typedef struct {
   const Transition *transition;
   double beta, cut;
-  bool is_ordered; /* the phase that the run has seen less of */
-  double gap;      /* between the phases' energies, which lie evenly about the parting */
+  bool is_ordered;  /* the phase that the run has seen less of */
+  double gap;       /* between the phases' energies, which lie evenly about the parting */
+  double own_share; /* its weight at the run's own beta */
 } RarerPhase;
 
 static RarerPhase rarer_phase(const LevelSums *level_sums, double beta) {
@@ -30,7 +31,12 @@ static RarerPhase rarer_phase(const LevelSums *level_sums, double beta) {
   const double cut = model_sites(&levels->model) * transition_parting(transition);
   const Split own = phases_split(levels, cut, levels->model.beta);
   const int seen = own.weight[1] > own.weight[0];
-  return (RarerPhase){transition, beta, cut, seen, 2 * fabs(own.energy[seen] - cut)};
+  return (RarerPhase){transition,
+                      beta,
+                      cut,
+                      seen,
+                      2 * fabs(own.energy[seen] - cut),
+                      own.weight[!seen] / (own.weight[0] + own.weight[1])};
 }
 
 /* Each phase's weight moves with its own energy. */
@@ -56,7 +62,8 @@ bool missed_a_phase(const LevelSums *level_sums, double beta, double energy_erro
          expected * phase.gap / model_sites(&levels->model) > energy_error;
 }
 
-/* The relative error of the share found tells how often the run has been there. */
+/* The relative error of the share found tells how often the run has been there. But chains may have
+ * made only brief visits, and none of the long ones that carry the weight. */
 static RareClass other_phase(const LevelSums *level_sums, const Unseen *unseen,
                              const Draws *draws) {
   const Model *model = &unseen->basis.model;
@@ -76,7 +83,9 @@ static RareClass other_phase(const LevelSums *level_sums, const Unseen *unseen,
                           phase.transition->slack + draws_move(&at_this_beta, model, &class.change);
   Estimate found;
   level_sums_jackknife(level_sums, found_share, &phase, 1, &found);
-  const double visits = found.value > 0 ? pow(found.value / found.error, 2) : 0;
+  double visits = found.value > 0 ? pow(found.value / found.error, 2) : 0;
+  if (isnan(draws->log_z))
+    visits = fmin(visits, phase.own_share * draws->count / draws->lifetime);
   class.share = share_of(log_odds) / (1 + pow(visits / ENOUGH_VISITS, 2));
   return class;
 }

@@ -1,6 +1,7 @@
 #include "estimate/phases.h"
 
 #include "model/energy_scales.h"
+#include "stats/rare_events.h"
 
 const char *const phases_names[PHASES_COUNT] = {
     "ordered_weight",    "disordered_weight", "ordered_energy",    "disordered_energy",
@@ -17,21 +18,33 @@ typedef struct {
   double equal_height_beta, ordered_phases;
 } Landmarks;
 
-static int extreme(const double *shares, int first, int end, double sign) {
+static int highest(const double *shares, int first, int end) {
   int best = first;
   for (int bin = first; bin < end; bin++)
-    best = sign * shares[bin] > sign * shares[best] ? bin : best;
+    best = shares[bin] > shares[best] ? bin : best;
   return best;
 }
 
 static void find_peaks(const double *shares, Landmarks *marks) {
-  marks->low = extreme(shares, 0, marks->valley, 1);
-  marks->high = extreme(shares, marks->valley + 1, marks->bins.count, 1);
+  marks->low = highest(shares, 0, marks->valley);
+  marks->high = highest(shares, marks->valley + 1, marks->bins.count);
+}
+
+/* Of several empty bins, that nearest to the middle: the outer ones hold a peak's unseen tail. */
+static int lowest_between_peaks(const double *shares, const Landmarks *marks) {
+  const int middle = (marks->low + marks->high) / 2;
+  int best = middle;
+  for (int bin = marks->low + marks->margin; bin <= marks->high - marks->margin; bin++)
+    if (shares[bin] < shares[best] ||
+        (shares[bin] == shares[best] && abs(bin - middle) < abs(best - middle)))
+      best = bin;
+  return best;
 }
 
 /* The bin that lies most clearly below the highest on both sides, by at least CLEAREST_DIP errors.
- */
-static bool find_valley(const Levels *levels, const Estimate *share, Landmarks *marks) {
+ * Any bin may hold the share `unseen`, so a peak that is drawn on purpose must rise above that. */
+static bool find_valley(const Levels *levels, const Estimate *share, double unseen,
+                        Landmarks *marks) {
   const Model *model = &levels->model;
   const double unit = energy_site_range(model) / (model->sites == SITES_COLOURS ? 4 : 8);
   const double nearest = unit * fmax(NEAREST_PEAKS, NEAREST_PEAKS_A_SITE * model_sites(model));
@@ -43,7 +56,8 @@ static bool find_valley(const Levels *levels, const Estimate *share, Landmarks *
     find_peaks(shares, &trial);
     const Estimate lower = share[shares[trial.low] < shares[trial.high] ? trial.low : trial.high];
     const Estimate valley = share[trial.valley];
-    const double dip = (lower.value - valley.value) / hypot(lower.error, valley.error);
+    const double dip =
+        (lower.value - valley.value) / hypot(lower.error, fmax(valley.error, unseen));
     const int distance = MIN(trial.valley - trial.low, trial.high - trial.valley);
     if (dip > clearest && distance >= trial.margin && valley.value < 0.8 * lower.value) {
       clearest = dip;
@@ -61,8 +75,7 @@ static void level_peaks(const Levels *levels, Landmarks *marks) {
     histogram_shares(levels, &marks->bins, BY_WEIGHT, marks->equal_height_beta, shares);
     find_peaks(shares, marks);
     if (round > 0 && marks->high - marks->low >= 2 * marks->margin)
-      marks->valley =
-          extreme(shares, marks->low + marks->margin, marks->high - marks->margin + 1, -1);
+      marks->valley = lowest_between_peaks(shares, marks);
     marks->equal_height_beta += log(shares[marks->high] / shares[marks->low]) /
                                 ((marks->high - marks->low) * marks->bins.width);
   }
@@ -127,7 +140,8 @@ Phases phases_of(const LevelSums *level_sums, const Levels *levels, const Histog
   Landmarks marks = {.bins = histogram->bins,
                      .ordered_phases =
                          ordered_phases(&levels->model, level_sums_draws(level_sums).survey)};
-  Phases phases = {.found = find_valley(levels, histogram->share[BY_WEIGHT], &marks)};
+  const double unseen = ALLOWED_EVENTS / level_sums_draws(level_sums).count;
+  Phases phases = {.found = find_valley(levels, histogram->share[BY_WEIGHT], unseen, &marks)};
   if (phases.found) {
     level_peaks(levels, &marks);
     phases.cut = bins_centre(&marks.bins, marks.valley);

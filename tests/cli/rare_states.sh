@@ -43,6 +43,11 @@ jq -e '.runs[0] | .observables.binder == null and (.withheld["observables.binder
 expect 0 analyze one-phase
 said "Binder cumulant is withheld"
 
+# These chains touch the ordered phase often, but never stay. The value is by enumeration.
+run_job brief-visits "{model: {name: potts, states: 30, L: 3, beta: 1.2217}, sampler: {name: swendsen-wang}, seed: 925901934}"
+analyze --json --beta 1.34387 brief-visits | jq -e '.runs[0].reweighted[0].observables.specific_heat |
+  .error < 1 and (.value - 1.552142 | fabs) < 3 * .error' >/dev/null || fail "brief visits should not clear the doubt"
+
 # Most of these runs see one flipped spin or none.
 run_job replicas "{model: {name: ising, L: 8, beta: 1.25}, sampler: {name: wolff}, sample: {count: 1000}, scan: {seed: 1..200}}"
 analyze --json replicas | jq -e '.runs[0].exact.specific_heat as $x | .combined.replicas[0] | .agree and

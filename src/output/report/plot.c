@@ -224,8 +224,11 @@ static void set_notes(Plot *plot) {
 
 char *plot_finish(Plot *plot) {
   *plot->waiting = '\0';
+  /* The legend gets a black sign of its own, or it would have the colour of the last series. */
   add_signs(plot, &plot->limits,
-            "1:2:3 with points pointtype 11 pointsize 0.9 linecolor rgb variable", "upper limit");
+            "1:2:3 with points pointtype 11 pointsize 0.9 linecolor rgb variable notitle, "
+            "NaN with points pointtype 11 pointsize 0.9 linecolor 'black'",
+            "upper limit");
   add_signs(plot, &plot->doubts, "1:2 with points pointtype 2 pointsize 1.5 linecolor '#b3261e'",
             "unreliable run");
   if (plot->too_small_count > 0)
