@@ -78,6 +78,7 @@ typedef struct {
   LanesRow *lattice, *records;
   int channels;
   size_t colour_rows;
+  bool converts;
 } Use;
 
 /* From the model's values to the heads' labels, or back. */
@@ -98,7 +99,7 @@ ALWAYS_INLINE void show_site(const Use *use, int place) {
   const LanesRow *site = &use->lattice[use->lattice_sites[place]];
   LanesRow *input = use->records + use->net->biased + place;
   if (use->channels == 1) {
-    if (use->cascade->converts)
+    if (use->converts)
       convert(use->cascade, true, site, input);
     else
       *input = *site;
@@ -138,7 +139,7 @@ ALWAYS_INLINE void step(const Use *use, int site, SpinHead *head, LanesRow *outp
 
 ALWAYS_INLINE void decide(const Use *use, int site, SpinHead *head, LanesRow *output) {
   const size_t apart = use->net->record_rows;
-  const bool converts = use->cascade->converts, gathers = use->channels > 1;
+  const bool converts = use->converts, gathers = use->channels > 1;
   LanesRow *value = &use->lattice[use->lattice_sites[use->net->context + site]];
   LanesRow label, outputs[MAX_VALUES];
   if (converts)
@@ -152,7 +153,8 @@ ALWAYS_INLINE void decide(const Use *use, int site, SpinHead *head, LanesRow *ou
     convert(use->cascade, false, &label, value);
 }
 
-static void net_forward(const Use *use, const LanesRow *weights, const bool *held, SpinHead *head) {
+ALWAYS_INLINE void pass_forward(const Use *use, const LanesRow *weights, const bool *held,
+                                SpinHead *head) {
   const MaskedNet *net = use->net;
   for (int place = 0; net->link_count > 0 && place < net->context; place++)
     show_site(use, place);
@@ -175,6 +177,17 @@ static void net_forward(const Use *use, const LanesRow *weights, const bool *hel
   }
 }
 
+/* Sites of +-1 get a copy of the pass with constants in it, which small nets feel. */
+static void net_forward(Use use, const LanesRow *weights, const bool *held, SpinHead *head) {
+  if (use.channels == 1 && !use.converts) {
+    use.channels = 1;
+    use.converts = false;
+    pass_forward(&use, weights, held, head);
+  } else {
+    pass_forward(&use, weights, held, head);
+  }
+}
+
 void SIMD(cascade_forward)(const Cascade *cascade, const LanesRow *weights,
                            const LanesStream *stream, const bool *held, LanesTile *tile,
                            CascadeWork *work) {
@@ -191,14 +204,15 @@ void SIMD(cascade_forward)(const Cascade *cascade, const LanesRow *weights,
                tile->sites,
                work->rows,
                cascade->channels,
-               cascade->colour_rows};
+               cascade->colour_rows,
+               cascade->converts};
     for (int i = 0; i < cascade_uses(level, work->region);
          i++, use.lattice_sites += net->context + net->sites) {
       if (keep) {
         use.records = kept;
         kept += cascade->channels * net->record_rows;
       }
-      net_forward(&use, weights, held, &head);
+      net_forward(use, weights, held, &head);
     }
   }
   spin_head_finish(&head, tile->log_q);
