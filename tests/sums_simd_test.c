@@ -43,8 +43,8 @@ static void copy_means(const void *width, const double *means, double *values) {
 /* `factors` are those of each sample. Releases the bins. */
 static void assert_means(Binned *binned, const double *factors, int count) {
   Estimate found[WIDEST];
-  binned_estimate(binned, &(Derived){copy_means, &binned->width, binned->width}, INDEPENDENT,
-                  found);
+  binned_estimate(binned, &(Derived){copy_means, &binned->width, binned->width}, INDEPENDENT, found,
+                  NULL);
   for (int k = 0; k < binned->width; k++) {
     double sum = 0, total = 0;
     for (int i = 0; i < count; i++) {
@@ -87,9 +87,9 @@ static void pieces_add_up_to_the_whole(void **state) {
   for (int trial = 0; trial < TRIALS; trial++) {
     const int count = draw_samples(trial), width = 1 + trial % WIDEST;
     Nmcmc chain = nmcmc_start(trial);
-    Binned weighted = binned_create(width, count, integer_in(1, 12)),
-           chained = binned_create(width, count, 1);
-    LevelSums *level_sums = level_sums_create(&basis.model, count, 1);
+    Binned weighted = binned_create(width, (Layout){count, integer_in(1, 12), 1}, USUAL_BINS),
+           chained = binned_create(width, (Layout){count, 1, 1}, USUAL_BINS);
+    LevelSums *level_sums = level_sums_create(&basis.model, (Layout){count, 1, 1});
     Series *series = series_create(&basis, count, 1);
     for (int first = 0; first < count;) {
       const SampleView piece = next_piece(first, count);
@@ -162,7 +162,7 @@ static void impossible_energies_are_refused(void **state) {
   const double energies[] = {-36, 36, 1e300, -1e300, NAN};
   for (size_t k = 0; k < COUNT_OF(energies); k++) {
     const int count = draw_samples(k);
-    LevelSums *level_sums = level_sums_create(&basis.model, count, 1);
+    LevelSums *level_sums = level_sums_create(&basis.model, (Layout){count, 1, 1});
     energy[integer_in(0, count - 1)] = energies[k];
     assert_false(level_sums_add(level_sums, &(SampleView){NULL, energy, magnetization, NULL, count},
                                 NULL, NULL));

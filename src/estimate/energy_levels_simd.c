@@ -8,7 +8,7 @@ bool SIMD(find_level_keys)(const double *energy, double edge, double width, doub
   int64_t outside = 0;
   for (int i = 0; i < count; i++) {
     keys[i] = floor((energy[i] - edge) * inverse) + 0.0; /* never -0 */
-    outside |= (keys[i] < 0) | (keys[i] >= end);
+    outside |= !((keys[i] >= 0) & (keys[i] < end));
   }
   return !outside;
 }
