@@ -96,9 +96,10 @@ static void a_net_that_has_lost_a_valley_is_refused(void **state) {
     const Glass glass = glass_of(instance);
     LanesEstimates found;
     LanesError error;
-    const LanesStatus status = estimate(
-        &(LanesModel){&GLASS, L, 3, .parameters = &glass},
-        "train: {steps: 1000, anneal_steps: 0, anchor_every: 0, tempering: 0}", &found, &error);
+    const LanesStatus status = estimate(&(LanesModel){&GLASS, L, 3, .parameters = &glass},
+                                        "{sampler: {width: 1}, train: {steps: 1000, anneal_steps: "
+                                        "0, anchor_every: 0, tempering: 0}}",
+                                        &found, &error);
     if (status == LANES_OK)
       assert_near(found.log_z.value, exact_log_z(&glass, 3), 4 * found.log_z.error);
     else

@@ -7,6 +7,8 @@ static const double SHARE_THAT_COUNTS = 0.01;
 /* Away from the transition the rarer phase's energy moves towards the parting, so its odds fall
  * more slowly than the gap says. */
 static const double NARROWEST_GAP = 0.8;
+/* A share counts as one error, so a little more of it is covered anyway. */
+static const double COVERED_SLACK = 0.5;
 static const double ENOUGH_VISITS = 5;
 /* A level with less of its expected weight than this is taken for empty. */
 static const double ALL_BUT_EMPTY = 0.05;
@@ -70,17 +72,18 @@ static RareClass other_phase(const LevelSums *level_sums, const Unseen *unseen,
   const RarerPhase phase = rarer_phase(level_sums, model->beta);
   const Measured *ordered = &phase.transition->ordered, *disordered = &phase.transition->disordered;
   const double sign = phase.is_ordered ? 1 : -1;
-  RareClass class = {
-      .change = {-sign * phase.gap,
-                 phase.is_ordered * ordered->magnetization - unseen->means.of[MOMENT_M],
-                 {0}}};
+  RareClass class = {.change = {-sign * phase.gap,
+                                (phase.is_ordered ? ordered : disordered)->magnetization -
+                                    unseen->means.of[MOMENT_M],
+                                {0}}};
   for (int k = 0; k < MAX_MEASURED; k++)
     class.change.columns[k] = sign * (ordered->columns[k] - disordered->columns[k]);
   Draws at_this_beta = *draws;
   at_this_beta.beta = model->beta;
   const double log_odds = fmax(expected_log_odds(&phase, phase.gap),
                                expected_log_odds(&phase, NARROWEST_GAP * phase.gap)) +
-                          phase.transition->slack + draws_move(&at_this_beta, model, &class.change);
+                          fmax(phase.transition->slack - COVERED_SLACK, 0) +
+                          draws_move(&at_this_beta, model, &class.change);
   Estimate found;
   level_sums_jackknife(level_sums, found_share, &phase, 1, &found);
   double visits = found.value > 0 ? pow(found.value / found.error, 2) : 0;

@@ -39,7 +39,7 @@ typedef struct {
       excitations[MAX_EXCITATIONS]; /* single sites, the cheapest first; larger boxes; valleys */
 } Survey;
 
-/* On one thread, in about a second at most if the model is local. A signal cuts it short, so what
+/* On one thread, in a few seconds at most if the model is local. A signal cuts it short, so what
  * it gives must not be kept after one. */
 Survey survey_of(const Model *model);
 

@@ -232,6 +232,8 @@ static Transition carried_over(const Model *model, const Model *small, Transitio
   found.slack = found.slack * ratio + shift * (ratio - 1);
   found.ordered.energy /= sites;
   found.disordered.energy /= sites;
+  if (!model_is_polarized(model))
+    found.disordered.magnetization /= sqrt(ratio);
   return found;
 }
 
@@ -276,16 +278,35 @@ static Transition locate(Search *search) {
                       sides.means[ORDERED], sides.means[DISORDERED], phases};
 }
 
+static Transition search_for(const Landscape *landscape) {
+  Search search = {landscape, population_create(landscape->model, LANES_TILE), RUN_TRANSITION,
+                   .samples = NEW(Measured, SAMPLES)};
+  const Transition found = locate(&search);
+  free(search.samples);
+  population_destroy(search.chains);
+  return found;
+}
+
+/* The points of a scan in beta, and those of large sizes, all ask about one small model. A caller's
+ * own model may have changed behind its pointer. */
+static Transition remembered(const Landscape *landscape) {
+  static _Thread_local Model latest;
+  static _Thread_local Transition found;
+  const Model *small = landscape->model;
+  if (small->context || !latest.type || !lattice_same(&latest.lattice, &small->lattice) ||
+      !model_same_family(&latest, small)) {
+    found = search_for(landscape);
+    latest = stop_signal ? (Model){0} : *small;
+  }
+  return found;
+}
+
 Transition transition_find(const Model *model, const Landscape *landscape) {
   const Model *small = landscape->model;
   /* Chains that have had no time to settle would show two peaks anywhere. */
   if (landscape->sweeps < MIN(2 * model_sites(small), SETTLING_SWEEPS / 2) ||
       !(landscape->spread > 0))
     return (Transition){.beta = NAN};
-  Search search = {landscape, population_create(small, LANES_TILE), RUN_TRANSITION,
-                   .samples = NEW(Measured, SAMPLES)};
-  const Transition found = locate(&search);
-  free(search.samples);
-  population_destroy(search.chains);
+  const Transition found = remembered(landscape);
   return isnan(found.beta) ? found : carried_over(model, small, found);
 }

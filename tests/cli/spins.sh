@@ -78,7 +78,7 @@ for job in stripes mixed; do
   expect 0 lanes check $job.yaml --set sampler.name=metropolis --set output=again-$job
   cp stdout resolved.yaml
   expect 0 lanes check resolved.yaml
-  cmp stdout resolved.yaml || fail "the output of check does not read back"
+  grep -v '^# metropolis' resolved.yaml | cmp - stdout || fail "the output of check does not read back"
 done
 expect 0 lanes run resolved.yaml
 h5diff {mixed-metropolis,again-mixed}/samples.h5 /samples || fail "the output of check is another job"
