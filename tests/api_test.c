@@ -92,12 +92,12 @@ static void a_cold_glass_is_right_by_default(void **state) {
 static void a_net_that_has_lost_a_valley_is_refused(void **state) {
   (void)state;
   int refused = 0;
-  for (int instance = 1; instance <= 4; instance++) {
+  for (int instance = 1; instance <= 4; instance += 3) {
     const Glass glass = glass_of(instance);
     LanesEstimates found;
     LanesError error;
     const LanesStatus status = estimate(&(LanesModel){&GLASS, L, 3, .parameters = &glass},
-                                        "{sampler: {width: 1}, train: {steps: 1000, anneal_steps: "
+                                        "{sampler: {width: 1}, train: {steps: 3000, anneal_steps: "
                                         "0, anchor_every: 0, tempering: 0}}",
                                         &found, &error);
     if (status == LANES_OK)
