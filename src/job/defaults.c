@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { DEFAULT_SAMPLES = 100000, DEFAULT_WITH_INNER_SUMS = 20000 };
+enum { DEFAULT_SAMPLES = 100000, DEFAULT_WITH_INNER_SUMS = 20000, FEWEST_SAMPLES_A_CHAIN = 100 };
 /* Enough populations for their scatter to give an error, each large enough to resample well. */
 enum {
   POPULATIONS = 64,
@@ -72,16 +72,24 @@ bool default_text(const JobKey *key, const JobSource *source, const Job *job,
   return *text;
 }
 
+/* More than the table's default keep the cores busy, but each must stay long enough for errors. */
+static int chains_for_cores(const Job *job, int cores) {
+  const int usual = job->sample.chains, width = job->update->width;
+  int64_t most = (int64_t)key_named("sample.chains")->max;
+  if (job->sample.count != NO_LIMIT)
+    most = MIN(most, job->sample.count / FEWEST_SAMPLES_A_CHAIN);
+  const int busy = CEIL_DIV(usual, width * cores) * width * cores;
+  return (int)MAX(MIN(busy, most / width * width), usual);
+}
+
 void defaults_complete(const JobSource *source, Job *job) {
   if (job->sample.count == NO_LIMIT && job->sample.time == NO_LIMIT)
     job->sample.count = job->measure.partitions.count ? DEFAULT_WITH_INNER_SUMS : DEFAULT_SAMPLES;
   const int cores = MAX(source->cores, 1); /* each gets whole tiles */
   if (!job->given.has[key_find("train.batch")])
     job->train.batch = CEIL_DIV(job->train.batch, LANES_TILE * cores) * LANES_TILE * cores;
-  if (job->update && !job->given.has[key_find("sample.chains")]) {
-    const int round = job->update->width * cores;
-    job->sample.chains = CEIL_DIV(job->sample.chains, round) * round;
-  }
+  if (job->update && !job->given.has[key_find("sample.chains")])
+    job->sample.chains = chains_for_cores(job, cores);
   if (!job_has_net(job))
     job->train.time = job->train.target_ess = NO_LIMIT;
   if (job->source == SOURCE_ANNEALING)
