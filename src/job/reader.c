@@ -4,6 +4,7 @@
 #include "job/grid.h"
 #include "job/suggest.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { NOT_IN_SCAN = IN_GRID - 1 };
@@ -35,12 +36,38 @@ static bool pairs_of(Reader *reader, const yaml_node_t *mapping, Pairs *pairs) {
   return document_pairs(reader->settings, &reader->document, mapping, pairs, reader->error);
 }
 
+static Comma comma_between(const yaml_node_t *a, const yaml_node_t *b) {
+  const bool plain = node_text(a) && a->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+                     node_text(b) && b->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+  if (plain && a->end_mark.index + 1 == b->start_mark.index)
+    return COMMA_TIGHT;
+  return a->end_mark.line == b->start_mark.line ? COMMA_SPACED : COMMA_NONE;
+}
+
+/* As in [0,5, 1], which may be two values or three. Nothing else would show the slip. */
+static bool mixes_commas(Reader *reader, const yaml_node_t *list) {
+  bool has_tight = false, has_spaced = false;
+  for (int k = 1; k < item_count(list); k++) {
+    const yaml_node_t *left = item_at(reader, list, k - 1), *right = item_at(reader, list, k);
+    const Comma comma = comma_between(left, right);
+    has_tight |= comma == COMMA_TIGHT && isdigit((unsigned char)*node_text(right)) &&
+                 !strpbrk(node_text(left), "./") && !strpbrk(node_text(right), "./");
+    has_spaced |= comma == COMMA_SPACED;
+  }
+  return has_tight && has_spaced;
+}
+
 enum { DEEPEST_LIST = 4, LIST_BYTES = 2 * KEY_TEXT_BYTES };
 
 /* On one line. It stops once the text is too long for any key. */
 // NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it
 static bool append_list(Reader *reader, const JobKey *key, const yaml_node_t *list, int depth,
                         char *text) {
+  if (key->kind == KEY_VALUES && mixes_commas(reader, list))
+    return COMPLAIN(reader, node_line(list),
+                    "%s: a comma may be part of a number. Write decimals with a point, and put a "
+                    "space after each comma, as in [0, 0.5, 1]",
+                    key->name);
   append(text, LIST_BYTES, "[");
   for (int k = 0; k < item_count(list) && strlen(text) <= KEY_TEXT_BYTES; k++) {
     const yaml_node_t *item = item_at(reader, list, k);
@@ -88,14 +115,6 @@ static bool read_value(Reader *reader, int line, const JobKey *key, const yaml_n
                                                       text, reader->error));
   free(text);
   return ok;
-}
-
-static Comma comma_between(const yaml_node_t *a, const yaml_node_t *b) {
-  const bool plain = node_text(a) && a->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
-                     node_text(b) && b->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
-  if (plain && a->end_mark.index + 1 == b->start_mark.index)
-    return COMMA_TIGHT;
-  return a->end_mark.line == b->start_mark.line ? COMMA_SPACED : COMMA_NONE;
 }
 
 static bool read_grid_list(Reader *reader, int line, const JobKey *key, const yaml_node_t *list) {
