@@ -26,10 +26,12 @@ static bool needs(const Job *job, const Team *team, double table_bytes, SourceNe
   (void)error;
   const Model *model = &job->model;
   const double size = (double)granule(job), row = (double)curve_row_bytes(model);
-  const double populations = table_bytes / (double)sample_bytes(job) / size + 1;
+  const double own = table_bytes / (double)sample_bytes(job) / size + 1;
+  const double in_run = job->sample.count == NO_LIMIT ? INFINITY : (double)job->sample.count / size;
+  const double gathered = fmin(own * team->ranks, in_run + 1); /* populations, on rank 0 */
   const double shown = (double)EXAMPLE_COUNT * model_sites(model) * sizeof(float);
   const double filling =
-      team->threads * population_bytes(model, (int)size) + populations * (1 + team->ranks) * row;
+      team->threads * population_bytes(model, (int)size) + (own + gathered) * row;
   *result = (SourceNeeds){.memory = fmax(filling, population_bytes(model, pilot_size(job))) +
                                     CURVE_BLOCKS * row + shown,
                           .checkpoint = sizeof(Pilot) + shown,
