@@ -2,7 +2,6 @@
 #include "app/commands.h"
 #include "app/needs.h"
 #include "app/parent.h"
-
 #include "app/run_status.h"
 #include "base/base.h"
 

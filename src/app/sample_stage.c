@@ -4,7 +4,6 @@
 #include "app/run.h"
 #include "app/stop.h"
 #include "base/base.h"
-
 #include "store/sample_writer.h"
 
 #include <inttypes.h>

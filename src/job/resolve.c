@@ -57,8 +57,7 @@ static bool resolve_key(const Settings *settings, int k, const JobSource *source
   const bool is_written = setting->line != NOT_GIVEN;
   const JobKey *key = is_written ? setting->key : &job_keys[k];
   char text[KEY_TEXT_BYTES];
-  /* One file may serve any sampler, so the train keys are checked and then dropped without a net.
-   */
+  /* One file may serve any sampler: without a net, train keys are checked and then dropped. */
   Job dropped;
   if (!job_has_net(job) && key_is_in(key, "train") && is_written) {
     job->ignores_train = true;

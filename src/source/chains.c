@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-extern const SourceOps chains_ops;
-
 static size_t group_bytes(const Job *job) {
   return job->update->width == 1 ? state_bytes(&job->model)
                                  : model_sites(&job->model) * sizeof(LanesRow);

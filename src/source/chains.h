@@ -6,6 +6,8 @@
 
 #include "source/source.h"
 
+extern const SourceOps chains_ops;
+
 /* Sums over one chain's measurements of x and of x^2, for the energy, |m| and each column. */
 typedef struct {
   double count, sums[2 + MAX_MEASURED][2];

@@ -8,8 +8,6 @@
 
 enum { MAX_WEIGHTS = 1 << 28 };
 
-extern const SourceOps net_ops;
-
 typedef struct {
   Source source;
   Trainer *trainers[PREPARE_CONDITIONAL + 1]; /* each with its sampler; the second may be NULL */

@@ -5,6 +5,8 @@
 #include "source/source.h"
 #include "train/growth.h"
 
+extern const SourceOps net_ops;
+
 /* That of the present stage of growth. NULL if the source is no net. */
 Trainer *source_trainer(const Source *source);
 

@@ -1,6 +1,8 @@
 #include "source/source.h"
 
-extern const SourceOps net_ops, chains_ops, annealing_ops;
+#include "source/annealing.h"
+#include "source/chains.h"
+#include "source/net.h"
 
 const SourceOps *source_ops(const Job *job) {
   static const SourceOps *const all[SOURCE_COUNT] = {
