@@ -1,3 +1,4 @@
+#include "source/net.h"
 #include "analysis/verdict.h"
 #include "api/own_model.h"
 #include "job/defaults.h"
@@ -41,20 +42,22 @@ static bool load(const LanesModel *given, const char *text, LanesNet *net, Lanes
       !job_load(&source, job, error))
     return false;
   job->measure.correlator = job->sample.configurations = false;
-  return (!*job_lender(job) && job->measure.partitions.count == 0) ||
-         LANES_FAIL(error, LANES_BAD_INPUT,
-                    "train.from and mutual information need the lanes command");
+  if (*job_lender(job) || job->measure.partitions.count > 0)
+    return LANES_FAIL(error, LANES_BAD_INPUT,
+                      "train.from and mutual information need the lanes command");
+  /* This refuses a net with too many weights. */
+  return net_ops.needs(job, &net->team, 0, &(SourceNeeds){0}, error);
 }
 
 LanesNet *lanes_net_create(const LanesModel *model, const char *job, LanesError *error) {
   LanesNet *net = NEW(LanesNet, 1);
+  net->team = team_of_threads();
   if (!load(model, job, net, error)) {
     free(net);
     return NULL;
   }
   net->survey = survey_of(&net->job.model);
   defaults_follow_survey(&net->survey, &net->job);
-  net->team = team_of_threads();
   train_state_start(&net->state);
   net->state.halvings = growth_first_halvings(target_of(net), &net->job.train, 0);
   net->trainer =

@@ -1,5 +1,6 @@
 #include "api/own_model.h"
 
+#include <math.h>
 #include <string.h>
 
 _Static_assert((int)LANES_MAX_COLOURS <= (int)MAX_VALUES, "every state needs a value");
@@ -27,9 +28,10 @@ static void measure(const Model *model, const LanesRow *sites, Measurement *resu
 bool own_model_adopt(const LanesModel *given, OwnModel *own, Model *model, LanesError *error) {
   if (!(given->type && given->type->name && given->type->measure &&
         given->L >= SHORTEST_PERIODIC_SIDE && given->L <= MAX_SIDE && given->beta >= 0 &&
-        given->states >= 0 && given->states != 1 && given->states <= LANES_MAX_COLOURS))
+        isfinite(given->beta) && given->states >= 0 && given->states != 1 &&
+        given->states <= LANES_MAX_COLOURS))
     return LANES_FAIL(error, LANES_BAD_INPUT,
-                      "a model needs a name and a measure, L from 3 to 4096, beta from 0, "
+                      "a model needs a name and a measure, L from 3 to 4096, a finite beta from 0, "
                       "and 0 or 2 to %d states",
                       LANES_MAX_COLOURS);
   *own =
