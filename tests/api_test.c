@@ -162,6 +162,11 @@ static void refuses_what_it_cannot_do(void **state) {
   }
   assert_null(lanes_net_create(&(LanesModel){&GLASS, L, 1, .states = 1}, "{}", &error));
   assert_contains(error.message, "states");
+  assert_null(
+      lanes_net_create(&(LanesModel){&GLASS, L, INFINITY, .parameters = &glass}, "{}", &error));
+  assert_null(
+      lanes_net_create(NULL, "model: {name: ising, L: 120, beta: 0.4, field: 0.1}", &error));
+  assert_contains(error.message, "weights");
 }
 
 int main(void) {

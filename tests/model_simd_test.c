@@ -190,6 +190,20 @@ static void energies_keep_to_their_grid_and_range(void **state) {
   assert_true(with_grid > TRIALS / 2);
 }
 
+static void a_round_coupling_does_not_hide_odd_ones(void **state) {
+  (void)state;
+  for (int trial = 0; trial < 200; trial++) {
+    double J[4] = {1 + uniform(), -uniform(), uniform(), uniform()};
+    J[trial % 4] = integer_in(1, 3);
+    const Job job =
+        job_of("model: {name: spins, shape: 9, beta: 1, values: [-1, 1], terms: {"
+               "a: {J: %.7f, clusters: [[[0], [1]]]}, b: {J: %.7f, clusters: [[[0], [2]]]}, "
+               "c: {J: %.7f, clusters: [[[0], [3]]]}, d: {J: %.7f, clusters: [[[0]]]}}}",
+               J[0], J[1], J[2], J[3]);
+    assert_int_equal(energy_grid(&job.model).count, 0);
+  }
+}
+
 static bool is_exchanged(const Lattice *lattice, Offset stagger, int site) {
   const Offset x = plain_place(lattice, site);
   return (x.of[0] * stagger.of[0] + x.of[1] * stagger.of[1] + x.of[2] * stagger.of[2]) % 2;
@@ -256,6 +270,7 @@ int main(void) {
       cmocka_unit_test(the_symmetries_claimed_keep_the_energy),
       cmocka_unit_test(the_symmetries_are_those_counted_by_hand),
       cmocka_unit_test(energies_keep_to_their_grid_and_range),
+      cmocka_unit_test(a_round_coupling_does_not_hide_odd_ones),
       cmocka_unit_test(broken_bonds_make_up_the_energy),
       cmocka_unit_test(exact_results_match_enumeration_or_a_determinant),
   };

@@ -122,31 +122,39 @@ static Measured less_the_means(Measured state, const Unseen *unseen) {
   return state;
 }
 
-/* The odds of the survey's lowest state, if the samples never get down to it. */
-static double odds_of_lowest(const Levels *levels, const Draws *draws) {
-  const Survey *survey = draws->survey;
-  if (levels->energy[0] < survey->lowest.energy + levels->step / 2)
-    return 0;
-  if (isnan(draws->log_z))
-    return share_at(levels, levels->energy[0]) > AT_THE_BOTTOM;
-  return survey->lowest_count * exp(fmin(-draws->beta * survey->lowest.energy - draws->log_z, 300));
+/* The probability of the survey's lowest state and its images. NaN for chains, which do not know Z.
+ */
+static double share_of_lowest(const Draws *draws) {
+  const double log_share = -draws->beta * draws->survey->lowest.energy - draws->log_z;
+  return draws->survey->lowest_count * exp(log_share > 300 ? 300 : log_share);
 }
 
-/* Each of the survey's states tells the least weight that its level must have. */
+/* Its odds, if the samples never get down to it. */
+static double odds_of_lowest(const Levels *levels, const Draws *draws) {
+  if (levels->energy[0] < draws->survey->lowest.energy + levels->step / 2)
+    return 0;
+  return isnan(draws->log_z) ? share_at(levels, levels->energy[0]) > AT_THE_BOTTOM
+                             : share_of_lowest(draws);
+}
+
+/* Each of the survey's states tells the least weight that its level must have. Chains cannot tell
+ * the lowest state from others of its energy, so for them only a level without any weight counts.
+ */
 static void add_empty_levels(RareClass *all, const Levels *levels, const Unseen *unseen,
                              const Draws *draws) {
   const Survey *survey = draws->survey;
   const Model *model = &unseen->basis.model;
   const double fewest = ENOUGH_VISITS * draws->lifetime / draws->count;
+  const double empty = isnan(draws->log_z) ? 0 : ALL_BUT_EMPTY;
   const double lowest = odds_of_lowest(levels, draws),
-               bottom = share_at(levels, survey->lowest.energy);
+               bottom = fmin(share_at(levels, survey->lowest.energy), share_of_lowest(draws));
   if (lowest > fewest)
     add_valley(all, lowest, less_the_means(survey->lowest, unseen), draws, model);
   for (int k = 0; k < survey->excitation_count; k++) {
     const Excitation *excitation = &survey->excitations[k];
     const double odds = bottom * excitation->count * exp(-draws->beta * excitation->change.energy);
-    if (odds > fewest && share_at(levels, survey->lowest.energy + excitation->change.energy) <
-                             ALL_BUT_EMPTY * fmin(odds, 1))
+    if (odds > fewest && share_at(levels, survey->lowest.energy + excitation->change.energy) <=
+                             empty * fmin(odds, 1))
       add_valley(all, odds, excitation->change, draws, model);
   }
 }

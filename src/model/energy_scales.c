@@ -28,9 +28,12 @@ double energy_site_range(const Model *model) {
   return range;
 }
 
-/* Euclid's algorithm, with remainders at the size of rounding taken as none. */
+/* Euclid's algorithm, with remainders at the size of rounding taken as none. Numbers without a
+ * common divisor leave one of about that size, which must not be taken for none in turn. */
 static double common_divisor(double a, double b) {
-  const double rounding = 1e-12 * fmax(a, b);
+  const double rounding = 1e-12 * fmax(a, b), smaller = fmin(a, b);
+  if (smaller > 0 && smaller < 1e3 * rounding)
+    return smaller;
   while (b > rounding) {
     const double rest = fabs(remainder(a, b));
     a = b;

@@ -1,6 +1,7 @@
 #include "train/trainer.h"
 
 #include "base/base.h"
+#include "model/energy_scales.h"
 #include "model/field.h"
 #include "train/anchors.h"
 #include "train/coefficients.h"
@@ -235,7 +236,8 @@ bool trainer_evaluate(Trainer *trainer, LanesError *error) {
 
   const double loss = -trainer->annealed.mean;
   const Model *model = &trainer->sampler->model;
-  const double allowed = (1 + BLOW_UP * model_sites(model)) * fmax(model->beta, 1);
+  const double allowed = (1 + BLOW_UP * model_sites(model)) * fmax(model->beta, 1) *
+                         fmax(energy_site_range(model) / ISING_SITE_RANGE, 1);
   if (!isfinite(loss))
     return diverged(trainer, "log q is not finite", error);
   if (loss - loss_margin(&trainer->annealed) > trainer->state->best_loss + allowed)

@@ -79,6 +79,7 @@ pair="{clusters: [[[0, 0], [1, 0]]]}"
 two=("${spins[@]}" "values: [-1, 1]")
 refused values "${spins[@]}" "L: 4" "!values: [1]" "terms: {a: $pair}"
 refused values "${spins[@]}" "L: 4" "!values: [1, 0, 1]" "terms: {a: $pair}"
+refused comma "${spins[@]}" "L: 4" "!values: [0,5, 1]" "terms: {a: $pair}"
 refused 64 "${spins[@]}" "L: 4" "!values: [$(list %d 65)]" "terms: {a: $pair}"
 taken "${spins[@]}" "L: 4" "values: [$(list %d 64)]" "terms: {a: $pair}"
 
