@@ -17,28 +17,29 @@ static uint32_t next_word(Supply *supply) {
   return supply->words.flat[supply->words_used++];
 }
 
-/* As wide as a pointer, which spares the inner loop a conversion. */
-static const ptrdiff_t bit_counts[PATTERNS] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
-
 static void draw_patterns(Supply *supply, WolffWork *work) {
   for (int g = 0; g * GROUP_BONDS < work->directions; g++)
     SIMD(bond_patterns)(&work->groups[g].law, supply->stream, supply->blocks++,
                         work->groups[g].patterns);
 }
 
-/* A site changes colour as it leaves the queue, and does nothing if it comes up again. That takes
- * one store and no branch. Returns the cluster's size. */
-ALWAYS_INLINE int flip_cluster(int directions, int32_t seed, uint8_t after,
-                               uint8_t *restrict colours, Supply *supply, WolffWork *work) {
+/* A cluster while it grows. */
+typedef struct {
+  int32_t *head, *tail;
+  int size;
+  uint8_t before, after;
+} Growth;
+
+/* Goes on until the queue is empty or the patterns from `used` on are spent, and returns where they
+ * stand. A site changes colour as it leaves the queue, and does nothing if it comes up again. That
+ * takes one store and no branch. */
+ALWAYS_INLINE ptrdiff_t grow(int directions, Growth *growth, ptrdiff_t used,
+                             uint8_t *restrict colours, const WolffWork *restrict work) {
   const int group_count = CEIL_DIV(directions, GROUP_BONDS);
-  const uint8_t before = colours[seed], *edges = work->edges;
-  int32_t *head = work->queue, *tail = head + 1;
-  int used = supply->patterns_used, size = 0;
-  for (*head = seed; head < tail; head++, used++) {
-    if (used == PATTERNS_AT_ONCE) {
-      draw_patterns(supply, work);
-      used = 0;
-    }
+  const uint8_t before = growth->before, after = growth->after, *edges = work->edges;
+  int32_t *head = growth->head, *tail = growth->tail;
+  int size = growth->size;
+  for (; head < tail && used < PATTERNS_AT_ONCE; head++, used++) {
     const int32_t site = *head;
     uint8_t *here = colours + site;
     const int fresh = *here == before;
@@ -47,30 +48,45 @@ ALWAYS_INLINE int flip_cluster(int directions, int32_t seed, uint8_t after,
       const WolffGroup *group = &work->groups[g];
       const Steps *steps = group->steps[edges[(ptrdiff_t)site * group_count + g]];
       const int32_t *all = (const int32_t *)&steps[PATTERNS - 1];
-      int equal = (here[all[0]] == before) + 2 * (here[all[1]] == before);
+      unsigned equal = (here[all[0]] == before) + 2 * (here[all[1]] == before);
       if (g * GROUP_BONDS + 2 < directions)
         equal += 4 * ((here[all[2]] == before) + 2 * (here[all[3]] == before));
-      const size_t joined = equal & group->patterns[used] & -fresh;
+      const unsigned joined = equal & (group->patterns[used] & -fresh);
       *(Steps *)tail = steps[joined] + site;
-      tail += bit_counts[joined];
+      tail += 0x4332322132212110 >> 4 * joined & 7; /* the number of its bits */
     }
     size += fresh;
   }
-  supply->patterns_used = used;
-  return size;
+  *growth = (Growth){head, tail, size, before, after};
+  return used;
 }
 
-/* The common numbers of directions become constants, so that their loops unroll. */
-static int flip_any_cluster(int32_t seed, uint8_t after, uint8_t *colours, Supply *supply,
-                            WolffWork *work) {
+/* The common numbers of directions become constants, so that their loops unroll. Without a call in
+ * it, the loop keeps its variables in registers. */
+__attribute__((noinline)) static ptrdiff_t grow_any(Growth *growth, ptrdiff_t used,
+                                                    uint8_t *colours, const WolffWork *work) {
   switch (work->directions) {
   case 4:
-    return flip_cluster(4, seed, after, colours, supply, work);
+    return grow(4, growth, used, colours, work);
   case 6:
-    return flip_cluster(6, seed, after, colours, supply, work);
+    return grow(6, growth, used, colours, work);
   default:
-    return flip_cluster(work->directions, seed, after, colours, supply, work);
+    return grow(work->directions, growth, used, colours, work);
   }
+}
+
+/* Returns the cluster's size. */
+static int flip_cluster(int32_t seed, uint8_t after, uint8_t *colours, Supply *supply,
+                        WolffWork *work) {
+  Growth growth = {work->queue, work->queue + 1, 0, colours[seed], after};
+  for (*work->queue = seed; growth.head < growth.tail;) {
+    if (supply->patterns_used == PATTERNS_AT_ONCE) {
+      draw_patterns(supply, work);
+      supply->patterns_used = 0;
+    }
+    supply->patterns_used = (int)grow_any(&growth, supply->patterns_used, colours, work);
+  }
+  return growth.size;
 }
 
 /* A fair sample follows a fixed number of clusters, not of flips. The number is odd, or at beta = 0
@@ -84,7 +100,7 @@ void SIMD(wolff_sweep)(const Model *model, const Tally *tuning, const LanesStrea
   for (; tuning ? clusters < wanted : flips < sites; clusters++) {
     const int32_t seed = (int32_t)random_below(next_word(&supply), sites);
     const uint32_t other = others > 1 ? random_below(next_word(&supply), others) : 0;
-    flips += flip_any_cluster(seed, other + (other >= colours[seed]), colours, &supply, work);
+    flips += flip_cluster(seed, other + (other >= colours[seed]), colours, &supply, work);
   }
   if (!tuning) {
     tally->updates += (double)clusters;
