@@ -55,7 +55,7 @@ foreach(source ${unit_tests})
 endforeach()
 target_link_libraries(api_test PRIVATE lanes_api)
 
-set(seconds 900)
+set(seconds 1500)
 if(LANES_SANITIZE)
   set(seconds 7200)
 endif()

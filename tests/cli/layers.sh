@@ -20,6 +20,7 @@ done
 # string that is just its name. "spins" is also a plain word, so alone it counts only as a type, folder or string.
 models=$(basename -a model/*/ | paste -sd '|')
 distinct=$(basename -a model/*/ | grep -vx spins | paste -sd '|')
+# shellcheck disable=SC2016 # perl's variables
 found=$(find . ../tools/analyze ../include -name '*.[ch]' ! -path './model/*/*' ! -path ./model/types.c \
   ! -path ./app/bench_cases.c -print0 | models=$models distinct=$distinct xargs -0 perl -0777 -ne '
     while (m{/\*.*?\*/|//[^\n]*|\x27(?:\\.|[^\\\x27])*\x27|("(?:\\.|[^\\"])*"|\w+)}gs) {

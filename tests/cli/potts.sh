@@ -11,7 +11,7 @@ for sampler in $(all_samplers); do
     read -r states beta log_z energy <<<"$line"
     run=$sampler-$states-$beta
     write_potts job.yaml "$states" 4 "$beta" "sampler: {name: $sampler}" "train: {steps: 500, batch: 64}"
-    is_net job.yaml || echo "sample: {count: 1e6}" >>job.yaml
+    [[ $(lanes check job.yaml) != *chains:* ]] || echo "sample: {count: 1e6}" >>job.yaml
     expect 0 lanes run job.yaml --set output="$run"
     holds "$run" ".verdict == \"ok\" and .model.states == $states and .observables.energy.error < 0.01"
     holds "$run" "[(.log_z // empty | pull(.; $log_z)), pull(.observables.energy; $energy)] | max < 4"

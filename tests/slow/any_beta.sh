@@ -6,6 +6,7 @@ source "$(dirname "$0")/../support.sh"
 for sampler in $(all_samplers); do
   for beta in 0.1 0.35 0.46 0.55 0.8 1.1 2; do
     write_job job.yaml 16 $beta "sampler: {name: $sampler}" "train: {batch: 128}"
+    [[ $sampler != annealing ]] || echo "sample: {count: 10000}" >>job.yaml # each is a whole annealing
     expect 0 lanes run job.yaml --set output="$sampler-$beta"
     matches_exact "$sampler-$beta"
   done

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Over many seeds, (estimate - exact) / error has mean 0 and spread 1, for every model and sampler.
-# It prints the manual's table. With FULL=1 it takes every sampler. SEEDS and SAMPLES make it longer.
+# It prints the manual's table. With FULL=1 it takes every case. SEEDS and SAMPLES make it longer.
 # shellcheck source=tests/support.sh
 source "$(dirname "$0")/../support.sh"
 export LANES_PROGRESS=none
@@ -33,7 +33,7 @@ square="measure: {mutual_information: square, train_steps: 300}"
 for sampler in $(all_samplers); do
   calibrate "name: ising, L: 8, beta: critical" "{}" "$sampler" "train: {steps: 200, batch: 64}"
 done
-calibrate "name: ising, L: 4, beta: 0.44" '{"information": 0.7016024}' frontier "$short" "$square"
+[[ -z ${FULL:-} ]] || calibrate "name: ising, L: 4, beta: 0.44" '{"information": 0.7016024}' frontier "$short" "$square"
 
 write_potts exact.yaml 3 4 critical "$square"
 potts=$(enumerate exact.yaml)

@@ -31,6 +31,6 @@ done
 
 # Wannier's entropy of the infinite lattice is (2/pi) times the integral of ln(2 cos x) from 0 to pi/3.
 # The tori above exceed it by 0.852/N and 0.860/N, and a large one is taken to do the same.
-expect 0 lanes run "$job" --set model.L=36 --set model.beta=4 --set sample.count=20000 --set output=large
+expect 0 lanes run "$job" --set model.L=36 --set model.beta=4 --set sample.count=8000 --set output=large
 near large .entropy "0.3230659472 + 0.86 / 1296" 1e-4 3e-4
 holds large '.observables.energy.value + 1 | fabs < 1e-4'

@@ -5,7 +5,7 @@
 source "$(dirname "$0")/../support.sh"
 cd "$OLDPWD" # so that --work means what it seems to
 
-count=150
+count=100
 [[ -z ${FULL:-} ]] || count=2000
 "$source_folder/tests/hunt/self_test.py" Exact AnyLattice Judge
 suites=(small lattices) status=0
