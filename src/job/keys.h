@@ -46,23 +46,24 @@ enum { KEY_MAX_OWNERS = 8, KEY_NAME_BYTES = 128, KEY_TEXT_BYTES = 9000 };
 typedef struct {
   const char *name;
   KeyKind kind;
-  size_t offset; /* in Job */
+  unsigned offset; /* in Job */
   double min, max;
   const char *const *choices;
   /* With owners listed, the key belongs to those alone. A default of "none" makes it optional; with
    * no default at all it is required, unless defaults.c works one out. */
   const char *fallback;
   KeyDefault owners[KEY_MAX_OWNERS];
+  bool for_chains;  /* though it is under `sampler` */
+  bool shapes_net;  /* must be the same in a run that lends its weights */
+  bool has_auto;    /* the word `auto` leaves it to the run, as if it were not given */
+  bool is_coupling; /* it belongs to the models with a coupling of its name; see key_in_job */
   KeyChange change;
-  bool for_chains;        /* though it is under `sampler` */
-  bool shapes_net;        /* must be the same in a run that lends its weights */
-  bool has_auto;          /* the word `auto` leaves it to the run, as if it were not given */
   const char *stands_for; /* the key of the table that this is another form of */
-  unsigned taken_as;      /* it belongs to the models that take this kind of key */
-  bool is_coupling;       /* or to those with a coupling of its name; see key_in_job */
   const char *symbol;     /* for plots, or NULL */
-  int term;               /* whose name stands for the * in its own */
-  int slot;               /* its number in the table, or that of the key that it stands for */
+  unsigned taken_as;      /* it belongs to the models that take this kind of key */
+
+  int term; /* whose name stands for the * in its own */
+  int slot; /* its number in the table, or that of the key that it stands for */
 } JobKey;
 
 /* Filled when the program starts, with the models' own keys among them. */

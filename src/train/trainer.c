@@ -13,9 +13,10 @@
 #include <omp.h>
 #include <string.h>
 
-/* A batch whose loss is this far above the best one, in nats per site, has blown up. Where beta
- * is large a few stray sites cost as much, so it grows with beta. */
-static const double BLOW_UP = 0.1;
+/* A batch whose loss is this far above the best one, in nats per site, has blown up. It grows with
+ * the energy's scale, and a net may pass through states with a few stray sites, whatever those
+ * cost. */
+static const double BLOW_UP = 0.1, STRAY_SITES = 3;
 /* Sound weights are of order 1. Bounded logits can hide huge ones from the loss. */
 static const float LARGEST_WEIGHT = 1e3F;
 
@@ -237,7 +238,8 @@ bool trainer_evaluate(Trainer *trainer, LanesError *error) {
   const double loss = -trainer->annealed.mean;
   const Model *model = &trainer->sampler->model;
   const double allowed = (1 + BLOW_UP * model_sites(model)) * fmax(model->beta, 1) *
-                         fmax(energy_site_range(model) / ISING_SITE_RANGE, 1);
+                             fmax(energy_site_range(model) / ISING_SITE_RANGE, 1) +
+                         STRAY_SITES * model->beta * energy_site_range(model);
   if (!isfinite(loss))
     return diverged(trainer, "log q is not finite", error);
   if (loss - loss_margin(&trainer->annealed) > trainer->state->best_loss + allowed)
