@@ -62,8 +62,8 @@ void information_results(const InformationSums *sums, double log_unit, Estimate 
     results[k] = (Information){
         .best = {of[TERM_BEST].value, hypot(of[TERM_BEST].error, rest)},
         .nmcmc = {log_z.value - chain[k].value, hypot(hypot(log_z.error, chain[k].error), rest)},
-        .uncorrected = of[TERM_LOW],
-        .lower_bound = of[TERM_HIGH],
+        .uncorrected = with_doubt(of[TERM_LOW], doubt),
+        .lower_bound = with_doubt(of[TERM_HIGH], doubt),
         .correction = {0 - of[TERM_CORRECTION].value, of[TERM_CORRECTION].error},
         .statistical_error = hypot(of[TERM_BEST].error, unseen),
         .doubt = doubt,

@@ -61,9 +61,8 @@ typedef struct {
   const char *stands_for; /* the key of the table that this is another form of */
   const char *symbol;     /* for plots, or NULL */
   unsigned taken_as;      /* it belongs to the models that take this kind of key */
-
-  int term; /* whose name stands for the * in its own */
-  int slot; /* its number in the table, or that of the key that it stands for */
+  int term;               /* whose name stands for the * in its own */
+  int slot;               /* its number in the table, or that of the key that it stands for */
 } JobKey;
 
 /* Filled when the program starts, with the models' own keys among them. */

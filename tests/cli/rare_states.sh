@@ -68,3 +68,11 @@ said "connected length"
 run_job broken "{model: {name: phi4, L: 16, m2: -4, lambda: 3}, sampler: {name: hmc}}"
 near broken .correlator.mass 1.5 0.01 0.02
 holds broken '.correlator | .connected_length.value < 1 and .correlation_length.value > 60'
+
+# A net may pass through stray sites while it trains, however much they cost.
+run_job icy "{model: {name: potts, states: 2, L: 4, beta: 89.163}, train: {steps: 400}, sample: {count: 10000}, seed: 227815765}"
+matches_exact icy
+
+# The bounds on mutual information share the doubt of its estimate. A frozen lattice has ln 2.
+run_job frozen-parts "{model: {name: ising, L: 4, beta: 5.6146}, measure: {mutual_information: chessboard}, seed: 542412760}"
+near frozen-parts .mutual_information.chessboard.lower_bound 0.69314718056 0 1e-3
