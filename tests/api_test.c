@@ -79,7 +79,7 @@ static void a_cold_glass_is_right_by_default(void **state) {
   for (int instance = 1; instance <= 3; instance++) {
     Glass glass = glass_of(instance);
     glass.offset = instance == 3 ? 1000 : 0; /* so that the loss rises as beta does */
-    LanesEstimates found;
+    LanesEstimates found = {0};
     LanesError error = {0};
     if (estimate(&(LanesModel){&GLASS, L, 3, .parameters = &glass}, "train: {steps: 3000}", &found,
                  &error))
@@ -94,7 +94,7 @@ static void a_net_that_has_lost_a_valley_is_refused(void **state) {
   int refused = 0;
   for (int instance = 1; instance <= 4; instance += 3) {
     const Glass glass = glass_of(instance);
-    LanesEstimates found;
+    LanesEstimates found = {0};
     LanesError error;
     const LanesStatus status = estimate(&(LanesModel){&GLASS, L, 3, .parameters = &glass},
                                         "{sampler: {width: 1}, train: {steps: 3000, anneal_steps: "
@@ -111,7 +111,7 @@ static void a_net_that_has_lost_a_valley_is_refused(void **state) {
 
 static void a_built_in_model_matches_its_solution(void **state) {
   (void)state;
-  LanesEstimates found;
+  LanesEstimates found = {0};
   LanesError error;
   const char *job = "{model: {name: ising, L: 16, beta: 0.4}, train: {steps: 300}}";
   const Model model = job_of("%s", job).model;
@@ -132,7 +132,7 @@ static void measure_nothing(const LanesModel *model, const LanesRow *sites,
 static void a_flat_energy_counts_states_and_a_broken_one_fails(void **state) {
   (void)state;
   const LanesModelType type = {.name = "flat", .measure = measure_nothing};
-  LanesEstimates found;
+  LanesEstimates found = {0};
   LanesError error;
   for (int states = 2; states <= 3; states++) {
     assert_int_equal(estimate(&(LanesModel){&type, 3, 1, states, .lambda = 2},

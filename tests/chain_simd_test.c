@@ -6,8 +6,6 @@
 #include "update/state.h"
 #include "update/wolff.h"
 
-static const UpdateType *const cluster_types[] = {&wolff_type, &swendsen_wang_type};
-
 /* Three strengths of bond, so that a site's directions fill more than one group. */
 #define SECOND_NEIGHBOURS(nearest)                                                                 \
   "terms: {a: {J: " nearest ", clusters: [[[0, 0], [1, 0]], [[0, 0], [0, 1]]]},"                   \
@@ -195,8 +193,8 @@ static void clusters_follow_the_boltzmann_distribution(void **unused) {
   for (size_t k = 0; k < COUNT_OF(models); k++) {
     const Job job = job_of("model: {%s}", models[k]);
     assert_ptr_equal(update_preferred(&job.model), &swendsen_wang_type);
-    for (size_t type = 0; type < COUNT_OF(cluster_types); type++)
-      check_distribution(cluster_types[type], &job.model);
+    check_distribution(&wolff_type, &job.model);
+    check_distribution(&swendsen_wang_type, &job.model);
   }
 }
 

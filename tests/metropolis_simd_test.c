@@ -16,10 +16,10 @@ static const char *const discrete_models[] = {
     "potts, states: 2, shape: 3x3, lattice: triangular, beta: 0.4",
     "potts, states: 64, shape: 2, boundary: open, beta: 3",
     "spins, L: 3, beta: 0.4, terms: {a: {clusters: [[[0, 0], [1, 0], [0, 1], [1, 1]]]}}",
-    "spins, shape: 5, beta: 1, values: [-1, 0, 1], terms: {a: {clusters: [[[0], [1]]]},"
-    " b: {J: -0.7, clusters: [[[0], [0]]]}, c: {J: 0.4, clusters: [[[0], [0], [2], [2]]]}}",
-    CHAIN("[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19]",
-          "0.01") ", shape: 2, boundary: open, beta: 1",
+    ("spins, shape: 5, beta: 1, values: [-1, 0, 1], terms: {a: {clusters: [[[0], [1]]]},"
+     " b: {J: -0.7, clusters: [[[0], [0]]]}, c: {J: 0.4, clusters: [[[0], [0], [2], [2]]]}}"),
+    (CHAIN("[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19]",
+           "0.01") ", shape: 2, boundary: open, beta: 1"),
 };
 
 static Model discrete_model(int trial) {

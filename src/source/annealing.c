@@ -111,7 +111,12 @@ static SourceText describe(const Source *source, Preparation which, bool has_end
 }
 
 static int greatest_common_divisor(int a, int b) {
-  return b == 0 ? a : greatest_common_divisor(b, a % b);
+  while (b > 0) {
+    const int rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return a;
 }
 
 /* Steps round all of so many tiles, and keeps those that follow each other far apart. */

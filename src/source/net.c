@@ -79,7 +79,7 @@ static Source *create(RunRecord *record, const Team *team) {
 static void destroy(Source *source) {
   Net *net = (Net *)source;
   drawer_destroy(net->drawer);
-  for (size_t k = 0; k < COUNT_OF(net->trainers); k++)
+  for (Preparation k = 0; k <= PREPARE_CONDITIONAL; k++)
     trainer_destroy_with_sampler(net->trainers[k]);
   free(net);
 }
@@ -115,7 +115,7 @@ static StateArrays list_arrays(Source *source, StatePlace place) {
 static bool gather(Source *source, LanesError *error) {
   Net *net = (Net *)source;
   bool ok = true;
-  for (size_t k = 0; ok && !net->drawer && k < COUNT_OF(net->trainers); k++)
+  for (Preparation k = 0; ok && !net->drawer && k <= PREPARE_CONDITIONAL; k++)
     ok = !net->trainers[k] || trainer_collect(net->trainers[k], error);
   return ok;
 }

@@ -164,7 +164,7 @@ bool samples_read_chunk(SampleReader *reader, int64_t first, const SampleTable *
   const SampleSet *set = reader->set;
   const int k = part_holding(set, first);
   const PartHeader *part = &set->parts[k];
-  if (reader->part != part) {
+  if (!reader->part || reader->part->first != part->first) {
     samples_stop_reading(reader);
     file_open(&reader->file, part_path(set, k).text);
   }

@@ -3,8 +3,6 @@
 
 #include "update/sweeps.h"
 
-#include <string.h>
-
 static int group_count(const Bonds *bonds) {
   return CEIL_DIV(2 * bonds->count, GROUP_BONDS);
 }
@@ -25,9 +23,11 @@ static int find_edge_kind(const Stretch *stretch, WolffGroup *group, int *kinds)
   Steps all = {0};
   for (int k = 0; k < stretch->count; k++)
     all[k] = stretch->starts[k] == OUTSIDE ? 0 : stretch->starts[k] - stretch->first;
-  for (int kind = 0; kind < *kinds; kind++)
-    if (memcmp(&group->steps[kind][PATTERNS - 1], &all, sizeof all) == 0)
+  for (int kind = 0; kind < *kinds; kind++) {
+    const Steps differs = group->steps[kind][PATTERNS - 1] != all;
+    if (!(differs[0] | differs[1] | differs[2] | differs[3]))
       return kind;
+  }
   for (int pattern = 0; pattern < PATTERNS; pattern++)
     for (int k = 0, count = 0; k < GROUP_BONDS; k++)
       if (pattern >> k & 1)
