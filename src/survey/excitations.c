@@ -8,6 +8,7 @@
 enum { SITE_CLASSES = 6, BOX_CLASSES = 2, VALLEY_CLASSES = 6 };
 /* Of one shape. Where there are more, a part stands for all. */
 enum { MOST_TRIALS = 4096 };
+enum { LARGEST_DROPLET = 4 }; /* in sites */
 
 typedef enum {
   SHAPE_SITE,
@@ -197,6 +198,64 @@ static void list(const Classes *classes, Survey *survey) {
     survey->excitations[(int)survey->excitation_count++] = classes->of[k];
 }
 
+/* The next value in the list, or for a field the opposite. */
+static float other_value(const Model *model, float value) {
+  const int colours = model->values.count;
+  return colours ? (float)model->values.of[(colour_of(model, value) + 1) % colours] : -value;
+}
+
+/* Changes the one more site of `droplet` that costs least, and returns the whole change. */
+static Measured grow_droplet(const Search *search, float *droplet) {
+  const Landscape *landscape = search->landscape;
+  const Model *small = landscape->model;
+  const int sites = model_sites(small);
+  Measured cheapest = {.energy = INFINITY};
+  int chosen = 0;
+  for (int first = 0; first < sites; first += LANES_TILE) {
+    const int lanes = MIN(sites - first, LANES_TILE);
+    Measurement measured;
+    configuration_to_all_lanes(small, droplet, search->sites);
+    for (int l = 0; l < lanes; l++)
+      search->sites[first + l].lane[l] = other_value(small, landscape->lowest[first + l]);
+    model_measure(small, search->sites, &measured);
+    for (int l = 0; l < lanes; l++) {
+      const Measured change = change_in_lane(landscape, &measured, l);
+      if (droplet[first + l] == landscape->lowest[first + l] && change.energy < cheapest.energy) {
+        cheapest = change;
+        chosen = first + l;
+      }
+    }
+  }
+  droplet[chosen] = other_value(small, landscape->lowest[chosen]);
+  return cheapest;
+}
+
+/* Where terms reach beyond neighbours, the cheapest changes of several sites are no boxes. Each
+ * that has an energy of its own is listed as a row, with the fewest places that it can have. */
+static void list_droplets(const Search *search, Survey *survey) {
+  const Landscape *landscape = search->landscape;
+  const Model *small = landscape->model;
+  const int sites = model_sites(small), own_sites = model_sites(search->model);
+  const bool is_everywhere = model_is_local(small) && small->lattice.boundary == BOUNDARY_PERIODIC;
+  float *droplet = memcpy(NEW(float, sites), landscape->lowest, sites * sizeof *droplet);
+  for (int size = 1; size <= MIN(LARGEST_DROPLET, sites / 2); size++) {
+    const Measured change = grow_droplet(search, droplet);
+    bool is_listed = !(change.energy > landscape_resolution(landscape));
+    for (int k = 0; k < survey->excitation_count; k++)
+      is_listed |=
+          fabs(survey->excitations[k].change.energy - change.energy) < 1e-5 * change.energy;
+    if (is_listed || survey->excitation_count == MAX_EXCITATIONS)
+      continue;
+    Excitation one = {is_everywhere && !short_chains_may_stick(small) ? (double)own_sites / size
+                                                                      : 1,
+                      .box = {size, 1, 1}, .step_squared = survey->excitations[0].step_squared};
+    measured_add(&one.change, (double)sites / own_sites, &change);
+    one.change.energy = change.energy;
+    survey->excitations[(int)survey->excitation_count++] = one;
+  }
+  free(droplet);
+}
+
 bool excitations_find(const Model *model, const Landscape *landscape, Survey *survey) {
   _Static_assert(SITE_CLASSES + (SHAPE_COUNT - 1) * BOX_CLASSES + VALLEY_CLASSES <= MAX_EXCITATIONS,
                  "");
@@ -212,10 +271,13 @@ bool excitations_find(const Model *model, const Landscape *landscape, Survey *su
     list(&classes, survey);
     is_degenerate |= classes.has_free && shape != SHAPE_WHOLE;
   }
-  free(search.sites);
+
   if (landscape->valleys && model_sites(small) == model_sites(model)) {
     const Classes valleys = valleys_of(landscape);
     list(&valleys, survey);
   }
+  if (survey->excitation_count > 0 && !stop_signal)
+    list_droplets(&search, survey);
+  free(search.sites);
   return is_degenerate;
 }

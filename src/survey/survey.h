@@ -35,8 +35,8 @@ typedef struct {
   double lowest_count; /* of its distinct images; 0 if it was only found on a smaller lattice */
   double hot_energy;   /* the total at beta = 0; NaN for a field */
   double excitation_count;
-  Excitation
-      excitations[MAX_EXCITATIONS]; /* single sites, the cheapest first; larger boxes; valleys */
+  Excitation excitations[MAX_EXCITATIONS]; /* single sites, the cheapest first; larger boxes;
+                                              valleys; droplets */
 } Survey;
 
 /* On one thread, in a few seconds at most if the model is local. A signal cuts it short, so what

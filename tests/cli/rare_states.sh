@@ -76,3 +76,9 @@ matches_exact icy
 # The bounds on mutual information share the doubt of its estimate. A frozen lattice has ln 2.
 run_job frozen-parts "{model: {name: ising, L: 4, beta: 5.6146}, measure: {mutual_information: chessboard}, seed: 542412760}"
 near frozen-parts .mutual_information.chessboard.lower_bound 0.69314718056 0 1e-3
+
+# The cheapest droplets of this model are no boxes. The value is by enumeration.
+run_job far-bonds "{model: {name: spins, L: 4, values: [-1.5, 1.5], beta: 0.090399, terms: {
+  first: {J: 2.7972, clusters: [[[0, 0], [0, 3]], [[0, 0], [3, 2]], [[0, 0], [2, 0]]]},
+  second: {clusters: [[[0, 0], [0, 1]], [[0, 0], [2, 0]]]}}}, sampler: {name: wolff}, seed: 655807114}"
+near far-bonds '.correlator.connected_function[1]' 1.382045e-4 0 3e-4
