@@ -93,12 +93,13 @@ static void counts_excitations(void **state) {
   (void)state;
   const Survey large = survey_by("name: ising, L: 200, beta: 1");
   assert_near(large.lowest.energy, -80000, 1e-6);
-  assert_near(large.excitation_count, 5, 0);
+  assert_near(large.excitation_count, 6, 0);
   assert_excitation(&large.excitations[0], 40000, 8, -2.0 / 40000);
   assert_excitation(&large.excitations[1], 80000, 12, -4.0 / 40000);
   assert_excitation(&large.excitations[2], 40000, 16, -8.0 / 40000);
   assert_excitation(&large.excitations[3], 400, 800, -0.01);
   assert_excitation(&large.excitations[4], 400, 800, -1);
+  assert_excitation(&large.excitations[5], 10000, 20, -8.0 / 40000); /* four in a row */
 
   const Survey open = survey_by("name: ising, L: 5, beta: 1, boundary: open");
   assert_excitation(&open.excitations[0], 4, 4, -0.08);

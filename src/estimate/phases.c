@@ -47,7 +47,7 @@ static bool find_valley(const Levels *levels, const Estimate *share, double unse
                         Landmarks *marks) {
   const Model *model = &levels->model;
   const double unit =
-      energy_site_range(model) / ISING_SITE_RANGE * (model->sites == SITES_COLOURS ? 2 : 1);
+      energy_site_range(model) / USUAL_SITE_RANGE * (model->sites == SITES_COLOURS ? 2 : 1);
   const double nearest = unit * fmax(NEAREST_PEAKS, NEAREST_PEAKS_A_SITE * model_sites(model));
   marks->margin = (int)fmax(ceil(nearest / 2 / marks->bins.width), 1);
   double shares[MAX_HISTOGRAM_BINS], clearest = CLEAREST_DIP;

@@ -1,6 +1,7 @@
 #include "estimate/unseen.h"
 
-#include "base/base.h"
+#include "model/columns.h"
+#include "model/energy_scales.h"
 #include "stats/rare_events.h"
 
 /* A class that should have been seen this often is common, and its doubt fades. */
@@ -88,7 +89,8 @@ bool unseen_is_near_lowest(const Unseen *unseen) {
 }
 
 Unseen unseen_of(const MomentBasis *basis, const Moments *means, Draws draws) {
-  Unseen unseen = {*basis, *means, .survey = draws.survey};
+  Unseen unseen = {*basis, *means, .survey = draws.survey,
+                   .unlisted_share = ALLOWED_EVENTS * draws.lifetime / draws.count};
   if (unseen_is_near_lowest(&unseen))
     add_excitations(&unseen, draws);
   return unseen;
@@ -142,8 +144,15 @@ Doubt unseen_doubt(const Unseen *unseen, Observable which) {
   return doubt_by(shift_of_observable, unseen, (int)which);
 }
 
+/* The survey lists the cheapest excitations, and a term may hang on dearer ones alone. */
 Doubt unseen_doubt_of_column(const Unseen *unseen, int column) {
-  return doubt_by(shift_of_column, unseen, column);
+  const Model *model = &unseen->basis.model;
+  const int term = model_columns(model).of[column].term;
+  Doubt doubt = doubt_by(shift_of_column, unseen, column);
+  if (term != NO_TERM)
+    doubt.random = fmax(doubt.random,
+                        unseen->unlisted_share * term_site_range(model, term) / model_sites(model));
+  return doubt;
 }
 
 Doubt unseen_doubt_of_log_z(const Unseen *unseen) {

@@ -27,6 +27,7 @@ typedef struct {
   const Survey *survey;
   RareClass excited[MAX_EXCITATIONS]; /* the survey's excitations */
   RareClass missed[MISSED_COUNT];     /* see missed.h */
+  double unlisted_share;              /* that states of any other kind may have, and not be seen */
   double uneven_share; /* of q, that may lie on unseen states whose weights are unlike the rest */
 } Unseen;
 

@@ -10,7 +10,7 @@ double term_site_range(const Model *model, int term);
 double energy_site_range(const Model *model);
 
 /* That of the square Ising model, on which thresholds in energy were chosen. */
-enum { ISING_SITE_RANGE = 8 };
+enum { USUAL_SITE_RANGE = 8 };
 
 /* Every energy is lowest + k step, for a k below count. A count of 0 means that there is no such
  * grid, or only one that is too fine to be of use. */

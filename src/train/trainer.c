@@ -238,7 +238,7 @@ bool trainer_evaluate(Trainer *trainer, LanesError *error) {
   const double loss = -trainer->annealed.mean;
   const Model *model = &trainer->sampler->model;
   const double allowed = (1 + BLOW_UP * model_sites(model)) * fmax(model->beta, 1) *
-                             fmax(energy_site_range(model) / ISING_SITE_RANGE, 1) +
+                             fmax(energy_site_range(model) / USUAL_SITE_RANGE, 1) +
                          STRAY_SITES * model->beta * energy_site_range(model);
   if (!isfinite(loss))
     return diverged(trainer, "log q is not finite", error);

@@ -82,3 +82,9 @@ run_job far-bonds "{model: {name: spins, L: 4, values: [-1.5, 1.5], beta: 0.0903
   first: {J: 2.7972, clusters: [[[0, 0], [0, 3]], [[0, 0], [3, 2]], [[0, 0], [2, 0]]]},
   second: {clusters: [[[0, 0], [0, 1]], [[0, 0], [2, 0]]]}}}, sampler: {name: wolff}, seed: 655807114}"
 near far-bonds '.correlator.connected_function[1]' 1.382045e-4 0 3e-4
+
+# The second term needs two filled sites, which the run never has. The value is by enumeration.
+run_job dilute "{model: {name: spins, shape: 5x2, boundary: cylinder, values: [0, 1], beta: 5.8976, terms: {
+  first: {J: -1, clusters: [[[0, 0], [0, 0]]]},
+  second: {J: -1, clusters: [[[0, 0], [-2, -1]], [[0, 0], [-1, 1]], [[0, 0], [1, 1]]]}}}, sampler: {name: metropolis}}"
+near dilute .terms.second 3.0557e-8 0 1e-4
