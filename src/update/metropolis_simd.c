@@ -60,7 +60,7 @@ ALWAYS_INLINE Chance chance_of(Vector x) {
   Vector e;
   _Pragma("omp simd") for (int l = 0; l < VECTOR_LANES; l++) e[l] = exp_of_minus(fabsf(x[l]));
   const Vector below = 1 + TIE * e;
-return (Chance){either(x < 0, everywhere(1), e), below};
+  return (Chance){either(x < 0, everywhere(1), e), below};
 }
 
 ALWAYS_INLINE Integers accepts(Vector x, Words random) {
