@@ -93,14 +93,20 @@ static bool is_new(const Lattice *lattice, Shape shape, int along) {
   return true;
 }
 
-/* Exchanges the corner's value with the one that is `turn` further in the list, throughout the box.
- * A field changes its sign. Returns the mean squared step. */
+/* The value that is `turn` further in the list, or for a field the opposite. */
+static float other_value(const Model *model, float value, int turn) {
+  const int colours = model->values.count;
+  return colours ? (float)model->values.of[(colour_of(model, value) + turn) % colours] : -value;
+}
+
+/* Exchanges the corner's value with its other_value, throughout the box. Returns the mean squared
+ * step. */
 static double change_box(const Search *search, const Lattice *box, Offset corner, int turn) {
   const Model *model = search->landscape->model;
   const float *lowest = search->landscape->lowest,
               a = lowest[lattice_site_at(&model->lattice, corner)];
   const int colours = model->values.count;
-  const float b = colours ? (float)model->values.of[(colour_of(model, a) + turn) % colours] : -a;
+  const float b = other_value(model, a, turn);
   for (int k = 0; k < lattice_sites(box); k++) {
     const int site = lattice_site_at(
         &model->lattice,
@@ -198,12 +204,6 @@ static void list(const Classes *classes, Survey *survey) {
     survey->excitations[(int)survey->excitation_count++] = classes->of[k];
 }
 
-/* The next value in the list, or for a field the opposite. */
-static float other_value(const Model *model, float value) {
-  const int colours = model->values.count;
-  return colours ? (float)model->values.of[(colour_of(model, value) + 1) % colours] : -value;
-}
-
 /* Changes the one more site of `droplet` that costs least, and returns the whole change. */
 static Measured grow_droplet(const Search *search, float *droplet) {
   const Landscape *landscape = search->landscape;
@@ -216,7 +216,7 @@ static Measured grow_droplet(const Search *search, float *droplet) {
     Measurement measured;
     configuration_to_all_lanes(small, droplet, search->sites);
     for (int l = 0; l < lanes; l++)
-      search->sites[first + l].lane[l] = other_value(small, landscape->lowest[first + l]);
+      search->sites[first + l].lane[l] = other_value(small, landscape->lowest[first + l], 1);
     model_measure(small, search->sites, &measured);
     for (int l = 0; l < lanes; l++) {
       const Measured change = change_in_lane(landscape, &measured, l);
@@ -226,7 +226,7 @@ static Measured grow_droplet(const Search *search, float *droplet) {
       }
     }
   }
-  droplet[chosen] = other_value(small, landscape->lowest[chosen]);
+  droplet[chosen] = other_value(small, landscape->lowest[chosen], 1);
   return cheapest;
 }
 
