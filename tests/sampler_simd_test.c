@@ -366,7 +366,9 @@ static void the_terms_bracket_each_true_conditional(void **state) {
     for (int site = 0, step = 1; site < s.sites; site++, step *= Q) {
       LanesRow logits[MAX_VALUES] = {0}, slopes[MAX_VALUES];
       const UndrawnPart *parts = terms->undrawn + site * terms->channels;
-      SIMD(site_terms_logits)(terms, site, level->lattice_sites, s.tile.sites, logits, slopes);
+      const LanesRow *others[MAX_EXACT_OTHERS];
+      site_terms_gather(terms, site, level->lattice_sites, s.tile.sites, others);
+      SIMD(site_terms_logits)(terms, site, others, logits, slopes);
       double misses[MAX_VALUES];
       for (int c = 0; c < Q; c++) {
         misses[c] = log(sum_over_rest(p, count, step * Q, number % step + c * step)) -

@@ -71,7 +71,7 @@ bool parent_settle_defaults(Job *job, LanesError *error) {
 
 int parent_first_halvings(const RunRecord *record, const Parent *parent) {
   return growth_first_halvings(net_growth_target(record), &record->job.train,
-                               parent->sampler ? lattice_side(&parent->sampler->model.lattice) : 0);
+                               parent->sampler ? model_sites(&parent->sampler->model) : 0);
 }
 
 bool parent_lend_weights(const Job *job, const Parent *parent, const Sampler *sampler,

@@ -26,9 +26,10 @@ static void print(const char *folder, const RunStatus *status) {
     printf(" of %" PRId64, job->train.steps);
   printf(" %s in %s", strrchr(source_ops(job)->steps_name, ' ') + 1,
          duration_text(training->seconds).text);
-  if (training->halvings > 0)
-    printf(", growing, at L = %d",
-           growth_side(lattice_side(&job->model.lattice), training->halvings));
+  if (training->halvings > 0) {
+    const Stages stages = stages_of(&job->model);
+    printf(", growing, at L = %d", lattice_longest_side(&stages.of[training->halvings]));
+  }
   if (status->record.conditional.step > 0)
     printf(", %" PRId64 " of the conditional nets", status->record.conditional.step);
   if (training->ess > 0)

@@ -18,6 +18,9 @@ enum {
   MOST_POPULATION_SITES = 1 << 26
 };
 
+static const char *const WISHES[] = {
+    [WISH_NO] = "false", [WISH_YES] = "true", [WISH_BY_SURVEY] = "auto"};
+
 static int64_t usual_population(const Job *job) {
   const int64_t count = job->sample.count == NO_LIMIT ? DEFAULT_SAMPLES : job->sample.count;
   const int64_t wanted = MIN(MAX(count / POPULATIONS, FEWEST_MEMBERS), MOST_MEMBERS);
@@ -42,7 +45,7 @@ static char *work_out(const JobKey *key, const JobSource *source, const Job *job
     return text_of("%s", sampler_choice_default(model, source->nets_only).name);
   case offsetof(Job, sampler.bias):
     return job->sampler.type && job->sampler.type->wants_bias
-               ? text_of("%s", job->sampler.type->wants_bias(model) ? "true" : "false")
+               ? text_of("%s", WISHES[job->sampler.type->wants_bias(model)])
                : NULL;
   case offsetof(Job, update_options.trajectory):
     return text_of("%g", hmc_usual_trajectory(model));

@@ -17,8 +17,12 @@ bool lattice_is_square_torus(const Lattice *lattice) {
   return lattice_same(lattice, &torus);
 }
 
+bool lattice_same_kind(const Lattice *a, const Lattice *b) {
+  return a->dimensions == b->dimensions && a->kind == b->kind && a->boundary == b->boundary;
+}
+
 bool lattice_similar(const Lattice *a, const Lattice *b) {
-  bool similar = a->dimensions == b->dimensions && a->kind == b->kind && a->boundary == b->boundary;
+  bool similar = lattice_same_kind(a, b);
   for (int axis = 1; axis < a->dimensions; axis++)
     similar &= a->side[axis] * b->side[0] == b->side[axis] * a->side[0];
   return similar;
@@ -68,13 +72,6 @@ double lattice_momentum_squared(const Lattice *lattice, Offset turns) {
     diagonal += k;
   }
   return lattice->kind == LATTICE_TRIANGULAR ? sum - 2 * cos(diagonal) : sum;
-}
-
-Lattice lattice_halved(const Lattice *lattice, int halvings) {
-  Lattice smaller = *lattice;
-  for (int axis = 0; axis < MAX_DIMENSIONS; axis++)
-    smaller.side[axis] = CEIL_DIV(lattice->side[axis], 1 << halvings);
-  return smaller;
 }
 
 LatticeText lattice_shape_text(const Lattice *lattice) {

@@ -17,6 +17,13 @@ typedef struct {
   int of[MAX_DIMENSIONS];
 } Offset;
 
+/* a + factor * b */
+static inline Offset offset_sum(Offset a, int factor, Offset b) {
+  for (int axis = 0; axis < MAX_DIMENSIONS; axis++)
+    a.of[axis] += factor * b.of[axis];
+  return a;
+}
+
 /* Square stands for the chain and the cubic lattice too. Triangular adds bonds along (1, 1). */
 typedef enum { LATTICE_SQUARE, LATTICE_TRIANGULAR } LatticeKind;
 /* A cylinder is open along its last axis only. */
@@ -43,6 +50,10 @@ static inline int lattice_side(const Lattice *lattice) {
   return lattice->side[0];
 }
 
+static inline int lattice_longest_side(const Lattice *lattice) {
+  return MAX(lattice->side[0], MAX(lattice->side[1], lattice->side[2]));
+}
+
 static inline bool lattice_wraps(const Lattice *lattice, int axis) {
   return axis < lattice->dimensions - (lattice->boundary == BOUNDARY_CYLINDER) &&
          lattice->boundary != BOUNDARY_OPEN;
@@ -56,6 +67,8 @@ static inline int lattice_bond_count(const Lattice *lattice) {
 bool lattice_has_equal_sides(const Lattice *lattice);
 bool lattice_is_square_torus(const Lattice *lattice);
 bool lattice_same(const Lattice *a, const Lattice *b);
+/* Whether they differ at most in their sides. */
+bool lattice_same_kind(const Lattice *a, const Lattice *b);
 /* Whether one is the other, magnified. */
 bool lattice_similar(const Lattice *a, const Lattice *b);
 
@@ -89,9 +102,6 @@ int lattice_distance_squared(const Lattice *lattice, int a, int b);
 /* The sum over bonds of 4 sin^2(k.bond / 2), for the momentum of so many turns round the lattice.
  */
 double lattice_momentum_squared(const Lattice *lattice, Offset turns);
-
-/* Each side halved so many times, and rounded up. */
-Lattice lattice_halved(const Lattice *lattice, int halvings);
 
 /* "64x16"; ", 3D, open", with only what is not the default; and "L = 16, 3D, open". */
 typedef struct {

@@ -38,12 +38,19 @@ static double gaussian_mass(const Lattice *lattice, FieldAction s) {
   return exp(high);
 }
 
-/* A site costs at least U, and fluctuates no more than the best Gaussian does. */
+/* A site costs at least U, and fluctuates no more than the best Gaussian does. Each open axis is a
+ * mirror that may double the variance, and its edge terms draw a site out of U's wells. */
 static void find_range(const Lattice *lattice, FieldAction s, FieldScales *scales) {
-  const double reach = sqrt(2 * DEPTH * gaussian_variance(lattice, s.kappa, scales->gaussian_mass));
+  double variance = gaussian_variance(lattice, s.kappa, scales->gaussian_mass), edges = 0;
+  for (int axis = 0; axis < lattice->dimensions; axis++) {
+    variance *= lattice_wraps(lattice, axis) ? 1 : 2;
+    edges +=
+        lattice_wraps(lattice, axis) ? 0 : (1 + (lattice->kind == LATTICE_TRIANGULAR)) * s.edge;
+  }
+  const double reach = sqrt(2 * DEPTH * variance);
   if (s.mass < 0) {
     const double well = -s.mass / (2 * s.lambda), rise = sqrt(DEPTH / s.lambda);
-    scales->inner = sqrt(fmax(well - rise, 0));
+    scales->inner = sqrt(fmax(well - edges / (2 * s.lambda) - rise, 0));
     scales->outer = fmin(sqrt(well + rise), sqrt(well) + reach);
   } else {
     scales->outer =

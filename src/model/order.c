@@ -13,7 +13,7 @@ static bool same_wave(const double *a, const double *b) {
   return along || against;
 }
 
-static int times_listed(const Order *order, const double *k) {
+int order_times_listed(const Order *order, const double *k) {
   int count = 0;
   for (int wave = 0; wave < order->count; wave++)
     count += same_wave(order->k[wave], k);
@@ -27,7 +27,7 @@ bool order_is_uniform(const Order *order) {
 bool order_same(const Order *a, const Order *b) {
   bool same = a->count == b->count;
   for (int wave = 0; wave < a->count; wave++)
-    same &= times_listed(a, a->k[wave]) == times_listed(b, a->k[wave]);
+    same &= order_times_listed(a, a->k[wave]) == order_times_listed(b, a->k[wave]);
   return same;
 }
 

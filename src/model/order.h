@@ -21,6 +21,8 @@ static inline double order_angle(const Order *order, int wave, Offset place) {
   return 2 * M_PI * remainder(k[0] * place.of[0] + k[1] * place.of[1] + k[2] * place.of[2], 1);
 }
 
+/* k and -k are the same wave. */
+int order_times_listed(const Order *order, const double *k);
 bool order_is_uniform(const Order *order);
 bool order_same(const Order *a, const Order *b);
 bool order_has_symmetry(const Order *order, const PointSymmetry *symmetry);

@@ -70,6 +70,15 @@ int cluster_extent(const Cluster *cluster, int axis) {
   return high - low;
 }
 
+int terms_reach(const Terms *terms, int axis) {
+  int reach = 1;
+  for (int k = 0; k < terms->cluster_count; k++) {
+    const Cluster cluster = terms_cluster(terms, k);
+    reach = MAX(reach, cluster_extent(&cluster, axis));
+  }
+  return reach;
+}
+
 int cluster_placements(const Cluster *cluster, const Lattice *lattice) {
   int count = 1;
   for (int axis = 0; axis < lattice->dimensions; axis++)

@@ -36,6 +36,8 @@ int terms_add(Terms *terms, const char *name, double J);
 void terms_add_bonds(Terms *terms, const char *name, double J, const Lattice *lattice);
 /* -1 if there is none. */
 int terms_find(const Terms *terms, const char *name);
+/* The largest extent of a cluster along an axis, and at least 1. */
+int terms_reach(const Terms *terms, int axis);
 bool terms_same_but_for_couplings(const Terms *a, const Terms *b);
 
 /* Moved so that its first offset is zero. Laid on every site, it then takes all its placements. */

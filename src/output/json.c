@@ -292,12 +292,13 @@ static json_t *compared(const Results *results, const Results *reference) {
 }
 
 static json_t *history_of(const Results *results) {
+  const Stages stages = stages_of(&results->job.model);
   json_t *all = json_object();
   for (int k = 0; k < HISTORY_CURVES; k++) {
     json_t *values = json_array();
     for (int i = 0; i < results->history_rows; i++)
-      json_array_append_new(
-          values, json_number(history_curve(&results->history[i], &results->job.model, k)));
+      json_array_append_new(values, json_number(history_curve(&results->history[i],
+                                                              &results->job.model, &stages, k)));
     json_object_set_new(all, history_curve_names[k], values);
   }
   return all;

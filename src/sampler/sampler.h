@@ -25,6 +25,8 @@ enum {
   SYMMETRY_TRANSLATIONS_Z = 1 << 6,
 };
 
+typedef enum { WISH_NO, WISH_YES, WISH_BY_SURVEY } Wish;
+
 typedef struct SamplerType SamplerType;
 typedef struct Sampler Sampler;
 
@@ -99,8 +101,8 @@ void sampler_draw_by_rest(const Sampler *sampler, const LanesRow *weights,
 void sampler_score_by_rest(const Sampler *sampler, const LanesRow *weights, LanesTile *tile,
                            void *work);
 
-/* For inherit: fails unless the lattices are similar and their sites hold the same. Colours share
- * their weights, so their number may differ. */
+/* For inherit: fails unless the lattices are of one kind and their sites hold the same. Colours
+ * share their weights, so their number may differ. */
 bool sampler_matches_parent(const Sampler *sampler, const Sampler *parent, LanesError *error);
 
 /* Holds no weights and never changes, so it is cheap to make and threads share it. */
@@ -126,7 +128,7 @@ struct SamplerType {
   /* Optional. Whether it may be the default for a model that it takes. */
   bool (*suits)(const Model *model);
   /* Optional. The default of `bias`; without it the survey decides. */
-  bool (*wants_bias)(const Model *model);
+  Wish (*wants_bias)(const Model *model);
   /* Optional. What is wrong with these options, or NULL. */
   const char *(*objection)(const SamplerOptions *options);
 };

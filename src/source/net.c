@@ -151,8 +151,8 @@ static SourceText describe(const Source *source, Preparation which, bool has_end
   append(line.text, sizeof line.text, "train%s: ", label);
   if (state->halvings > 0 || state->stage_step > 0)
     append(line.text, sizeof line.text, "L = %d of %d, ",
-           lattice_side(&trainer->sampler->model.lattice),
-           lattice_side(&source->record->job.model.lattice));
+           lattice_longest_side(&trainer->sampler->model.lattice),
+           lattice_longest_side(&source->record->job.model.lattice));
   append(line.text, sizeof line.text, "step %" PRId64 ", var(log w) %.3g, ESS %.3f", state->step,
          weights_variance(&trainer->batch), ess);
   return line;

@@ -91,10 +91,11 @@ static void transfer_states(StoreFile *file, int64_t version, RunRecord *record)
 
 /* Times are kept apart, as they alone differ when a run is repeated. */
 static void write_curves(StoreFile *file, const Job *job, const TrainState *state) {
+  const Stages stages = stages_of(&job->model);
   for (int k = 0; k < HISTORY_CURVES; k++) {
     double values[HISTORY_ROWS];
     for (int64_t i = 0; i < state->rows; i++)
-      values[i] = history_curve(&state->history[i], &job->model, k);
+      values[i] = history_curve(&state->history[i], &job->model, &stages, k);
     file_array(
         file,
         path_of("%s/%s", k == CURVE_SECONDS ? "timing" : "history", history_curve_names[k]).text,

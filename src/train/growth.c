@@ -1,27 +1,22 @@
 #include "train/growth.h"
 
 #include "base/base.h"
+
 #include "train/schedule.h"
 
-enum { SMALLEST_SIDE = 8 };
-
-int growth_side(int L, int64_t halvings) {
-  return CEIL_DIV(L, 1 << halvings);
-}
-
 static Model halved(const Model *model, int64_t halvings) {
-  return model_on_lattice(model, lattice_halved(&model->lattice, (int)halvings));
+  return halvings > 0 ? model_on_lattice(model, stages_of(model).of[halvings]) : *model;
 }
 
-int growth_first_halvings(GrowthTarget target, const TrainOptions *options, int trained_at) {
-  for (int halvings = 0;; halvings++) {
-    const int side = growth_side(lattice_side(&target.model->lattice), halvings + 1);
-    if (!options->grow || options->steps == 0 || side < MAX(SMALLEST_SIDE, trained_at + 1))
-      return halvings;
-    const Model smaller = halved(target.model, halvings + 1);
-    if (!target.sampler->type->takes(&smaller))
-      return halvings;
+int growth_first_halvings(GrowthTarget target, const TrainOptions *options, int trained_sites) {
+  const Stages stages = stages_of(target.model);
+  int halvings = 0;
+  for (; options->grow && options->steps != 0 && halvings + 1 < stages.count; halvings++) {
+    const Model smaller = model_on_lattice(target.model, stages.of[halvings + 1]);
+    if (model_sites(&smaller) <= trained_sites || !target.sampler->type->takes(&smaller))
+      break;
   }
+  return halvings;
 }
 
 Sampler *growth_sampler(const Model *model, const SamplerOptions *options, int64_t halvings) {

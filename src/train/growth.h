@@ -1,4 +1,4 @@
-/* Training through smaller lattices: each stage has about half the side of the next. */
+/* Training through smaller lattices. */
 #ifndef LANES_TRAIN_GROWTH_H
 #define LANES_TRAIN_GROWTH_H
 
@@ -15,9 +15,9 @@ typedef struct {
   const Survey *survey; /* of the model; only a trainer needs it */
 } GrowthTarget;
 
-/* Where training starts, given the side that its weights were trained at; 0 for new weights. */
-int growth_first_halvings(GrowthTarget target, const TrainOptions *options, int trained_at);
-int growth_side(int L, int64_t halvings);
+/* Where training starts, given how many sites its weights were trained on; 0 for new weights. */
+int growth_first_halvings(GrowthTarget target, const TrainOptions *options, int trained_sites);
+
 /* Small stages leave out the averages over the lattice's symmetries. */
 Sampler *growth_sampler(const Model *model, const SamplerOptions *options, int64_t halvings);
 

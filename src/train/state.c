@@ -25,11 +25,11 @@ void train_state_grow(TrainState *state) {
 const char *const history_curve_names[HISTORY_CURVES] = {
     "step", "variational_free_energy", "variance", "ess", "learning_rate", "beta", "L", "seconds"};
 
-double history_curve(const HistoryRow *row, const Model *model, int curve) {
-  const Lattice *lattice = &model->lattice;
-  double scale = model->beta; /* times the sites of the row's stage of growth */
-  for (int axis = 0; axis < lattice->dimensions; axis++)
-    scale *= row->L * lattice->side[axis] / lattice_side(lattice);
+double history_curve(const HistoryRow *row, const Model *model, const Stages *stages, int curve) {
+  int stage = stages->count - 1;
+  while (stage > 0 && lattice_longest_side(&stages->of[stage]) != row->L)
+    stage--;
+  const double scale = model->beta * lattice_sites(&stages->of[stage]);
   const double values[HISTORY_CURVES] = {row->step,
                                          scale > 0 ? -row->weights.mean / scale : NAN,
                                          weights_variance(&row->weights),

@@ -3,18 +3,18 @@
 #ifndef LANES_TRAIN_STATE_H
 #define LANES_TRAIN_STATE_H
 
-#include "model/model.h"
 #include "stats/weights.h"
+#include "train/stages.h"
 
 #include <stdint.h>
 
-enum { HISTORY_ROWS = 2048, MAX_HALVINGS = 16 };
+enum { HISTORY_ROWS = 2048 };
 
 /* Pools the batches of `stride` consecutive steps. */
 typedef struct {
   WeightSums weights;            /* at the job's beta, also while annealing */
   double step;                   /* steps done after the last of them */
-  double rate, beta, seconds, L; /* at the last of them */
+  double rate, beta, seconds, L; /* at the last of them; L is the longest side */
 } HistoryRow;
 
 typedef struct {
@@ -46,7 +46,7 @@ enum {
   HISTORY_CURVES
 };
 extern const char *const history_curve_names[HISTORY_CURVES];
-double history_curve(const HistoryRow *row, const Model *model, int curve);
+double history_curve(const HistoryRow *row, const Model *model, const Stages *stages, int curve);
 
 /* Pools their batches, unless they are of different stages. */
 HistoryRow history_merged(HistoryRow earlier, HistoryRow later);

@@ -273,11 +273,12 @@ void trainer_update(Trainer *trainer) {
   if (seeks_rare_phase(trainer))
     state->rare_phase_offset +=
         rare_phase_adjustment(trainer->log_w + count, trainer->log_w + 2 * count, count);
-  train_state_record(state, (HistoryRow){.weights = trainer->batch,
-                                         .rate = step.rate,
-                                         .beta = annealed_beta(trainer),
-                                         .seconds = state->seconds,
-                                         .L = lattice_side(&trainer->sampler->model.lattice)});
+  train_state_record(state,
+                     (HistoryRow){.weights = trainer->batch,
+                                  .rate = step.rate,
+                                  .beta = annealed_beta(trainer),
+                                  .seconds = state->seconds,
+                                  .L = lattice_longest_side(&trainer->sampler->model.lattice)});
   schedule_review(&trainer->options, seeks_rare_phase(trainer), state);
 }
 

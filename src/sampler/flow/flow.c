@@ -208,9 +208,9 @@ static bool takes(const Model *model) {
 
 /* A flow about one well is slow to learn the tail towards the other, so it is for deep wells only:
  * deep for a single site, and with a high barrier for the whole field. */
-static bool wants_bias(const Model *model) {
+static Wish wants_bias(const Model *model) {
   const FieldScales scales = model->scales;
-  return scales.mean > 8 * scales.width && field_keeps_to_a_well(model);
+  return scales.mean > 8 * scales.width && field_keeps_to_a_well(model) ? WISH_YES : WISH_NO;
 }
 
 static const char *objection(const SamplerOptions *options) {

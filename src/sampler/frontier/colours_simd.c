@@ -3,7 +3,7 @@
  * under every permutation of the colours, and the net does not grow with Q.
  *
  * One more channel sums the sites' values, so a window of one site is simply its colour, or 0. The
- * last counts sites of the same colour as the one before, which tells the phases apart. */
+ * last counts sites of the same colour as those before them, which tells the phases apart. */
 #include "sampler/frontier/frontier.h"
 
 #include "base/base.h"
@@ -12,39 +12,129 @@
 
 #include <string.h>
 
-/* The first few single sites are the anchors, whose products with all other windows are inputs. */
-enum { ANCHORS = 3, FRONTIER_SINGLES = 9, SINGLES = 12, VECTORS = 10, WHOLE = VECTORS - 2 };
-static const Window windows[SINGLES + VECTORS] = {LEFT(0, 1),
-                                                  RIGHT(0, 1),
-                                                  RIGHT(1, 2),
-                                                  LEFT(1, 2),
-                                                  LEFT(2, 3),
-                                                  LEFT(3, 4),
-                                                  RIGHT(2, 3),
-                                                  RIGHT(3, 4),
-                                                  RIGHT(4, 5),
-                                                  FLOOR_LEFT(0, 1, 0, 0),
-                                                  FLOOR_RIGHT(0, 1, 0, 0),
-                                                  FLOOR_RIGHT(1, 2, 0, 0),
-                                                  LEFT(4, 7),
-                                                  LEFT(7, 16),
-                                                  RIGHT(5, 8),
-                                                  RIGHT(8, 17),
-                                                  LEFT(0, 6),
-                                                  RIGHT(0, 7),
-                                                  FLOOR_LEFT(0, 3, 0, 0.75F),
-                                                  FLOOR_RIGHT(0, 4, 0, 0.75F),
-                                                  {.side = WINDOW_WHOLE_FRONTIER},
-                                                  {.side = WINDOW_WHOLE_FLOOR}};
-static const int single_pairs[][2] = {{3, 4}, {4, 5}, {6, 7}, {7, 8}, {3, 6}, {9, 10}, {10, 11}};
-static const int vector_pairs[][2] = {{0, 0}, {1, 1}, {2, 2}, {3, 3}, {4, 4}, {5, 5},
-                                      {6, 7}, {8, 8}, {9, 9}, {4, 5}, {4, 8}, {5, 8},
-                                      {8, 9}, {4, 6}, {5, 7}, {0, 4}, {2, 5}};
-enum {
-  EQUALITIES = ANCHORS * SINGLES - ANCHORS * (ANCHORS + 1) / 2 + COUNT_OF(single_pairs),
-  INPUTS = EQUALITIES + ANCHORS * VECTORS + COUNT_OF(vector_pairs) + FRONTIER_SINGLES - ANCHORS +
-           VECTORS,
-};
+enum { ANCHORS = 3, MOST_SINGLES = 16, MOST_VECTORS = 12 };
+
+/* The windows are single sites, of the frontier and then of the floor, and then vectors. The first
+ * few are the anchors, whose products with all others are inputs. The last two are the whole
+ * frontier and floor. Each list of pairs names more products. */
+typedef struct {
+  int frontier_singles, singles, vectors, single_pair_count, vector_pair_count;
+  Window windows[MOST_SINGLES + MOST_VECTORS];
+  int single_pairs[16][2], vector_pairs[20][2];
+} Scheme;
+
+static const Scheme IN_ROWS = {9,
+                               12,
+                               10,
+                               7,
+                               17,
+                               {LEFT(0, 1),
+                                RIGHT(0, 1),
+                                RIGHT(1, 2),
+                                LEFT(1, 2),
+                                LEFT(2, 3),
+                                LEFT(3, 4),
+                                RIGHT(2, 3),
+                                RIGHT(3, 4),
+                                RIGHT(4, 5),
+                                FLOOR_LEFT(0, 1, 0, 0),
+                                FLOOR_RIGHT(0, 1, 0, 0),
+                                FLOOR_RIGHT(1, 2, 0, 0),
+                                LEFT(4, 7),
+                                LEFT(7, 16),
+                                RIGHT(5, 8),
+                                RIGHT(8, 17),
+                                LEFT(0, 6),
+                                RIGHT(0, 7),
+                                FLOOR_LEFT(0, 3, 0, 0.75F),
+                                FLOOR_RIGHT(0, 4, 0, 0.75F),
+                                FRONTIER_BOX(OWN_ROW, WHOLE_RANGE),
+                                FLOOR_BOX(OWN_ROW, WHOLE_RANGE)},
+                               {{3, 4}, {4, 5}, {6, 7}, {7, 8}, {3, 6}, {9, 10}, {10, 11}},
+                               {{0, 0},
+                                {1, 1},
+                                {2, 2},
+                                {3, 3},
+                                {4, 4},
+                                {5, 5},
+                                {6, 7},
+                                {8, 8},
+                                {9, 9},
+                                {4, 5},
+                                {4, 8},
+                                {5, 8},
+                                {8, 9},
+                                {4, 6},
+                                {5, 7},
+                                {0, 4},
+                                {2, 5}}};
+
+#define SITE(dy, dx) RANGE(dy, (dy) + 1), RANGE(dx, (dx) + 1)
+static const Scheme IN_PLANES = {13,
+                                 16,
+                                 12,
+                                 12,
+                                 16,
+                                 {FRONTIER_BOX(SITE(0, 1)),
+                                  FRONTIER_BOX(SITE(1, 0)),
+                                  FRONTIER_BOX(SITE(-1, 1)),
+                                  FRONTIER_BOX(SITE(0, -1)),
+                                  FRONTIER_BOX(SITE(-1, 0)),
+                                  FRONTIER_BOX(SITE(1, 1)),
+                                  FRONTIER_BOX(SITE(1, -1)),
+                                  FRONTIER_BOX(SITE(-1, -1)),
+                                  FRONTIER_BOX(SITE(0, 2)),
+                                  FRONTIER_BOX(SITE(-1, 2)),
+                                  FRONTIER_BOX(SITE(2, 0)),
+                                  FRONTIER_BOX(SITE(0, -2)),
+                                  FRONTIER_BOX(SITE(2, 1)),
+                                  FLOOR_BOX(SITE(0, 0)),
+                                  FLOOR_BOX(SITE(0, 1)),
+                                  FLOOR_BOX(SITE(1, 0)),
+                                  FRONTIER_BOX(RANGE(1, 3), AROUND(2, 0)),
+                                  FRONTIER_BOX(RANGE(-2, 0), AROUND(2, 0)),
+                                  FRONTIER_BOX(AROUND(2, 0), RANGE(2, 5)),
+                                  FRONTIER_BOX(AROUND(2, 0), RANGE(-4, -1)),
+                                  FRONTIER_BOX(RANGE(1, 5), AROUND(4, 0)),
+                                  FRONTIER_BOX(RANGE(-4, 0), AROUND(4, 0)),
+                                  RIGHT(2, 5),
+                                  FRONTIER_BOX(AROUND(7, 0), AROUND(7, 0)),
+                                  FLOOR_BOX(AROUND(1, 0.25F), AROUND(1, 0.25F)),
+                                  FLOOR_BOX(AROUND(2, 0.75F), AROUND(2, 0.75F)),
+                                  FRONTIER_BOX(WHOLE_RANGE, WHOLE_RANGE),
+                                  FLOOR_BOX(WHOLE_RANGE, WHOLE_RANGE)},
+                                 {{3, 4},
+                                  {3, 6},
+                                  {3, 7},
+                                  {4, 7},
+                                  {5, 8},
+                                  {5, 10},
+                                  {5, 12},
+                                  {6, 10},
+                                  {8, 9},
+                                  {3, 11},
+                                  {13, 14},
+                                  {13, 15}},
+                                 {{0, 0},
+                                  {1, 1},
+                                  {0, 1},
+                                  {2, 2},
+                                  {4, 4},
+                                  {5, 5},
+                                  {4, 5},
+                                  {7, 7},
+                                  {8, 8},
+                                  {9, 9},
+                                  {10, 10},
+                                  {11, 11},
+                                  {10, 11},
+                                  {7, 9},
+                                  {0, 7},
+                                  {0, 8}}};
+
+ALWAYS_INLINE int whole_frontier(const Scheme *scheme) {
+  return scheme->vectors - 2;
+}
 
 static const float OUTPUT_GAIN = 0.8F;
 
@@ -54,11 +144,14 @@ enum { CACHED_COLOURS = 16 }; /* whose vectors fit the first-level cache */
 
 typedef struct {
   SpinHead spins;
-  ColourLaw law;
-  LanesRow singles[SINGLES];
-  int32_t places[SINGLES][LANES_TILE]; /* with many colours: each single's colour, or the first */
-  LanesRow by_colour[MAX_VALUES];      /* the anchors, then the logits */
-  LanesRow vectors[];                  /* as [colour][window] */
+  const Frontier *frontier;
+  ColourLaw laws[MAX_NEIGHBOURS + 1]; /* for a site with so many neighbours */
+  int colours;
+  LanesRow singles[MOST_SINGLES];
+  int32_t places[MOST_SINGLES]
+                [LANES_TILE];     /* with many colours: each single's colour, or the first */
+  LanesRow by_colour[MAX_VALUES]; /* the anchors, then the logits */
+  LanesRow vectors[];             /* as [colour][window] */
 } State;
 
 _Static_assert(MANY_COLOURS *ANCHORS <= MAX_VALUES, "the anchors fit by_colour");
@@ -66,30 +159,32 @@ _Static_assert(MANY_COLOURS *ANCHORS <= MAX_VALUES, "the anchors fit by_colour")
 static void start(void *memory, const Frontier *frontier, const LanesStream *stream) {
   State *state = memory;
   spin_head_start(&state->spins, stream);
-  state->law = colour_law_among(frontier->sampler.model.values.count, frontier->coupling,
-                                FRONTIER_NEIGHBOURS);
+  state->frontier = frontier;
+  state->colours = frontier->sampler.model.values.count;
+  for (int count = 0; count <= MAX_NEIGHBOURS; count++)
+    state->laws[count] = colour_law_among(state->colours, frontier->coupling, count);
 }
 
-static void read_singles(State *state, const FrontierSite *site) {
-  const int Q = state->law.count;
-  for (int k = 0; k < SINGLES; k++) {
+ALWAYS_INLINE void read_singles(const Scheme *scheme, State *state, const FrontierSite *site) {
+  const int Q = state->colours;
+  for (int k = 0; k < scheme->singles; k++) {
     const Vector *high = VECTORS_OF(site->sums + site->spans[k].high + Q);
     const Vector *low = VECTORS_OF(site->sums + site->spans[k].low + Q);
     EACH_VECTOR (v)
       VECTORS_OF(state->singles + k)[v] = high[v] - low[v];
   }
-  for (int k = 0; Q >= MANY_COLOURS && k < SINGLES; k++) {
+  for (int k = 0; Q >= MANY_COLOURS && k < scheme->singles; k++) {
     EACH_LANE (l)
       state->places[k][l] = MAX((int32_t)state->singles[k].lane[l] - 1, 0);
   }
 }
 
 /* The means of window k over the channels from `first` up to `end`, which go `step` rows apart. */
-ALWAYS_INLINE void read_window(const State *state, const FrontierSite *site, int k, int first,
+ALWAYS_INLINE void read_window(const Scheme *scheme, const FrontierSite *site, int k, int first,
                                int end, int step, LanesRow *means) {
-  Span span = site->spans[SINGLES + k];
-  if (k == WHOLE) /* row 0 has no whole frontier yet */
-    span.scale = fmaxf(span.scale, 1 / (float)(state->spins.sites + 2));
+  Span span = site->spans[scheme->singles + k];
+  if (k == whole_frontier(scheme)) /* the first slab has no whole frontier yet */
+    span.scale = fmaxf(span.scale, 1 / (float)(site->number + 2));
   const LanesRow *high = site->sums + span.high, *low = site->sums + span.low;
   for (int c = first; c < end; c++, means += step) {
     EACH_VECTOR (v)
@@ -142,7 +237,7 @@ ALWAYS_INLINE Vector if_colour(const LanesRow *sites, int v, int colour, Vector 
 ALWAYS_INLINE void components(const State *state, int first, int count, Colours vector,
                               LanesRow *restrict results) {
   const LanesRow *singles = state->singles + first;
-  if (state->law.count >= MANY_COLOURS) {
+  if (state->colours >= MANY_COLOURS) {
     for (int k = 0; k < count; k++) {
       for (int l = 0; l < LANES_TILE; l++)
         results[k].lane[l] =
@@ -154,11 +249,11 @@ ALWAYS_INLINE void components(const State *state, int first, int count, Colours 
     return;
   }
   for (int v = 0; v < ROW_VECTORS; v++) {
-    Vector sums[SINGLES];
+    Vector sums[MOST_SINGLES];
     UNROLL for (int k = 0; k < count; k++) {
       sums[k] = (Vector){0};
     }
-    for (int c = 0; c < state->law.count; c++) {
+    for (int c = 0; c < state->colours; c++) {
       UNROLL for (int k = 0; k < count; k++) {
         sums[k] += if_colour(singles + k, v, c, VECTORS_OF(vector.at + c * vector.step)[v]);
       }
@@ -170,21 +265,24 @@ ALWAYS_INLINE void components(const State *state, int first, int count, Colours 
 }
 
 /* Reads the windows, and gives the products of their pairs. */
-static void read_vectors(State *state, const FrontierSite *site, LanesRow *products) {
-  const int Q = state->law.count;
+ALWAYS_INLINE void read_vectors(const Scheme *scheme, State *state, const FrontierSite *site,
+                                LanesRow *products) {
+  const int Q = state->colours;
   for (int first = 0; first < Q; first += CACHED_COLOURS) {
     const int end = MIN(first + CACHED_COLOURS, Q);
-    LanesRow *vectors = state->vectors + first * VECTORS;
-    for (int k = 0; k < VECTORS; k++)
-      read_window(state, site, k, first, end, VECTORS, vectors + k);
-    for (size_t k = 0; k < COUNT_OF(vector_pairs); k++)
-      inner_products(end - first, 1, (Colours){vectors + vector_pairs[k][0], VECTORS},
-                     (Colours){vectors + vector_pairs[k][1], VECTORS}, first > 0, products + k);
+    LanesRow *vectors = state->vectors + first * scheme->vectors;
+    for (int k = 0; k < scheme->vectors; k++)
+      read_window(scheme, site, k, first, end, scheme->vectors, vectors + k);
+    for (int k = 0; k < scheme->vector_pair_count; k++)
+      inner_products(end - first, 1,
+                     (Colours){vectors + scheme->vector_pairs[k][0], scheme->vectors},
+                     (Colours){vectors + scheme->vector_pairs[k][1], scheme->vectors}, first > 0,
+                     products + k);
   }
 }
 
-static void multiply_anchors(State *state, LanesRow *products) {
-  const int Q = state->law.count;
+ALWAYS_INLINE void multiply_anchors(const Scheme *scheme, State *state, LanesRow *products) {
+  const int Q = state->colours;
   for (int c = 0; Q < MANY_COLOURS && c < Q; c++) {
     UNROLL for (int a = 0; a < ANCHORS; a++) {
       EACH_VECTOR (v)
@@ -192,8 +290,8 @@ static void multiply_anchors(State *state, LanesRow *products) {
             if_colour(state->singles + a, v, c, everywhere(1));
     }
   }
-  for (int k = 0; k < VECTORS; k++, products += ANCHORS) {
-    const Colours vector = {state->vectors + k, VECTORS};
+  for (int k = 0; k < scheme->vectors; k++, products += ANCHORS) {
+    const Colours vector = {state->vectors + k, scheme->vectors};
     if (Q < MANY_COLOURS)
       inner_products(Q, ANCHORS, (Colours){state->by_colour, ANCHORS}, vector, false, products);
     else
@@ -201,32 +299,33 @@ static void multiply_anchors(State *state, LanesRow *products) {
   }
 }
 
-static void read_inputs(void *memory, const FrontierSite *site, LanesRow *inputs) {
-  State *state = memory;
-  const int bonds = state->law.count + 1;
+ALWAYS_INLINE void read_inputs(const Scheme *scheme, State *state, const FrontierSite *site,
+                               LanesRow *inputs) {
+  const int bonds = state->colours + 1;
   const LanesRow *singles = state->singles;
-  read_singles(state, site);
+  read_singles(scheme, state, site);
   for (int a = 0; a < ANCHORS; a++)
-    for (int b = a + 1; b < SINGLES; b++)
+    for (int b = a + 1; b < scheme->singles; b++)
       equality(&singles[a], &singles[b], inputs++);
-  for (size_t k = 0; k < COUNT_OF(single_pairs); k++)
-    equality(&singles[single_pairs[k][0]], &singles[single_pairs[k][1]], inputs++);
-  read_vectors(state, site, inputs + ANCHORS * VECTORS);
-  multiply_anchors(state, inputs);
-  inputs += ANCHORS * VECTORS + (int)COUNT_OF(vector_pairs);
-  components(state, ANCHORS, FRONTIER_SINGLES - ANCHORS, (Colours){state->vectors + WHOLE, VECTORS},
-             inputs);
-  inputs += FRONTIER_SINGLES - ANCHORS;
-  for (int k = 0; k < VECTORS; k++)
-    read_window(state, site, k, bonds, bonds + 1, 1, inputs + k);
+  for (int k = 0; k < scheme->single_pair_count; k++)
+    equality(&singles[scheme->single_pairs[k][0]], &singles[scheme->single_pairs[k][1]], inputs++);
+  read_vectors(scheme, state, site, inputs + ANCHORS * scheme->vectors);
+  multiply_anchors(scheme, state, inputs);
+  inputs += ANCHORS * scheme->vectors + scheme->vector_pair_count;
+  components(state, ANCHORS, scheme->frontier_singles - ANCHORS,
+             (Colours){state->vectors + whole_frontier(scheme), scheme->vectors}, inputs);
+  inputs += scheme->frontier_singles - ANCHORS;
+  for (int k = 0; k < scheme->vectors; k++)
+    read_window(scheme, site, k, bonds, bonds + 1, 1, inputs + k);
 }
 
 /* Each single site gives its output to the logit of its colour. */
-static void start_logits(const State *state, const LanesRow *outputs, LanesRow *restrict logits) {
-  const int Q = state->law.count;
+ALWAYS_INLINE void start_logits(const Scheme *scheme, const State *state, const LanesRow *outputs,
+                                LanesRow *restrict logits) {
+  const int Q = state->colours;
   if (Q >= MANY_COLOURS) {
     memset(logits, 0, Q * sizeof *logits);
-    for (int k = 0; k < SINGLES; k++) {
+    for (int k = 0; k < scheme->singles; k++) {
       LanesRow given;
       EACH_VECTOR (v)
         VECTORS_OF(&given)[v] =
@@ -239,7 +338,7 @@ static void start_logits(const State *state, const LanesRow *outputs, LanesRow *
   for (int c = 0; c < Q; c++) {
     EACH_VECTOR (v) {
       Vector sum = {0};
-      UNROLL for (int k = 0; k < SINGLES; k++) {
+      UNROLL for (int k = 0; k < scheme->singles; k++) {
         sum += if_colour(state->singles + k, v, c, VECTORS_OF(outputs + k)[v]);
       }
       VECTORS_OF(logits + c)[v] = sum;
@@ -247,45 +346,68 @@ static void start_logits(const State *state, const LanesRow *outputs, LanesRow *
   }
 }
 
-static void decide(void *memory, const FrontierSite *site, LanesRow *outputs) {
-  State *state = memory;
-  const int Q = state->law.count;
+ALWAYS_INLINE void decide(const Scheme *scheme, State *state, const FrontierSite *site,
+                          LanesRow *outputs) {
+  const int Q = state->colours;
   LanesRow *logits = state->by_colour;
-  start_logits(state, outputs, logits);
+  start_logits(scheme, state, outputs, logits);
   for (int c = 0; c < Q; c++) {
     EACH_VECTOR (v) {
       Vector far = {0};
-      UNROLL for (int k = 0; k < VECTORS; k++) {
-        far +=
-            VECTORS_OF(outputs + SINGLES + k)[v] * VECTORS_OF(state->vectors + c * VECTORS + k)[v];
+      UNROLL for (int k = 0; k < scheme->vectors; k++) {
+        far += VECTORS_OF(outputs + scheme->singles + k)[v] *
+               VECTORS_OF(state->vectors + c * scheme->vectors + k)[v];
       }
       VECTORS_OF(logits + c)[v] = OUTPUT_GAIN * (VECTORS_OF(logits + c)[v] + far);
     }
   }
-  SIMD(colour_head_step)(&state->spins, &state->law, site->drawn, site->drawn_count, logits,
-                         site->value);
+  SIMD(colour_head_step)(&state->spins, &state->laws[frontier_neighbours(state->frontier, site)],
+                         site->drawn, site->drawn_count, logits, site->value);
   for (int c = 0; c < Q; c++) {
     EACH_VECTOR (v)
       VECTORS_OF(logits + c)[v] *= OUTPUT_GAIN;
   }
-  components(state, 0, SINGLES, (Colours){logits, 1}, outputs);
-  for (int k = 0; k < VECTORS; k += 2)
-    inner_products(Q, 2, (Colours){state->vectors + k, VECTORS}, (Colours){logits, 1}, false,
-                   &outputs[SINGLES + k]);
+  components(state, 0, scheme->singles, (Colours){logits, 1}, outputs);
+  for (int k = 0; k < scheme->vectors; k += 2)
+    inner_products(Q, 2, (Colours){state->vectors + k, scheme->vectors}, (Colours){logits, 1},
+                   false, &outputs[scheme->singles + k]);
 }
 
-static void accumulate(const void *state, const LanesRow *value, const LanesRow *sums,
+/* Each scheme gets its own unrolled loops. */
+static void read_in_rows(void *state, const FrontierSite *site, LanesRow *inputs) {
+  read_inputs(&IN_ROWS, state, site, inputs);
+}
+
+static void read_in_planes(void *state, const FrontierSite *site, LanesRow *inputs) {
+  read_inputs(&IN_PLANES, state, site, inputs);
+}
+
+static void decide_in_rows(void *state, const FrontierSite *site, LanesRow *outputs) {
+  decide(&IN_ROWS, state, site, outputs);
+}
+
+static void decide_in_planes(void *state, const FrontierSite *site, LanesRow *outputs) {
+  decide(&IN_PLANES, state, site, outputs);
+}
+
+ALWAYS_INLINE Vector if_same(const LanesRow *site, const LanesRow *other, int v) {
+  if (!other)
+    return (Vector){0};
+  return where(VECTORS_OF(site)[v] == VECTORS_OF(other)[v], everywhere(1));
+}
+
+static void accumulate(const Frontier *frontier, const FrontierSite *site, const LanesRow *sums,
                        LanesRow *next) {
-  const int Q = ((const State *)state)->law.count;
+  const int Q = frontier->sampler.model.values.count;
+  const LanesRow *value = site->value;
   for (int c = 0; c < Q; c++) {
     EACH_VECTOR (v)
       VECTORS_OF(next + c)[v] = VECTORS_OF(sums + c)[v] + if_colour(value, v, c, everywhere(1));
   }
   EACH_VECTOR (v) {
-    const Vector values = VECTORS_OF(sums + Q)[v], previous = values - VECTORS_OF(sums - 2)[v];
-    VECTORS_OF(next + Q)[v] = values + VECTORS_OF(value)[v];
-    VECTORS_OF(next + Q + 1)[v] =
-        VECTORS_OF(sums + Q + 1)[v] + where(previous == VECTORS_OF(value)[v], everywhere(1));
+    VECTORS_OF(next + Q)[v] = VECTORS_OF(sums + Q)[v] + VECTORS_OF(value)[v];
+    VECTORS_OF(next + Q + 1)[v] = VECTORS_OF(sums + Q + 1)[v] + if_same(value, site->before, v) +
+                                  if_same(value, site->behind, v);
   }
 }
 
@@ -293,19 +415,26 @@ static void finish(const void *state, double *log_q) {
   spin_head_finish(&((const State *)state)->spins, log_q);
 }
 
-FrontierHead SIMD(frontier_colours_head)(int colours) {
-  return (FrontierHead){
-      .windows = windows,
-      .window_count = COUNT_OF(windows),
-      .inputs = INPUTS,
-      .near_inputs = EQUALITIES,
-      .outputs = COUNT_OF(windows),
-      .channels = colours + 2,
-      .state_bytes = sizeof(State) + sizeof(LanesRow) * VECTORS * colours,
+FrontierHead SIMD(frontier_colours_head)(const Model *model, Border *border) {
+  const bool has_planes = model->lattice.dimensions == 3;
+  const Scheme *scheme = has_planes ? &IN_PLANES : &IN_ROWS;
+  const int equalities =
+      ANCHORS * scheme->singles - ANCHORS * (ANCHORS + 1) / 2 + scheme->single_pair_count;
+  border->channels = model->values.count + 2;
+  border->window_count = scheme->singles + scheme->vectors;
+  memcpy(border->windows, scheme->windows, sizeof scheme->windows);
+  FrontierHead head = {
+      .inputs = equalities + (ANCHORS + 1) * scheme->vectors + scheme->vector_pair_count +
+                scheme->frontier_singles - ANCHORS,
+      .outputs = border->window_count,
+      .state_bytes = sizeof(State) + sizeof(LanesRow) * scheme->vectors * model->values.count,
       .start = start,
-      .read = read_inputs,
-      .decide = decide,
+      .read = has_planes ? read_in_planes : read_in_rows,
+      .decide = has_planes ? decide_in_planes : decide_in_rows,
       .accumulate = accumulate,
       .finish = finish,
   };
+  for (int k = equalities; k < head.inputs; k++)
+    head.is_far[k] = true;
+  return head;
 }

@@ -2,6 +2,8 @@
 #include "base/base.h"
 #include "model/field.h"
 
+#include <string.h>
+
 /* The step, in units of a site's width. The splines' ripple adds about 1e-6 a site to Var(ln w),
  * and grows as the step's sixth power. */
 static const double STEP = 0.28, WIDEST_STEP = 0.45;
@@ -40,29 +42,30 @@ static double phi_at(const FieldGrid *grid, int node) {
  * needs f - step^2 (f'^2 + f'') / 8. The net supplies the part of that which is quadratic in its
  * outputs. Only differences between nodes matter. In a deep well they are tiny beside the action
  * itself, so what all nodes share is taken out before rounding to floats. */
-static void set_action(FieldAction s, FieldGrid *grid) {
+static void set_action(FieldAction s, int neighbours, const FieldGrid *grid, FieldNode *nodes) {
   const double step = 1 / (double)grid->steps_in_one, blur = step * step / 8, centre = grid->centre;
   double bases[FIELD_MAX_NODES], top = -INFINITY;
   for (int b = 0; b < grid->count; b++) {
-    const double phi = phi_at(grid, b), slope = field_slope(s, phi) + 8 * s.kappa * phi;
+    const double phi = phi_at(grid, b),
+                 slope = field_slope(s, phi) + 2 * neighbours * s.kappa * phi;
     const double coupling = 2 * s.kappa * (phi - centre + 2 * blur * slope);
-    grid->nodes[b].coupling = (float)coupling;
-    bases[b] = 4 * centre * coupling - field_site_potential(s, FRONTIER_NEIGHBOURS, phi) -
+    nodes[b].coupling = (float)coupling;
+    bases[b] = neighbours * centre * coupling - field_site_potential(s, neighbours, phi) -
                blur * (slope * slope - 12 * s.lambda * phi * phi);
     top = fmax(top, bases[b]);
   }
   for (int b = 0; b < grid->count; b++)
-    grid->nodes[b].base = (float)(M_LOG2E * (bases[b] - top));
+    nodes[b].base = (float)(M_LOG2E * (bases[b] - top));
 }
 
 /* Polynomials that are orthonormal under a site's mean-field distribution. In a deep double well
  * they choose the well, move both wells, move one against the other, and widen them. */
-static void set_shapes(FieldAction s, double mean, FieldGrid *grid) {
+static void set_shapes(FieldAction s, int neighbours, double mean, FieldGrid *grid) {
   double p[FIELD_MAX_NODES], before[FIELD_MAX_NODES] = {0}, now[FIELD_MAX_NODES];
   double top = -INFINITY, total = 0, norm = 0;
   for (int b = 0; b < grid->count; b++) {
-    const double phi = fabs(phi_at(grid, b)), pull = 8 * s.kappa * mean * phi;
-    p[b] = pull + log1p(exp(-2 * pull)) - field_site_potential(s, FRONTIER_NEIGHBOURS, phi);
+    const double phi = fabs(phi_at(grid, b)), pull = 2 * neighbours * s.kappa * mean * phi;
+    p[b] = pull + log1p(exp(-2 * pull)) - field_site_potential(s, neighbours, phi);
     top = fmax(top, p[b]);
     now[b] = 1;
   }
@@ -81,7 +84,7 @@ static void set_shapes(FieldAction s, double mean, FieldGrid *grid) {
     const double bound = k < 2 ? INFINITY : LARGEST_HIGH_SHAPE;
     for (int b = 0; b < grid->count; b++) {
       now[b] /= norm;
-      grid->nodes[b].shapes[k] = (float)(GAINS[k] * fmax(fmin(now[b], bound), -bound));
+      grid->nodes[0][b].shapes[k] = (float)(GAINS[k] * fmax(fmin(now[b], bound), -bound));
     }
   }
 }
@@ -97,7 +100,7 @@ static void add_soft_well_shapes(FieldAction s, double width, FieldGrid *grid) {
     const double shapes[FIELD_SHAPES] = {GAINS[0] * shift, GAINS[1] * shift * shift,
                                          width * field_slope(s, phi), rise / 2};
     for (int k = 0; k < FIELD_SHAPES; k++)
-      grid->nodes[b].shapes[grid->shape_count + k] = (float)shapes[k];
+      grid->nodes[0][b].shapes[grid->shape_count + k] = (float)shapes[k];
   }
   grid->shape_count += FIELD_SHAPES;
 }
@@ -110,9 +113,15 @@ FieldGrid *field_grid_create(const Model *model, bool ordered) {
   grid->unit = (float)fmin(scales.rms, 1 / sqrt(2 * s.kappa));
   grid->tail_scale = (float)(scales.outer / 4);
   place_nodes(&scales, grid);
-  set_action(s, grid);
-  set_shapes(s, scales.mean, grid);
+  const int neighbours = 2 * lattice_bond_count(&model->lattice);
+  set_shapes(s, neighbours, scales.mean, grid);
   if (ordered && scales.mean > scales.width && -s.mass < 2 * s.kappa)
     add_soft_well_shapes(s, scales.width, grid);
+  for (int count = 1; count <= neighbours; count++) {
+    FieldAction at_edge = s;
+    at_edge.mass += (neighbours - count) * s.edge;
+    memcpy(grid->nodes[count], grid->nodes[0], sizeof grid->nodes[0]);
+    set_action(at_edge, count, grid, grid->nodes[count]);
+  }
   return grid;
 }

@@ -10,12 +10,10 @@
 
 #include "model/model.h"
 
-enum { FRONTIER_NEIGHBOURS = 4 };
-
 enum { FIELD_SHAPES = 4, FIELD_MAX_SHAPES = 2 * FIELD_SHAPES, FIELD_MAX_NODES = 512 };
 
 typedef struct {
-  float base; /* over ln 2, with all four neighbours at the grid's centre */
+  float base; /* over ln 2, with all neighbours at the grid's centre */
   float coupling;
   float shapes[FIELD_MAX_SHAPES]; /* polynomials of degree 1 to 4, then those of a soft well */
 } FieldNode;
@@ -27,7 +25,7 @@ typedef struct {
       unit; /* the net sees (phi - centre) / unit, and undrawn neighbours count as `centre` */
   float tail_scale;
   int count, shape_count;
-  FieldNode nodes[FIELD_MAX_NODES];
+  FieldNode nodes[MAX_NEIGHBOURS + 1][FIELD_MAX_NODES]; /* for a site with so many neighbours */
 } FieldGrid;
 
 /* False for a nearly massless field, which ranges too far for the nodes to cover or resolve. */

@@ -25,7 +25,9 @@ typedef struct {
   LogProduct q;
   LanesRow sign;
   _Alignas(64) int32_t total[LANES_TILE]; /* of the nodes' counts */
+  const Frontier *frontier;
   const FieldGrid *grid;
+  const FieldNode *nodes; /* for this site */
   const LanesStream *stream;
   uint32_t sites;
   bool symmetric;
@@ -35,7 +37,8 @@ typedef struct {
 
 static void start(void *memory, const Frontier *frontier, const LanesStream *stream) {
   State *state = memory;
-  *state = (State){.grid = frontier->grid,
+  *state = (State){.frontier = frontier,
+                   .grid = frontier->grid,
                    .stream = stream,
                    .symmetric = frontier->sampler.symmetric_by_construction};
   log_product_start(&state->q);
@@ -54,12 +57,12 @@ static LanesRow sum_of_drawn(const FrontierSite *site, float origin) {
 
 static void read_inputs(void *memory, const FrontierSite *site, LanesRow *restrict inputs) {
   State *state = memory;
-  if (state->symmetric && site->drawn_count > 0) {
+  if (state->symmetric) {
     const LanesRow sum = sum_of_drawn(site, 0);
     EACH_LANE (l)
       state->sign.lane[l] = (float)((sum.lane[l] > 0) - (sum.lane[l] < 0));
   }
-  read_signed_windows(site, state->sign, inputs);
+  SIMD(scalar_read)(state->frontier, site, &state->sign, inputs);
 }
 
 /* A soft well's outputs follow those of the control variate. */
@@ -90,7 +93,7 @@ ALWAYS_INLINE Vector rough_power_of_two(Vector x) {
 /* Also gives the largest. */
 ALWAYS_INLINE void set_logits(State *restrict state, int shapes, int first, const LanesRow *field,
                               const LanesRow *outputs, LanesRow *tops) {
-  const FieldNode *nodes = state->grid->nodes;
+  const FieldNode *nodes = state->nodes;
   Vector top[2], factors[2][1 + FIELD_MAX_SHAPES];
   BOTH (j) {
     top[j] = everywhere(-INFINITY);
@@ -129,7 +132,7 @@ static void set_weights(State *restrict state, const LanesRow *tops, LanesRow *r
 
 ALWAYS_INLINE void set_counts(State *restrict state, int shapes, int first,
                               const LanesRow *scales) {
-  const FieldNode *nodes = state->grid->nodes;
+  const FieldNode *nodes = state->nodes;
   Vector sums[2][FIELD_MAX_SHAPES] = {0};
   Integers total[2] = {0};
   for (int b = 0, count = state->grid->count; b < count; b++) {
@@ -263,7 +266,7 @@ ALWAYS_INLINE void score(State *state, int shapes, const LanesRow *value,
       const float share = reach.splines[i].lane[l] * (float)state->counts[b].whole[l];
       total += share;
       UNROLL for (int set = 0; set < shapes / FIELD_SHAPES; set++) {
-        sums[set] += share * ((const Shapes *)grid->nodes[b].shapes)[set];
+        sums[set] += share * ((const Shapes *)state->nodes[b].shapes)[set];
       }
     }
     near.lane[l] = total;
@@ -290,6 +293,7 @@ ALWAYS_INLINE void score(State *state, int shapes, const LanesRow *value,
 ALWAYS_INLINE void decide_with(State *state, int shapes, const FrontierSite *site,
                                LanesRow *outputs) {
   const LanesRow field = sum_of_drawn(site, state->grid->centre);
+  state->nodes = state->grid->nodes[frontier_neighbours(state->frontier, site)];
   sign_odd_outputs(state, outputs);
   count_nodes(state, shapes, &field, outputs);
   if (state->stream)
@@ -308,26 +312,19 @@ static void decide(void *memory, const FrontierSite *site, LanesRow *outputs) {
     decide_with(state, FIELD_MAX_SHAPES, site, outputs);
 }
 
-static void accumulate(const void *state, const LanesRow *value, const LanesRow *sums,
-                       LanesRow *next) {
-  const FieldGrid *grid = ((const State *)state)->grid;
-  const float centre = grid->centre, scale = 1 / grid->unit;
-  EACH_LANE (l)
-    next->lane[l] = sums->lane[l] + (value->lane[l] - centre) * scale;
-}
-
 static void finish(const void *state, double *log_q) {
   for (int l = 0; l < LANES_TILE; l++)
     log_q[l] = log_product_of(&((const State *)state)->q, l);
 }
 
-FrontierHead SIMD(frontier_field_head)(const FieldGrid *grid) {
-  FrontierHead head = scalar_head(FIELD_SHAPES, sizeof(State) + grid->count * sizeof(LanesRow));
+FrontierHead SIMD(frontier_field_head)(const FieldGrid *grid, const Border *border) {
+  FrontierHead head =
+      SIMD(scalar_head)(border, FIELD_SHAPES, sizeof(State) + grid->count * sizeof(LanesRow));
   head.more_outputs = grid->shape_count - FIELD_SHAPES;
   head.start = start;
   head.read = read_inputs;
   head.decide = decide;
-  head.accumulate = accumulate;
+
   head.finish = finish;
   return head;
 }

@@ -4,12 +4,16 @@
 #include "base/base.h"
 #include "model/bonds.h"
 #include "model/field.h"
+#include "model/waves.h"
 
 #include <math.h>
 #include <string.h>
 
 static void destroy(Sampler *sampler) {
-  free(((Frontier *)sampler)->grid);
+  Frontier *frontier = (Frontier *)sampler;
+  site_terms_destroy(&frontier->terms);
+  free(frontier->column_phases);
+  free(frontier->grid);
   free((void *)sampler->matrices);
   free(sampler);
 }
@@ -20,6 +24,7 @@ static size_t lay_out(const Frontier *frontier, FrontierWork *work) {
   FrontierWork *target = work ? work : &unused;
   LanesRow *state = NULL;
   const size_t weights = frontier->net.weight_rows, record = frontier->net.record_rows;
+  const Border *border = &frontier->border;
   const struct {
     LanesRow **part;
     size_t rows;
@@ -31,8 +36,9 @@ static size_t lay_out(const Frontier *frontier, FrontierWork *work) {
       {&target->row_gradient, weights},
       {&target->seam_weights, weights},
       {&target->seam_gradient, weights},
-      {&target->sums,
-       (size_t)frontier->head.channels * (4 * lattice_side(&frontier->sampler.model.lattice) + 2)},
+      {&target->strips, (size_t)border->channels * border->strip_sums},
+      {&target->tables,
+       (border->frontier_tables + border->floor_tables) * border_table_rows(border)},
   };
   size_t rows = 0;
   for (size_t k = 0; k < COUNT_OF(parts); rows += parts[k++].rows)
@@ -58,15 +64,23 @@ static void start_work(const Sampler *sampler, bool for_training, void *memory) 
 static void initialize(const Sampler *sampler, uint64_t seed, LanesRow *weights, LanesRow *scales) {
   const Frontier *frontier = (const Frontier *)sampler;
   const SharedNet *net = &frontier->net;
-  const float shared = sqrtf(16 / fmaxf((float)lattice_side(&sampler->model.lattice), 16));
+  const float shared = sqrtf(16 / fmaxf(sqrtf((float)model_sites(&sampler->model)), 16));
   for (int set = 0; set < frontier->set_count; set++)
     shared_net_set_scales(net, set == SET_SHARED ? shared : 0.3F * shared,
                           scales + set * net->weight_rows);
   shared_net_initialize(net, seed, weights);
   /* A distant window is empty on small lattices, and must do no harm when growth opens it. */
-  for (int k = frontier->head.near_inputs; k < frontier->head.inputs; k++)
-    for (int p = 0; p * LANES_TILE < net->layers[0].units; p++)
-      weights[p * net->layers[0].sources + FRONTIER_POSITION_INPUTS + k] = (LanesRow){0};
+  for (int k = 0; k < frontier->head.inputs; k++)
+    for (int p = 0; frontier->head.is_far[k] && p * LANES_TILE < net->layers[0].units; p++)
+      weights[p * net->layers[0].sources + frontier->position_inputs + k] = (LanesRow){0};
+}
+
+static bool sees_the_same(const Frontier *a, const Frontier *b) {
+  bool same =
+      border_has_same_windows(&a->border, &b->border) && a->channels.count == b->channels.count;
+  for (int c = 0; same && c < a->channels.count; c++)
+    same = a->channels.of[c].part == b->channels.of[c].part;
+  return same && order_same(&a->channels.waves, &b->channels.waves);
 }
 
 /* Knots beyond the parent's last start from that one. */
@@ -76,6 +90,10 @@ static bool inherit(const Sampler *sampler, LanesRow *weights, const Sampler *pa
   const size_t rows = frontier->net.weight_rows;
   if (!sampler_matches_parent(sampler, parent, error))
     return false;
+  if (!sees_the_same(frontier, (const Frontier *)parent))
+    return LANES_FAIL(error, LANES_BAD_INPUT,
+                      "its net has other inputs, as its model has other edges, clusters or wave "
+                      "vectors of order");
   const int last = ((const Frontier *)parent)->set_count - 1;
   for (int set = 0; set < frontier->set_count; set++)
     memcpy(weights + set * rows, parent_weights + MIN(set, last) * rows, rows * sizeof *weights);
@@ -109,26 +127,87 @@ static const SamplerOps frontier_ops = {
 };
 
 static bool takes(const Model *model) {
-  return lattice_is_square_torus(&model->lattice) && lattice_side(&model->lattice) <= 1024 &&
-         (model_is_field(model) ? field_grid_suits(model) : model_is_neighbour_ferromagnet(model));
+  return model_is_field(model) ? field_grid_suits(model) : model_has_terms(model);
+}
+
+/* Beyond this, its weights are too uneven. */
+static bool suits(const Model *model) {
+  return model_sites(model) <= (lattice_is_square_torus(&model->lattice) ? 1 << 20 : 1 << 16);
+}
+
+/* Biases let the net settle in one ordered state. That is of use where the flip gives the other. */
+static Wish wants_bias(const Model *model) {
+  const Order waves = model_waves(model);
+  return waves.count == 1 && wave_is_real(waves.k[0]) ? WISH_BY_SURVEY : WISH_NO;
+}
+
+/* Colours and fields have the lattice's bonds, and need only to know where they lead. */
+static Model model_of_terms(const Model *model) {
+  if (model->sites != SITES_COLOURS && !model_is_field(model))
+    return *model;
+  Model bonds = {.lattice = model->lattice, .beta = 1, .values = {2, {1, -1}}};
+  terms_add_bonds(&bonds.terms, "", 1, &bonds.lattice);
+  return bonds;
+}
+
+static void find_kinds_of_site(const Model *given, Frontier *frontier) {
+  const Model model = model_of_terms(given);
+  Lattice *kinds = &frontier->kinds;
+  *kinds = model.lattice;
+  for (int axis = 0; axis < kinds->dimensions; axis++)
+    kinds->side[axis] = MIN(kinds->side[axis], 2 * terms_reach(&model.terms, axis) + 1);
+  const int count = lattice_sites(kinds);
+  int *places = NEW(int, count);
+  frontier->terms = site_terms_create(&model, count);
+  for (int kind = 0; kind < count; kind++) {
+    site_terms_add(&frontier->terms, kinds, kind, kind, places);
+    places[kind] = kind + 1;
+  }
+  free(places);
+}
+
+static void choose_head(const Model *model, bool bias, Frontier *frontier) {
+  Border *border = &frontier->border;
+  ScalarChannels *channels = &frontier->channels;
+  border->stack = stack_of(model);
+  if (model->sites == SITES_COLOURS) {
+    frontier->coupling = (float)(model->beta * model_neighbour_cost(model));
+    frontier->head = SIMD(frontier_colours_head)(model, border);
+  } else if (model_is_field(model)) {
+    *channels = scalar_windows_choose(model, border);
+    frontier->grid = field_grid_create(model, bias);
+    channels->centre = frontier->grid->centre;
+    channels->scale = 1 / frontier->grid->unit;
+    frontier->head = SIMD(frontier_field_head)(frontier->grid, border);
+  } else {
+    *channels = scalar_windows_choose(model, border);
+    frontier->head = SIMD(frontier_spins_head)(model, border);
+  }
+  border_add_strips(border);
+  const int waves = channels->waves.count;
+  frontier->column_phases = NEW(Phase, border->stack.columns * waves);
+  for (int i = 0; i < border->stack.columns * waves; i++)
+    frontier->column_phases[i] = phase_at(&channels->waves, i % waves, (Offset){{i / waves}});
+}
+
+static void count_sets(Frontier *frontier) {
+  const Stack *stack = &frontier->border.stack;
+  int knots = 2;
+  while (frontier_knot(knots - 1) < stack->slabs - 1)
+    knots++;
+  frontier->set_row_seam = SET_FIRST_SLABS + stack->depth;
+  frontier->set_knots = frontier->set_row_seam + (stack->rows > 1 ? SEAM_SETS : 0);
+  frontier->set_count = frontier->set_knots + knots;
 }
 
 static Sampler *create(const Model *model, const SamplerOptions *options) {
   Frontier *frontier = NEW(Frontier, 1);
-  const bool has_colours = model->sites == SITES_COLOURS;
-  if (model_is_field(model))
-    frontier->grid = field_grid_create(model, options->bias);
-  else
-    frontier->coupling = (float)(model->beta * model_neighbour_cost(model));
-  frontier->head = frontier->grid ? SIMD(frontier_field_head)(frontier->grid)
-                   : has_colours  ? SIMD(frontier_colours_head)(model->values.count)
-                                  : SIMD(frontier_signs_head)();
-  frontier->net = shared_net_create(options, FRONTIER_POSITION_INPUTS + frontier->head.inputs,
+  find_kinds_of_site(model, frontier);
+  choose_head(model, options->bias, frontier);
+  count_sets(frontier);
+  frontier->position_inputs = 1 + PLACE_INPUTS * (frontier->border.stack.rows > 1 ? 2 : 1);
+  frontier->net = shared_net_create(options, frontier->position_inputs + frontier->head.inputs,
                                     2 * frontier->head.outputs + frontier->head.more_outputs);
-  int knots = 2;
-  while (frontier_knot(knots - 1) < lattice_side(&model->lattice) - 1)
-    knots++;
-  frontier->set_count = SET_KNOTS + knots;
 
   const SharedNet *net = &frontier->net;
   Matrix *matrices = NEW(Matrix, frontier->set_count * net->matrix_count);
@@ -140,7 +219,8 @@ static Sampler *create(const Model *model, const SamplerOptions *options) {
       .weight_rows = frontier->set_count * net->weight_rows,
       .matrices = matrices,
       .matrix_count = frontier->set_count * net->matrix_count,
-      .symmetric_by_construction = has_colours || !options->bias,
+      .symmetric_by_construction =
+          model->sites == SITES_COLOURS || (model->has_flip && !options->bias),
       .draw_fmas = model_sites(model) * net->forward_fmas,
       .train_fmas = model_sites(model) * (2 * net->forward_fmas + net->backward_fmas),
   };
@@ -149,9 +229,10 @@ static Sampler *create(const Model *model, const SamplerOptions *options) {
 
 const SamplerType frontier_type = {
     "frontier",
-    "a periodic square lattice of L x L sites, with L up to 1024, and either a ferromagnet of "
-    "nearest neighbours in no field, or phi4 with a field that is not nearly massless",
+    "a model whose terms are known, or phi4 with a field that is not nearly massless",
     takes,
     create,
     .lends_from_side = 3,
-    .has_control = true};
+    .has_control = true,
+    .suits = suits,
+    .wants_bias = wants_bias};

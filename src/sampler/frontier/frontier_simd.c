@@ -1,17 +1,15 @@
 /* The walk over the lattice, which draws, scores and differentiates for every model. */
 #include "sampler/frontier/frontier.h"
 
-#include "base/base.h"
-
 #include <math.h>
 #include <string.h>
 
 /* The control variate follows the energy, so its outputs must be large. */
 static const float CONTROL_GAIN = 8;
 
-/* The sets that make up a row's weights. */
+/* The sets that are added to the shared one for a row. */
 typedef struct {
-  int set[3];
+  int count, set[3];
   float share[3];
 } Blend;
 
@@ -19,27 +17,40 @@ typedef struct {
   const Frontier *frontier;
   const FrontierTask *task;
   FrontierWork *work;
-  Span spans[FRONTIER_MAX_WINDOWS];
+  Stack stack;
+  BorderSums sums;
+  int y, z;
+  Blend blend;
   LanesRow control; /* of this row */
+  Span spans[MAX_WINDOWS];
+  const LanesRow *drawn[MAX_EXACT_OTHERS];
 } Walk;
 
-static Blend blend_of(int L, int y) {
-  if (y == 0)
-    return (Blend){{SET_SHARED, SET_ROW_0}, {1, 1}};
-  const int distance = L - y;
-  int k = 1;
-  while (frontier_knot(k) < distance)
-    k++;
-  const float below = (float)frontier_knot(k - 1);
-  const float upper = logf((float)distance / below) / logf((float)frontier_knot(k) / below);
-  return (Blend){{SET_SHARED, SET_KNOTS + k - 1, SET_KNOTS + k}, {1, 1 - upper, upper}};
+/* -1 away from the seam. */
+static int seam_set(int first_set, int side, int at) {
+  if (at < SEAM_AFTER)
+    return first_set + at;
+  return side - at <= SEAM_BEFORE ? first_set + SEAM_AFTER + side - at - 1 : -1;
 }
 
-/* -1 away from the seam. */
-static int seam_set(int L, int x) {
-  if (x < SEAM_AFTER)
-    return SET_SEAM + x;
-  return L - x <= SEAM_BEFORE ? SET_SEAM + SEAM_AFTER + L - x - 1 : -1;
+static Blend blend_of(const Walk *walk) {
+  const Frontier *frontier = walk->frontier;
+  Blend blend = {1, {SET_FIRST_SLABS + walk->z}, {1}};
+  if (walk->z >= walk->stack.depth) {
+    const int distance = walk->stack.slabs - walk->z;
+    int k = 1;
+    while (frontier_knot(k) < distance)
+      k++;
+    const float below = (float)frontier_knot(k - 1);
+    const float upper = logf((float)distance / below) / logf((float)frontier_knot(k) / below);
+    blend = (Blend){2, {frontier->set_knots + k - 1, frontier->set_knots + k}, {1 - upper, upper}};
+  }
+  const int seam = seam_set(frontier->set_row_seam, walk->stack.rows, walk->y);
+  if (walk->stack.rows > 1 && seam >= 0) {
+    blend.set[blend.count] = seam;
+    blend.share[blend.count++] = 1;
+  }
+  return blend;
 }
 
 /* result = a + factor * b */
@@ -51,72 +62,42 @@ ALWAYS_INLINE void add_rows(int count, const LanesRow *a, float factor, const La
   }
 }
 
-/* Prefix sums are indexed from the site's own column: there the frontier starts, and ends L later.
- * The floor's start half a turn before it. A window that the lattice cuts short keeps its scale, so
- * that a site's weight carries over to another size. */
-static Span span_of(const Window *window, int L, int distance, int channels) {
-  if (window->side == WINDOW_WHOLE_FRONTIER || window->side == WINDOW_WHOLE_FLOOR) {
-    const int start = window->side == WINDOW_WHOLE_FLOOR ? 2 * L + 1 : 0;
-    return (Span){channels * (start + L), channels * start, 1 / (float)L};
-  }
-  const int near = window->near + (int)(window->near_spread * (float)distance);
-  const int far = window->far + (int)(window->far_spread * (float)distance);
-  const bool leftwards = window->side == WINDOW_LEFT || window->side == WINDOW_FLOOR_LEFT;
-  const int origin = window->side == WINDOW_LEFT    ? L
-                     : window->side == WINDOW_RIGHT ? 0
-                                                    : 2 * L + 1 + L / 2;
-  const int half = leftwards ? L / 2 : L - L / 2, a = MIN(near, half), b = MIN(far, half);
-  return (Span){channels * (leftwards ? origin - a : origin + b),
-                channels * (leftwards ? origin - b : origin + a), 1 / (float)MAX(far - near, 1)};
-}
-
-static void start_sums(const Walk *walk, int y) {
-  const FrontierHead *head = &walk->frontier->head;
-  const int L = lattice_side(&walk->frontier->sampler.model.lattice), channels = head->channels;
-  LanesRow *sums = walk->work->sums, *floor = sums + channels * (2 * L + 1);
-  if (y == 0)
-    memset(sums, 0, sizeof *sums * channels * (4 * L + 2));
-  for (int i = 0; y == 1 && i < 2 * L; i++)
-    head->accumulate(walk->work->head_state, &walk->task->tile->sites[(i + L - L / 2) % L],
-                     floor + channels * i, floor + channels * (i + 1));
-  /* Counting from the start of the previous row keeps the sums small, and so precise. */
-  for (int i = 1; y > 0 && i <= L; i++)
-    add_rows(channels, sums + channels * (L + i), -1, sums + channels * L, sums + channels * i);
-}
-
-static void start_row(Walk *walk, int y, const Blend *blend) {
-  const Frontier *frontier = walk->frontier;
-  const int L = lattice_side(&frontier->sampler.model.lattice), rows = frontier->net.weight_rows;
-  start_sums(walk, y);
-  for (int k = 0; k < frontier->head.window_count; k++)
-    walk->spans[k] = span_of(&frontier->head.windows[k], L, L - y, frontier->head.channels);
+static void start_row(Walk *walk) {
+  const int rows = walk->frontier->net.weight_rows;
+  const Blend *blend = &walk->blend;
+  SIMD(strips_build)(&walk->sums, walk->y, walk->z, walk->z == 0);
+  walk->blend = blend_of(walk);
   LanesRow *weights = walk->work->row_weights;
-  for (int k = 1; k < 3; k++)
-    add_rows(rows, k == 1 ? walk->task->weights : weights, blend->share[k],
+  for (int k = 0; k < blend->count; k++)
+    add_rows(rows, k == 0 ? walk->task->weights : weights, blend->share[k],
              walk->task->weights + blend->set[k] * rows, weights);
   walk->control = (LanesRow){0};
 }
 
-static void finish_row(const Walk *walk, const Blend *blend) {
+static void finish_row(const Walk *walk) {
   const int rows = walk->frontier->net.weight_rows;
+  const Blend *blend = &walk->blend;
+  LanesRow *gradient = walk->task->gradient;
+  SIMD(strips_close_row)(&walk->sums, walk->y, walk->z, false);
   EACH_LANE (l)
     walk->task->tile->control[l] += CONTROL_GAIN * walk->control.lane[l];
-  if (!walk->task->gradient)
+  if (!gradient)
     return;
-  for (int k = 0; k < 3; k++) {
-    LanesRow *set = walk->task->gradient + blend->set[k] * rows;
+  add_rows(rows, gradient, 1, walk->work->row_gradient, gradient);
+  for (int k = 0; k < blend->count; k++) {
+    LanesRow *set = gradient + blend->set[k] * rows;
     add_rows(rows, set, blend->share[k], walk->work->row_gradient, set);
   }
   memset(walk->work->row_gradient, 0, sizeof(LanesRow) * rows);
 }
 
-static void set_position_inputs(int L, int x, int y, LanesRow *record) {
-  const float after = 1 / (float)(1 + x), before = 1 / (float)(L - x);
-  const float along_floor = y == 0 ? (float)x / (float)L : 0;
+static void set_place_inputs(int side, int at, bool in_first_slab, LanesRow *inputs) {
+  const float after = 1 / (float)(1 + at), before = 1 / (float)(side - at);
+  const float along_floor = in_first_slab ? (float)at / (float)side : 0;
   EACH_LANE (l) {
-    record[1].lane[l] = after;
-    record[2].lane[l] = before;
-    record[3].lane[l] = along_floor;
+    inputs[0].lane[l] = after;
+    inputs[1].lane[l] = before;
+    inputs[2].lane[l] = along_floor;
   }
 }
 
@@ -147,19 +128,22 @@ static void differentiate(const Walk *walk, const LanesRow *weights, int seam) {
   }
 }
 
-static void visit(Walk *walk, int x, int y, const FrontierSite *site) {
-  const FrontierHead *head = &walk->frontier->head;
-  const SharedNet *net = &walk->frontier->net;
+static void visit(Walk *walk, int x, const FrontierSite *site) {
+  const Frontier *frontier = walk->frontier;
+  const FrontierHead *head = &frontier->head;
+  const SharedNet *net = &frontier->net;
   const FrontierTask *task = walk->task;
   FrontierWork *work = walk->work;
-  const int L = lattice_side(&walk->frontier->sampler.model.lattice), seam = seam_set(L, x);
+  const int seam = seam_set(SET_COLUMN_SEAM, walk->stack.columns, x);
   LanesRow *weights = seam < 0 ? work->row_weights : work->seam_weights;
   if (seam >= 0)
     add_rows(net->weight_rows, work->row_weights, 1, task->weights + seam * net->weight_rows,
              weights);
 
-  set_position_inputs(L, x, y, work->record);
-  head->read(work->head_state, site, work->record + FRONTIER_POSITION_INPUTS);
+  set_place_inputs(walk->stack.columns, x, walk->z == 0, work->record + 1);
+  if (walk->stack.rows > 1)
+    set_place_inputs(walk->stack.rows, walk->y, walk->z == 0, work->record + 1 + PLACE_INPUTS);
+  head->read(work->head_state, site, work->record + frontier->position_inputs);
   SIMD(shared_net_forward)(net, weights, work->record, task->gradient ? work->slopes : NULL);
   LanesRow *outputs = work->record + net->outputs_at;
   head->decide(work->head_state, site, outputs);
@@ -172,36 +156,98 @@ static void visit(Walk *walk, int x, int y, const FrontierSite *site) {
     differentiate(walk, weights, seam);
 }
 
-static void find_drawn_neighbours(int L, int x, int y, FrontierSite *site) {
-  if (y > 0)
-    site->drawn[site->drawn_count++] = site->value - L;
-  if (x > 0)
-    site->drawn[site->drawn_count++] = site->value - 1;
-  if (x == L - 1)
-    site->drawn[site->drawn_count++] = site->value - x;
-  if (y == L - 1)
-    site->drawn[site->drawn_count++] = site->value - y * L;
+static int row_number(const Walk *walk) {
+  return (walk->z * walk->stack.rows + walk->y) * walk->stack.columns;
+}
+
+static int kind_along(const Frontier *frontier, int axis, int at) {
+  const int side = frontier->sampler.model.lattice.side[axis], kinds = frontier->kinds.side[axis];
+  return MAX(MIN(at, kinds / 2), kinds - (side - at));
+}
+
+/* Sites of one kind have their neighbours at the same steps. */
+static void find_drawn(Walk *walk, Offset place, int kind, FrontierSite *site) {
+  const Lattice *lattice = &walk->frontier->sampler.model.lattice;
+  const SiteTerms *terms = &walk->frontier->terms;
+  if (kind == site->kind) {
+    for (int k = 0; k < site->drawn_count; k++)
+      walk->drawn[k]++;
+    return;
+  }
+  site->kind = kind;
+  site->drawn_count = 0;
+  for (size_t at = terms->starts[kind]; at < terms->starts[kind + 1]; at++) {
+    const ClusterView *view = &terms->views[terms->exact[at]];
+    for (int i = 0; i < view->other_count; i++)
+      walk->drawn[site->drawn_count++] =
+          walk->task->tile->sites + lattice_site_at(lattice, offset_sum(place, 1, view->others[i]));
+  }
+}
+
+/* With `draws` it visits the sites; either way it sums them into the open row. */
+static void pass_row(Walk *walk, bool draws, bool of_floor) {
+  const Frontier *frontier = walk->frontier;
+  const Lattice *lattice = &frontier->sampler.model.lattice;
+  const Order *waves = &frontier->channels.waves;
+  const int columns = walk->stack.columns, channels = frontier->border.channels,
+            first = row_number(walk);
+  const bool is_helix = walk->stack.rows == 1 && walk->stack.column_period == columns;
+  LanesRow *row = walk->task->tile->sites + first, *sums = border_open_row(&walk->sums);
+  Offset place = lattice_place(lattice, first);
+  const int row_kind = lattice_site_at(
+      &frontier->kinds,
+      (Offset){{0, kind_along(frontier, 1, place.of[1]), kind_along(frontier, 2, place.of[2])}});
+  Phase row_phases[MAX_WAVE_CHANNELS];
+  for (int wave = 0; wave < waves->count; wave++)
+    row_phases[wave] = phase_at(waves, wave, place);
+  FrontierSite site = {.spans = walk->spans, .kind = -1, .drawn = walk->drawn};
+  if (is_helix && (of_floor || first > 0))
+    site.before = of_floor ? row + columns - 1 : row - 1;
+  for (int x = 0; x < columns; x++, sums += channels, site.before = site.value) {
+    site.value = row + x;
+    site.behind = walk->y > 0 ? site.value - columns : NULL;
+    for (int wave = 0; wave < waves->count; wave++)
+      site.phases[wave] =
+          phase_product(row_phases[wave], frontier->column_phases[x * waves->count + wave]);
+    if (draws) {
+      place.of[0] = x;
+      site.number = first + x;
+      site.sums = walk->sums.strips + channels * x;
+      site.nearest = walk->z > 0   ? site.value - columns * walk->stack.rows
+                     : site.behind ? site.behind
+                                   : site.before;
+      find_drawn(walk, place, row_kind + kind_along(frontier, 0, x), &site);
+      if (!walk->task->held || !walk->task->held[site.number])
+        visit(walk, x, &site);
+    }
+    frontier->head.accumulate(frontier, &site, sums, sums + channels);
+  }
+}
+
+static void pass_slab(Walk *walk) {
+  const Border *border = &walk->frontier->border;
+  border_find_spans(border, walk->stack.slabs - walk->z, walk->spans);
+  for (walk->y = 0; walk->y < walk->stack.rows; walk->y++) {
+    start_row(walk);
+    pass_row(walk, true, false);
+    finish_row(walk);
+  }
+  for (walk->y = 0; walk->z < border->floor_tables && walk->y < walk->stack.rows; walk->y++) {
+    pass_row(walk, false, true);
+    SIMD(strips_close_row)(&walk->sums, walk->y, walk->z, true);
+  }
 }
 
 void SIMD(frontier_walk)(const Frontier *frontier, const FrontierTask *task, FrontierWork *work) {
-  const FrontierHead *head = &frontier->head;
-  const int L = lattice_side(&frontier->sampler.model.lattice), channels = head->channels;
-  Walk walk = {.frontier = frontier, .task = task, .work = work};
-  head->start(work->head_state, frontier, task->stream);
+  Walk walk; /* too large to clear for each walk */
+  walk.frontier = frontier;
+  walk.task = task;
+  walk.work = work;
+  walk.stack = frontier->border.stack;
+  walk.sums = (BorderSums){&frontier->border, work->strips, work->tables, 0};
+  frontier->head.start(work->head_state, frontier, task->stream);
   memset(task->tile->control, 0, sizeof task->tile->control);
-  for (int y = 0; y < L; y++) {
-    const Blend blend = blend_of(L, y);
-    start_row(&walk, y, &blend);
-    for (int x = 0; x < L; x++) {
-      FrontierSite site = {work->sums + channels * x, walk.spans,
-                           .value = &task->tile->sites[y * L + x]};
-      find_drawn_neighbours(L, x, y, &site);
-      if (!task->held || !task->held[y * L + x])
-        visit(&walk, x, y, &site);
-      LanesRow *sums = work->sums + channels * (L + x);
-      head->accumulate(work->head_state, site.value, sums, sums + channels);
-    }
-    finish_row(&walk, &blend);
-  }
-  head->finish(work->head_state, task->tile->log_q);
+  for (walk.z = 0; walk.z < walk.stack.slabs; walk.z++)
+    pass_slab(&walk);
+  frontier->head.finish(work->head_state, task->tile->log_q);
 }

@@ -120,8 +120,7 @@ Cascade *cascade_create(const Model *model, const SamplerOptions *options) {
                                     options->activation == ACTIVATION_TANH && !options->bias),
   };
   cascade->channels = has_signs ? 1 : model->values.count;
-  for (int c = 0; c < model->values.count; c++)
-    cascade->converts |= model->values.of[c] != cascade_label(cascade, c);
+  cascade->labels = labels_of(model);
   cascade->region_count = 1;
   return cascade;
 }

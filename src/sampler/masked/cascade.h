@@ -7,7 +7,7 @@
 #ifndef LANES_SAMPLER_MASKED_CASCADE_H
 #define LANES_SAMPLER_MASKED_CASCADE_H
 
-#include "kernel/simd.h"
+#include "sampler/labels.h"
 #include "sampler/masked/masked_net.h"
 
 /* A cascade may hold several regions, which share its nets; one pass draws one of them. */
@@ -27,16 +27,11 @@ typedef struct {
   Sampler sampler;
   CascadeLevel *levels;
   int level_count, region_count;
-  int channels;          /* passes in one use of a net */
-  bool converts;         /* the sites hold other values than their labels */
+  int channels; /* passes in one use of a net */
+  Labels labels;
   size_t colour_rows;    /* from one colour's weights to the next; 0 if they share them */
   size_t largest_record; /* of one use */
 } Cascade;
-
-/* What the heads call the value at that place in the list. */
-static inline float cascade_label(const Cascade *cascade, int colour) {
-  return (float)(cascade->channels == 1 ? 1 - 2 * colour : colour + 1);
-}
 
 typedef struct {
   int region;

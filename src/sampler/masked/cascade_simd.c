@@ -81,26 +81,13 @@ typedef struct {
   bool converts;
 } Use;
 
-/* From the model's values to the heads' labels, or back. */
-static void convert(const Cascade *cascade, bool to_labels, const LanesRow *from, LanesRow *to) {
-  const SiteValues *values = &cascade->sampler.model.values;
-  LanesRow result = {0};
-  for (int c = 0; c < values->count; c++) {
-    const float value = (float)values->of[c], label = cascade_label(cascade, c);
-    const float before = to_labels ? value : label, after = to_labels ? label : value;
-    EACH_LANE (l)
-      result.lane[l] = from->lane[l] == before ? after : result.lane[l];
-  }
-  *to = result;
-}
-
 /* A colour's input has mean zero, and is +-1 if there are two. */
 ALWAYS_INLINE void show_site(const Use *use, int place) {
   const LanesRow *site = &use->lattice[use->lattice_sites[place]];
   LanesRow *input = use->records + use->net->biased + place;
   if (use->channels == 1) {
     if (use->converts)
-      convert(use->cascade, true, site, input);
+      labels_convert(&use->cascade->labels, true, site, input);
     else
       *input = *site;
     return;
@@ -122,8 +109,11 @@ ALWAYS_INLINE void step(const Use *use, int site, SpinHead *head, LanesRow *outp
   LanesRow slopes[MAX_VALUES];
   for (int k = 0; k < near->drawn_count; k++)
     drawn[k] = &use->lattice[use->lattice_sites[near->drawn[k]]];
-  if (net->head == HEAD_TERMS)
-    SIMD(site_terms_logits)(&net->terms, site, use->lattice_sites, use->lattice, outputs, slopes);
+  if (net->head == HEAD_TERMS) {
+    const LanesRow *others[MAX_EXACT_OTHERS];
+    site_terms_gather(&net->terms, site, use->lattice_sites, use->lattice, others);
+    SIMD(site_terms_logits)(&net->terms, site, others, outputs, slopes);
+  }
   if (use->channels > 1)
     SIMD(colour_head_step)(head, &net->laws[near->count], drawn, near->drawn_count, outputs, label);
   else if (net->head == HEAD_BONDS)
@@ -143,14 +133,14 @@ ALWAYS_INLINE void decide(const Use *use, int site, SpinHead *head, LanesRow *ou
   LanesRow *value = &use->lattice[use->lattice_sites[use->net->context + site]];
   LanesRow label, outputs[MAX_VALUES];
   if (converts)
-    convert(use->cascade, true, value, &label);
+    labels_convert(&use->cascade->labels, true, value, &label);
   for (int c = 0; gathers && c < use->channels; c++)
     outputs[c] = output[c * apart];
   step(use, site, head, gathers ? outputs : output, converts ? &label : value);
   for (int c = 0; gathers && c < use->channels; c++)
     output[c * apart] = outputs[c];
   if (converts)
-    convert(use->cascade, false, &label, value);
+    labels_convert(&use->cascade->labels, false, &label, value);
 }
 
 ALWAYS_INLINE void pass_forward(const Use *use, const LanesRow *weights, const bool *held,
@@ -205,7 +195,7 @@ void SIMD(cascade_forward)(const Cascade *cascade, const LanesRow *weights,
                work->rows,
                cascade->channels,
                cascade->colour_rows,
-               cascade->converts};
+               cascade->labels.differ};
     for (int i = 0; i < cascade_uses(level, work->region);
          i++, use.lattice_sites += net->context + net->sites) {
       if (keep) {

@@ -8,8 +8,8 @@
 #define LANES_SAMPLER_MASKED_MASKED_NET_H
 
 #include "kernel/colour_law.h"
-#include "sampler/masked/site_terms.h"
 #include "sampler/sampler.h"
+#include "sampler/site_terms.h"
 
 enum { MASKED_MAX_DEPTH = 16 };
 

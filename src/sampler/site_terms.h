@@ -1,4 +1,4 @@
-/* What a model's terms tell of each site that a masked net draws.
+/* What a model's terms tell of each site that a net draws.
  *
  * A cluster whose other sites are all drawn enters the logits exactly. The rest can move a logit
  * only within a range about a centre, and the net speaks for them within that range:
@@ -7,10 +7,12 @@
  *
  * Signs have one logit, of the first value against the second. Other sites have one for each value.
  */
-#ifndef LANES_SAMPLER_MASKED_SITE_TERMS_H
-#define LANES_SAMPLER_MASKED_SITE_TERMS_H
+#ifndef LANES_SAMPLER_SITE_TERMS_H
+#define LANES_SAMPLER_SITE_TERMS_H
 
 #include "model/model.h"
+
+enum { MAX_EXACT_OTHERS = MAX_OFFSETS * (MAX_CLUSTER_SIZE - 1) };
 
 /* A cluster as one of its sites sees it. */
 typedef struct {
@@ -30,9 +32,11 @@ typedef struct {
   ClusterView *views;
   int view_count;
   double coupling; /* the most that one cluster moves a logit */
-  /* For each exact cluster of each site in turn: its view, and then the others' places. */
-  int *exact;
-  size_t *starts, capacity;
+  /* Lists that run site by site: the views of the exact clusters, and the places of their others.
+   */
+  int *exact, *places;
+  size_t *starts, *place_starts, capacity;
+  int *undrawn_counts;  /* of each site's other clusters */
   UndrawnPart *undrawn; /* [site][channel] */
 } SiteTerms;
 
@@ -44,9 +48,16 @@ void site_terms_destroy(SiteTerms *terms);
 void site_terms_add(SiteTerms *terms, const Lattice *lattice, int site, int lattice_site,
                     const int *places);
 
+/* Lists the other sites of its exact clusters, where `lattice_sites` leads from places to rows. */
+static inline void site_terms_gather(const SiteTerms *terms, int site, const int *lattice_sites,
+                                     const LanesRow *lattice, const LanesRow **others) {
+  for (size_t at = terms->place_starts[site]; at < terms->place_starts[site + 1]; at++)
+    *others++ = &lattice[lattice_sites[terms->places[at]]];
+}
+
 /* Replaces the net's outputs by the logits, and gives d logit / d output. */
 SIMD_DECLARE(void, site_terms_logits,
-             (const SiteTerms *terms, int site, const int *lattice_sites, const LanesRow *lattice,
-              LanesRow *outputs, LanesRow *slopes));
+             (const SiteTerms *terms, int site, const LanesRow *const *others, LanesRow *outputs,
+              LanesRow *slopes));
 
 #endif

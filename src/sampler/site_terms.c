@@ -1,4 +1,4 @@
-#include "sampler/masked/site_terms.h"
+#include "sampler/site_terms.h"
 
 #include <string.h>
 
@@ -108,6 +108,7 @@ SiteTerms site_terms_create(const Model *model, int sites) {
   const int channels = model->sites == SITES_SIGNS ? 1 : model->values.count;
   const Surroundings surroundings = surroundings_of(model);
   SiteTerms terms = {channels, .starts = NEW(size_t, sites + 1),
+                     .place_starts = NEW(size_t, sites + 1), .undrawn_counts = NEW(int, sites),
                      .undrawn = NEW(UndrawnPart, (size_t)sites * channels)};
   for (int k = 0; k < model->terms.cluster_count; k++) {
     const Cluster cluster = terms_cluster(&model->terms, k);
@@ -128,35 +129,44 @@ void site_terms_destroy(SiteTerms *terms) {
   free(terms->views);
   free(terms->exact);
   free(terms->starts);
+  free(terms->places);
+  free(terms->place_starts);
+  free(terms->undrawn_counts);
   free(terms->undrawn);
 }
 
-static void add_exact(SiteTerms *terms, int site, const int *entry, int length) {
-  size_t *end = &terms->starts[site + 1];
-  if (*end + length > terms->capacity) {
-    terms->capacity = 2 * (*end + length);
+static void add_exact(SiteTerms *terms, int site, int view, const int *places) {
+  const int count = terms->views[view].other_count;
+  size_t *end = &terms->starts[site + 1], *places_end = &terms->place_starts[site + 1];
+  const size_t needed = MAX(*end + 1, *places_end + count);
+  if (needed > terms->capacity) {
+    terms->capacity = 2 * needed;
     terms->exact = resize(terms->exact, terms->capacity, sizeof *terms->exact);
+    terms->places = resize(terms->places, terms->capacity, sizeof *terms->places);
   }
-  memcpy(terms->exact + *end, entry, length * sizeof *entry);
-  *end += length;
+  terms->exact[(*end)++] = view;
+  memcpy(terms->places + *places_end, places, count * sizeof *places);
+  *places_end += count;
 }
 
 void site_terms_add(SiteTerms *terms, const Lattice *lattice, int site, int lattice_site,
                     const int *places) {
   double centres[MAX_VALUES] = {0}, ranges[MAX_VALUES] = {0}, guesses[MAX_VALUES] = {0}, range = 0;
   terms->starts[site + 1] = terms->starts[site];
+  terms->place_starts[site + 1] = terms->place_starts[site];
   for (int v = 0; v < terms->view_count; v++) {
     const ClusterView *view = &terms->views[v];
-    int entry[1 + MAX_CLUSTER_SIZE] = {v};
+    int found[MAX_CLUSTER_SIZE];
     bool is_inside = true, is_drawn = true;
     for (int i = 0; is_inside && i < view->other_count; i++) {
       const int other = lattice_shifted(lattice, lattice_site, view->others[i]);
       is_inside = other != OUTSIDE;
-      entry[1 + i] = is_inside ? places[other] - 1 : -1;
-      is_drawn &= entry[1 + i] >= 0;
+      found[i] = is_inside ? places[other] - 1 : -1;
+      is_drawn &= found[i] >= 0;
     }
     if (is_drawn)
-      add_exact(terms, site, entry, 1 + view->other_count);
+      add_exact(terms, site, v, found);
+    terms->undrawn_counts[site] += is_inside && !is_drawn;
     for (int c = 0; is_inside && !is_drawn && c < terms->channels; c++) {
       centres[c] += view->centres[c];
       guesses[c] += view->guesses[c];
