@@ -32,18 +32,16 @@ static int64_t granule(const Job *job) {
 /* In a tile, the first step of thermalisation replaces the odd lanes. */
 static void start_states(Chains *chains) {
   const Model *model = &chains->job->model;
-  float *lowest = chains->width > 1 ? NEW(float, model_sites(model)) : NULL;
-  if (lowest)
-    survey_lowest_state(model, lowest);
+  if (chains->width > 1 && chains->count > 0)
+    survey_low_states(model, chains_state(chains, 0));
   for (int own = 0; own < chains->count; own++) {
     const int group = chains->first + own;
     const LanesStream stream = chains_stream(chains->job, LANES_FOR_HOT_STARTS, group);
-    if (!lowest)
+    if (chains->width == 1)
       state_start(model, group % 2 ? START_HOT : START_COLD, &stream, chains_state(chains, own));
-    for (ptrdiff_t i = 0; lowest && i < (ptrdiff_t)model_sites(model) * LANES_TILE; i++)
-      ((float *)chains_state(chains, own))[i] = lowest[i / LANES_TILE];
+    else if (own > 0)
+      memcpy(chains_state(chains, own), chains_state(chains, 0), chains->bytes);
   }
-  free(lowest);
 }
 
 static Source *create(RunRecord *record, const Team *team) {

@@ -10,7 +10,7 @@ static const double FIRST_BETA = 0.05, GRID_RATIO = 1.1;
 /* A chain needs some N sweeps to cross a small lattice's slowest barrier. */
 static const double LEAST_SWEEPS = 512, SWEEPS_A_SITE = 4, STAGE_SECONDS = 0.25;
 enum { FEWEST_SITES = 64, MOST_SITES = 1024 };
-enum { HOT_TILES = 4, QUENCH_STEPS = 6, LONGEST_CELL = 6 };
+enum { HOT_TILES = 4, MOST_BOTTOM_TILES = 64, QUENCH_STEPS = 6, LONGEST_CELL = 6 };
 
 double landscape_beta(const Landscape *landscape, double step) {
   return FIRST_BETA * pow(GRID_RATIO, step) / landscape->spread;
@@ -82,13 +82,17 @@ static void keep_lowest(Landscape *landscape, const LanesRow *sites) {
   }
 }
 
+static void fill_with_uniform_states(const Model *model, int first, LanesRow *sites) {
+  for (int site = 0; site < model_sites(model); site++)
+    for (int l = 0; l < LANES_TILE; l++)
+      sites[site].lane[l] = (float)model->values.of[(first + l) % model->values.count];
+}
+
 /* Cooling can pass by a uniform state, which no domain leads to. */
 static void try_uniform_states(Landscape *landscape, LanesRow *sites) {
   const Model *model = landscape->model;
   for (int first = 0; first < model->values.count; first += LANES_TILE) {
-    for (int site = 0; site < model_sites(model); site++)
-      for (int l = 0; l < LANES_TILE; l++)
-        sites[site].lane[l] = (float)model->values.of[(first + l) % model->values.count];
+    fill_with_uniform_states(model, first, sites);
     keep_lowest(landscape, sites);
   }
 }
@@ -108,7 +112,8 @@ static void try_crystals(Landscape *landscape, LanesRow *sites) {
 }
 
 /* Resampling leads to the lowest valley, and without it the members keep their own. */
-static void cool(Landscape *landscape, Population *population, SurveyRun run, int64_t sweeps) {
+static void cool(const Landscape *landscape, Population *population, SurveyRun run,
+                 int64_t sweeps) {
   population_start(population, SURVEY_SEED, LANES_FOR_SURVEY, run);
   for (int step = 0; step <= GRID_STEPS; step++) {
     population_advance(population, landscape_beta(landscape, step), CEIL_DIV(sweeps, GRID_STEPS));
@@ -117,7 +122,6 @@ static void cool(Landscape *landscape, Population *population, SurveyRun run, in
   }
   for (int step = 0; step < QUENCH_STEPS; step++)
     population_advance(population, 4 * population->t, 2);
-  keep_lowest(landscape, population->sites);
 }
 
 static void search(Landscape *landscape) {
@@ -125,11 +129,24 @@ static void search(Landscape *landscape) {
   Population *population = population_create(model, LANES_TILE);
   try_uniform_states(landscape, population->sites);
   cool(landscape, population, RUN_VALLEYS, landscape->sweeps / 4);
+  keep_lowest(landscape, population->sites);
   landscape->valleys = NEW(LanesRow, model_sites(model));
   memcpy(landscape->valleys, population->sites, model_sites(model) * sizeof(LanesRow));
   try_crystals(landscape, population->sites);
   cool(landscape, population, RUN_COOLING, landscape->sweeps / 2);
+  keep_lowest(landscape, population->sites);
   population_destroy(population);
+}
+
+Population *landscape_bottoms(const Landscape *landscape) {
+  const Model *model = landscape->model;
+  const int64_t sweeps = MAX(landscape->sweeps / 4, GRID_STEPS);
+  const double tiles = STAGE_SECONDS / ((double)sweeps * tile_sweep_seconds(model));
+  Population *bottoms =
+      population_create(model, LANES_TILE * (int)fmax(fmin(tiles, MOST_BOTTOM_TILES), 2));
+  cool(landscape, bottoms, RUN_VALLEYS, sweeps);
+  fill_with_uniform_states(model, 0, bottoms->sites);
+  return bottoms;
 }
 
 Model landscape_model(const Model *model) {

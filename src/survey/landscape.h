@@ -34,6 +34,9 @@ Model landscape_model(const Model *model);
 /* Borrows the model. */
 Landscape landscape_of(const Model *model);
 void landscape_release(Landscape *landscape);
+/* The uniform states, and the quenched ends of as many coolings as one stage can make. Only their
+ * sites have a meaning. The caller destroys them. */
+Population *landscape_bottoms(const Landscape *landscape);
 
 /* A uniform state, but staggered for an antiferromagnet. It is the lowest if the model has cluster
  * moves. */

@@ -130,20 +130,3 @@ Survey survey_of(const Model *model) {
   landscape_release(&landscape);
   return survey;
 }
-
-/* A larger lattice repeats the small one's. */
-void survey_lowest_state(const Model *model, float *sites) {
-  if (!short_chains_may_stick(model)) {
-    cold_state(model, sites);
-    return;
-  }
-  const Model small = landscape_model(model);
-  Landscape landscape = landscape_of(&small);
-  for (int site = 0; site < model_sites(model); site++) {
-    Offset place = lattice_place(&model->lattice, site);
-    for (int axis = 0; axis < MAX_DIMENSIONS; axis++)
-      place.of[axis] %= small.lattice.side[axis];
-    sites[site] = landscape.lowest[lattice_site_at(&small.lattice, place)];
-  }
-  landscape_release(&landscape);
-}

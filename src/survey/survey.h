@@ -54,5 +54,8 @@ static inline double transition_parting(const Transition *transition) {
 
 /* The values of a configuration of very low energy, on the model's own lattice. */
 void survey_lowest_state(const Model *model, float *sites);
+/* That configuration in every lane, except that some even lanes get the bottoms of other valleys,
+ * which are low enough to count at the model's beta. */
+void survey_low_states(const Model *model, LanesRow *sites);
 
 #endif

@@ -88,3 +88,13 @@ run_job dilute "{model: {name: spins, shape: 5x2, boundary: cylinder, values: [0
   first: {J: -1, clusters: [[[0, 0], [0, 0]]]},
   second: {J: -1, clusters: [[[0, 0], [-2, -1]], [[0, 0], [-1, 1]], [[0, 0], [1, 1]]]}}}, sampler: {name: metropolis}}"
 near dilute .terms.second 3.0557e-8 0 1e-4
+
+# Two of the 14 lowest states have m = 0. No chain gets there from the others, and annealing seldom does.
+# Chains that start there show it. The value is by enumeration.
+narrow_valley="name: spins, shape: 5x2, boundary: cylinder, values: [-1, 0, 1], terms: {
+  first: {J: -1, clusters: [[[0, 0], [-1, 0], [-2, 1], [-2, 0]]]},
+  second: {clusters: [[[0, 0], [1, 0]], [[0, 0], [0, 1]]]}, third: {J: 0.16869, clusters: [[[0, 0], [0, 0]]]}}"
+for seed in 1 6 947033311; do
+  run_job "narrow-$seed" "{model: {$narrow_valley, beta: 72.705}, sampler: {name: metropolis}, seed: $seed}"
+  holds "narrow-$seed" '.verdict == "unreliable" or pull(.observables.susceptibility; 65.286) < 3.5'
+done
