@@ -44,7 +44,7 @@ static void judge_chains(const Accumulated *all, Results *results) {
                          gap_between_starts(all->series, unseen, OBSERVABLE_ABS_MAGNETIZATION)),
                     &results->job);
   verdict_on_chains(&results->verdict, results_longest_tau_int(results), results->samples.count,
-                    results->sampling.chains);
+                    results->sampling.chains, &results->job);
 }
 
 /* An update gives an excitation its surroundings' value once in as many sweeps as there are values,

@@ -132,12 +132,16 @@ void verdict_on_starts(Verdict *verdict, double gap, const Job *job) {
            gap, other_sampler(job));
 }
 
-void verdict_on_chains(Verdict *verdict, double tau_int, int64_t samples, int chains) {
+void verdict_on_chains(Verdict *verdict, double tau_int, int64_t samples, int chains,
+                       const Job *job) {
   const double length = floor((double)samples / chains),
                shortest = chains >= MANY_CHAINS ? SHORTEST_OF_MANY : SHORTEST_CHAIN;
+  /* Chains that never meet give a tau_int of half their length, however long they are. */
+  const bool is_stuck = tau_int > length / 4;
   if (length < shortest * tau_int)
     object(verdict,
            "each chain has %.0f measurements, but errors need %.0f, which is %.0f times tau_int; "
-           "raise sample.count",
-           length, ceil(shortest * tau_int), shortest);
+           "raise sample.count%s%s",
+           length, ceil(shortest * tau_int), shortest, is_stuck ? ", or use " : "",
+           is_stuck ? other_sampler(job) : "");
 }

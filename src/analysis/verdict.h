@@ -23,7 +23,8 @@ void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail
 void verdict_on_populations(Verdict *verdict, const WeightSums *populations);
 void verdict_on_probes(Verdict *verdict, const OutOfReach *out);
 /* `tau_int` is the longest of any estimate. */
-void verdict_on_chains(Verdict *verdict, double tau_int, int64_t samples, int chains);
+void verdict_on_chains(Verdict *verdict, double tau_int, int64_t samples, int chains,
+                       const Job *job);
 void verdict_on_information(Verdict *verdict, const char *partition,
                             const Information *information);
 

@@ -98,3 +98,4 @@ for seed in 1 6 947033311; do
   run_job "narrow-$seed" "{model: {$narrow_valley, beta: 72.705}, sampler: {name: metropolis}, seed: $seed}"
   holds "narrow-$seed" '.verdict == "unreliable" or pull(.observables.susceptibility; 65.286) < 3.5'
 done
+holds narrow-1 '.reasons[0] | test("or use")'
