@@ -148,6 +148,46 @@ static void a_flat_energy_counts_states_and_a_broken_one_fails(void **state) {
       LANES_FAILED);
 }
 
+/* The Ising model on states 1 and 2, with every other column's sign in its order parameter. */
+static void measure_ising(const LanesModel *model, const LanesRow *sites,
+                          LanesMeasurement *result) {
+  const int side = model->L, count = side * side;
+  for (int site = 0; site < count; site++) {
+    for (int l = 0; l < LANES_TILE; l++) {
+      const double s = 2 * sites[site].lane[l] - 3;
+      result->energy[l] -= s * (2 * sites[site / side * side + (site + 1) % side].lane[l] - 3 +
+                                2 * sites[(site + side) % count].lane[l] - 3);
+      result->magnetization[l] += (site % 2 ? s : -s) / count;
+    }
+  }
+}
+
+#define WITH_TERMS(J)                                                                              \
+  "{model: {values: [-1, 1], terms: {bonds: {J: " #J                                               \
+  ", clusters: [[[0, 0], [1, 0]], [[0, 0], [0, 1]]]}}}, sampler: {name: frontier}, train: "        \
+  "{steps: 600}}"
+
+static void a_model_that_states_its_terms_gets_frontier(void **state) {
+  (void)state;
+  const LanesModelType type = {.name = "own", .measure = measure_ising};
+  const LanesModel model = {&type, 16, 0.44, .states = 2};
+  LanesError error;
+  LanesEstimates found = {0};
+  LanesNet *net = lanes_net_create(&model, WITH_TERMS(1), &error);
+  if (!net || !lanes_net_train(net, &error) || !lanes_net_estimate(net, 50000, &found, &error))
+    fail_msg("%s", error.message);
+  assert_near(found.log_z.value, 238.387247204, 4 * found.log_z.error);
+  assert_near(found.energy.value, -1.4477434648, 4 * found.energy.error);
+  assert_true(found.ess > 0.8 && found.abs_magnetization.value < 0.1);
+  LanesRow sites[16 * 16];
+  lanes_net_draw(net, 0, &(LanesTile){.sites = sites});
+  for (size_t site = 0; site < COUNT_OF(sites); site++)
+    assert_near(fabs(sites[site].lane[site % LANES_TILE] - 1.5), 0.5, 0);
+  lanes_net_destroy(net);
+  assert_null(lanes_net_create(&model, WITH_TERMS(1.01), &error));
+  assert_contains(error.message, "model.terms give");
+}
+
 static void refuses_what_it_cannot_do(void **state) {
   (void)state;
   const Glass glass = glass_of(1);
@@ -164,8 +204,8 @@ static void refuses_what_it_cannot_do(void **state) {
   assert_contains(error.message, "states");
   assert_null(
       lanes_net_create(&(LanesModel){&GLASS, L, INFINITY, .parameters = &glass}, "{}", &error));
-  assert_null(
-      lanes_net_create(NULL, "model: {name: ising, L: 120, beta: 0.4, field: 0.1}", &error));
+  assert_null(lanes_net_create(
+      NULL, "{model: {name: ising, L: 120, beta: 0.4}, sampler: {name: van, width: 4}}", &error));
   assert_contains(error.message, "weights");
 }
 
@@ -176,6 +216,7 @@ int main(void) {
       cmocka_unit_test(a_net_that_has_lost_a_valley_is_refused),
       cmocka_unit_test(a_built_in_model_matches_its_solution),
       cmocka_unit_test(a_flat_energy_counts_states_and_a_broken_one_fails),
+      cmocka_unit_test(a_model_that_states_its_terms_gets_frontier),
       cmocka_unit_test(refuses_what_it_cannot_do),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -20,9 +20,9 @@ typedef struct {
   double ess;
 } LanesEstimates;
 
-/* `job` is the text of a job file; its keys under `sampler` and `train`, and `seed`, count. It has
- * a `model` section if and only if `model` is NULL. What `model` points to must outlive the net.
- * NULL on failure. */
+/* `job` is the text of a job file; its keys under `sampler` and `train`, and `seed`, count. It
+ * needs a `model` section if `model` is NULL, and may otherwise use one to state that model's
+ * terms. What `model` points to must outlive the net. NULL on failure. */
 LanesNet *lanes_net_create(const LanesModel *model, const char *job, LanesError *error);
 void lanes_net_destroy(LanesNet *net);
 

@@ -39,7 +39,7 @@ static bool load(const LanesModel *given, const char *text, LanesNet *net, Lanes
                             .model = given ? &model : NULL,
                             .nets_only = true};
   if (!simd_choose(error) || (given && !own_model_adopt(given, &net->own, &model, error)) ||
-      !job_load(&source, job, error))
+      !job_load(&source, job, error) || (given && !own_model_check_terms(&job->model, error)))
     return false;
   job->measure.correlator = job->sample.configurations = false;
   if (*job_lender(job) || job->measure.partitions.count > 0)
@@ -191,4 +191,6 @@ void lanes_net_draw(LanesNet *net, uint64_t first, LanesTile *tile) {
     net->work = sampler_work(sampler, false);
   sampler->ops->draw(sampler, net->trainer->weights,
                      &(LanesStream){net->job.seed, LANES_FOR_SAMPLING, first}, tile, net->work);
+  if (sampler->model.context)
+    own_model_states(&sampler->model, tile->sites, tile->sites);
 }

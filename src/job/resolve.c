@@ -108,23 +108,27 @@ static bool resolve_keys(const Settings *settings, int first, int end, const Job
   return ok;
 }
 
+static void name_terms(const Settings *settings, Model *model) {
+  for (int term = 0; term < settings->term_count; term++)
+    terms_add(&model->terms, settings->terms[term].name, 0);
+}
+
+static bool prepare_model(const Settings *settings, const JobSource *source, Model *model,
+                          LanesError *error) {
+  const Objection objection = model_prepare(model);
+  return !objection.cause || (source->is_stored && objection.spares_stored_runs) ||
+         REFUSE(settings, line_of(settings, objection.key), error, "%s", objection.cause);
+}
+
 static bool resolve_model(const Settings *settings, const JobSource *source, Job *job,
                           LanesError *error) {
   const int sides = key_find("model.L"), couplings = key_find("model.boundary") + 1,
             end = key_find("sampler.name");
   Model *model = &job->model;
-  if (source->model) {
-    *model = *source->model;
-    for (int k = 0; k < end; k++)
-      if (settings->keys[k].line != NOT_GIVEN)
-        return REFUSE(settings, settings->keys[k].line, error, "the model is given twice");
-    return true;
-  }
   if (!resolve_keys(settings, 0, sides, source, job, error))
     return false;
   const int dimensions = model->lattice.dimensions;
-  for (int term = 0; term < settings->term_count; term++)
-    terms_add(&model->terms, settings->terms[term].name, 0);
+  name_terms(settings, model);
   /* A key of another model tells more than the one that is missing because of it. */
   for (int k = couplings; k < end; k++)
     if (!key_applies(&job_keys[k], job) && !resolve_key(settings, k, source, job, error))
@@ -133,9 +137,26 @@ static bool resolve_model(const Settings *settings, const JobSource *source, Job
       !check_lattice(settings, &model->lattice, dimensions, error) ||
       !resolve_keys(settings, couplings, end, source, job, error))
     return false;
-  const Objection objection = model_prepare(model);
-  return !objection.cause || (source->is_stored && objection.spares_stored_runs) ||
-         REFUSE(settings, line_of(settings, objection.key), error, "%s", objection.cause);
+  return prepare_model(settings, source, model, error);
+}
+
+/* The job may only describe it, by values, terms and order. */
+static bool resolve_given_model(const Settings *settings, const JobSource *source, Job *job,
+                                LanesError *error) {
+  job->model = *source->model;
+  name_terms(settings, &job->model);
+  for (int k = 0; k < key_find("sampler.name"); k++) {
+    const int line = settings->keys[k].line;
+    const unsigned taken_as = job_keys[k].taken_as;
+    if (line != NOT_GIVEN && (!(taken_as & ~TAKES_BETA) || settings->term_count == 0))
+      return REFUSE(settings, line, error,
+                    "the model is given twice; the job may add only model.terms, and with them "
+                    "model.values and model.order");
+    if ((line != NOT_GIVEN || taken_as == TAKES_TERMS) &&
+        !resolve_key(settings, k, source, job, error))
+      return false;
+  }
+  return prepare_model(settings, source, &job->model, error);
 }
 
 /* Adds to the message the samplers that would do. Always false. */
@@ -227,7 +248,7 @@ bool settings_resolve(const Settings *settings, const JobSource *source, Job *jo
                       LanesError *error) {
   memset(job, 0, sizeof *job);
   job->measure.inner_samples = NO_LIMIT;
-  if (!resolve_model(settings, source, job, error) ||
+  if (!(source->model ? resolve_given_model : resolve_model)(settings, source, job, error) ||
       !resolve_sampler(settings, source, job, error) ||
       !resolve_keys(settings, key_find("sampler.name") + 1, job_key_count, source, job, error))
     return false;

@@ -95,8 +95,8 @@ static void link_size(Scan *scan, const Member *smaller, const Member *first, co
     const Member *parent =
         grows ? nearest(member, smaller, first) : by_bisection(member, first, end);
     Job *job = &member->point->job;
-
-    if (parent) {
+    const SamplerType *type = job->sampler.type;
+    if (parent && (!type->lends || type->lends(&parent->point->job.model, &job->model))) {
       member->point->parent = (int)(parent->point - scan->points);
       memcpy(job->parent, parent->point->job.output, sizeof job->parent);
     }

@@ -127,6 +127,8 @@ struct SamplerType {
 
   /* Optional. Whether it may be the default for a model that it takes. */
   bool (*suits)(const Model *model);
+  /* Optional. Whether weights carry over between two models that differ in their couplings. */
+  bool (*lends)(const Model *parent, const Model *model);
   /* Optional. The default of `bias`; without it the survey decides. */
   Wish (*wants_bias)(const Model *model);
   /* Optional. What is wrong with these options, or NULL. */

@@ -91,7 +91,7 @@ void border_add_strips(Border *border) {
     border->strip_sums +=
         1 + stack->columns + (strip->is_line ? stack->column_period : 2 * strip->reach);
     if (!strip->band.on_floor)
-      border->frontier_tables = MAX(border->frontier_tables, layer + 2);
+      border->frontier_tables = MAX(border->frontier_tables, MIN(layer + 1, stack->depth) + 1);
     else if (stack->has_floor)
       border->floor_tables = MAX(border->floor_tables, layer + 1);
   }

@@ -4,6 +4,7 @@
  * one row in one. The next site depends only on the border of the undrawn region. That is the
  * frontier, which is the last site drawn in each column through the stack, and the floor, which is
  * the first slab and lies beyond the last. Terms that reach r slabs make both r layers deep.
+ * Slanted terms also reach one layer further, but only in the columns that this slab has passed.
  *
  * The net sees the border through windows, which are means over boxes in one layer. */
 #ifndef LANES_SAMPLER_FRONTIER_BORDER_H

@@ -75,12 +75,22 @@ static void initialize(const Sampler *sampler, uint64_t seed, LanesRow *weights,
       weights[p * net->layers[0].sources + frontier->position_inputs + k] = (LanesRow){0};
 }
 
-static bool sees_the_same(const Frontier *a, const Frontier *b) {
-  bool same =
-      border_has_same_windows(&a->border, &b->border) && a->channels.count == b->channels.count;
-  for (int c = 0; same && c < a->channels.count; c++)
-    same = a->channels.of[c].part == b->channels.of[c].part;
-  return same && order_same(&a->channels.waves, &b->channels.waves);
+/* The windows of colours are the same for all. */
+static bool lends(const Model *parent, const Model *model) {
+  if (model->sites == SITES_COLOURS)
+    return true;
+  Border *borders = NEW(Border, 2);
+  borders[0].stack = stack_of(parent);
+  borders[1].stack = stack_of(model);
+  const ScalarChannels a = scalar_windows_choose(parent, &borders[0]),
+                       b = scalar_windows_choose(model, &borders[1]);
+
+  bool same = border_has_same_windows(&borders[0], &borders[1]) && a.count == b.count &&
+              order_same(&a.waves, &b.waves);
+  for (int c = 0; same && c < a.count; c++)
+    same = a.of[c].part == b.of[c].part;
+  free(borders);
+  return same;
 }
 
 /* Knots beyond the parent's last start from that one. */
@@ -90,10 +100,10 @@ static bool inherit(const Sampler *sampler, LanesRow *weights, const Sampler *pa
   const size_t rows = frontier->net.weight_rows;
   if (!sampler_matches_parent(sampler, parent, error))
     return false;
-  if (!sees_the_same(frontier, (const Frontier *)parent))
-    return LANES_FAIL(error, LANES_BAD_INPUT,
-                      "its net has other inputs, as its model has other edges, clusters or wave "
-                      "vectors of order");
+  if (!lends(&parent->model, &sampler->model))
+    return LANES_FAIL(
+        error, LANES_BAD_INPUT,
+        "its net has other inputs, as its model has other clusters or orders in another way");
   const int last = ((const Frontier *)parent)->set_count - 1;
   for (int set = 0; set < frontier->set_count; set++)
     memcpy(weights + set * rows, parent_weights + MIN(set, last) * rows, rows * sizeof *weights);
@@ -235,4 +245,5 @@ const SamplerType frontier_type = {
     .lends_from_side = 3,
     .has_control = true,
     .suits = suits,
+    .lends = lends,
     .wants_bias = wants_bias};

@@ -116,31 +116,27 @@ static void add_ring(Windows *list, int inner, int outer, bool finely) {
 }
 
 static Windows plane_windows(void) {
-  static const Window floor[] = {
-      FLOOR_BOX(AROUND(2, 0.25F), AROUND(2, 0.25F)), FLOOR_BOX(AROUND(3, 0.5F), AROUND(3, 0.5F)),
-      FLOOR_BOX(AROUND(4, 1), AROUND(4, 1)), FLOOR_BOX(AROUND(6, 2), AROUND(6, 2))};
+  static const Window floor[] = {FLOOR_BOX(AROUND(2, 0.25F), {1, 3, 0, 0.25F}),
+                                 FLOOR_BOX({1, 3, 0, 0.25F}, AROUND(2, 0.25F)),
+                                 FLOOR_BOX(AROUND(2, 0.25F), {-2, 0, -0.25F, 0}),
+                                 FLOOR_BOX({-2, 0, -0.25F, 0}, AROUND(2, 0.25F)),
+                                 FLOOR_BOX(AROUND(2, 0.25F), AROUND(2, 0.25F)),
+                                 FLOOR_BOX(AROUND(3, 0.5F), AROUND(3, 0.5F)),
+                                 FLOOR_BOX(AROUND(4, 1), AROUND(4, 1)),
+                                 FLOOR_BOX(AROUND(6, 2), AROUND(6, 2))};
   Windows list = list_of(floor, COUNT_OF(floor));
   add_square_of_sites(&list, false, 0, 2, 2);
   add_square_of_sites(&list, true, 0, 1, 1);
-  if (knob("RINGS", 0) == 0) {
+  if (knob("RINGS", 0) == 1) {
+    add_square_of_sites(&list, false, 0, 3, 3);
+    add_ring(&list, 3, 5, true);
+    add_ring(&list, 5, 8, false);
+  } else {
     add_ring(&list, 2, 4, true);
     add_ring(&list, 4, 8, true);
-    add_ring(&list, 8, 16, false);
-    add_ring(&list, 16, 40, false);
-  } else {
-    add_ring(&list, 2, 3, true);
-    add_ring(&list, 3, 5, knob("RINGS", 0) > 1);
-    add_ring(&list, 5, 8, false);
-    add_ring(&list, 8, 16, false);
-    add_ring(&list, 16, 40, false);
   }
-  if (knob("FLOOR", 0)) {
-    const Range lo = {-2, 0, -0.25F, 0}, hi = {1, 3, 0, 0.25F}, all = AROUND(2, 0.25F);
-    add(&list, (Window)FLOOR_BOX(all, hi));
-    add(&list, (Window)FLOOR_BOX(hi, all));
-    add(&list, (Window)FLOOR_BOX(all, lo));
-    add(&list, (Window)FLOOR_BOX(lo, all));
-  }
+  add_ring(&list, 8, 16, false);
+  add_ring(&list, 16, 40, false);
   return list;
 }
 
@@ -199,11 +195,29 @@ static void add_coupled_sites(const Model *model, Windows *list) {
   free(sites);
 }
 
+/* Slanted terms lead from the last sites of a row or plane round to the first columns, and there to
+ * sites that newer ones have covered. */
+static void add_sites_past_the_seam(const Model *model, const Stack *stack, Windows *list) {
+  const int last = model->lattice.dimensions - 1;
+  bool is_slanted = false;
+  for (int k = 0; k < model->terms.cluster_count; k++) {
+    const Cluster cluster = terms_cluster(&model->terms, k);
+    for (int axis = 0; axis < last && lattice_wraps(&model->lattice, axis); axis++)
+      is_slanted |= cluster_extent(&cluster, axis) > 0 && cluster_extent(&cluster, last) > 0;
+  }
+  for (int dx = 1; is_slanted && dx <= (last == 2 ? 2 : knob("SEAM", 6)); dx++)
+    add_site(list, false, stack->depth, 0, dx);
+  for (int dx = -1; is_slanted && last == 2 && dx <= 1; dx++)
+    add_site(list, false, stack->depth, 1, dx);
+}
+
 static Windows fine_windows(const Model *model, const Stack *stack) {
   enum { DEEPEST_LAYER = 3 };
   const bool has_planes = model->lattice.dimensions == 3;
   Windows list = has_planes ? plane_windows() : list_of(ROW_WINDOWS, COUNT_OF(ROW_WINDOWS));
   add_coupled_sites(model, &list);
+  add_square_of_sites(&list, false, 0, 0, knob("MORE", 0));
+  add_sites_past_the_seam(model, stack, &list);
   for (int layer = 1; layer < stack->depth && layer <= DEEPEST_LAYER; layer++) {
     add_square_of_sites(&list, false, layer, has_planes, has_planes ? 1 : 4);
     add_square_of_sites(&list, true, layer, has_planes, has_planes ? 1 : 2);

@@ -77,7 +77,8 @@ static void build_line(const BorderSums *sums, const Strip *strip, int y, int z)
     add_rows(sums, slab, false, y, y + 1, &before);
     finish_band(border, &before);
   }
-  add_rows(sums, slab - 1, false, y, y + 1, &ahead);
+  if (strip->band.layer < border->stack.depth)
+    add_rows(sums, slab - 1, false, y, y + 1, &ahead);
   finish_band(border, &ahead);
   repeat_sum(channels, period - columns, end, end + channels);
   if (slab < z)
@@ -94,7 +95,8 @@ static void build_band(const BorderSums *sums, const Strip *strip, int y, int z)
     const int from = MAX(own + rows.from, 0), to = MIN(own + rows.to, stack->rows);
     if (!strip->band.on_floor) {
       add_rows(sums, z - layer, false, from, MIN(to, y), &band);
-      add_rows(sums, z - layer - 1, false, MAX(from, y + 1), to, &band);
+      if (layer < stack->depth)
+        add_rows(sums, z - layer - 1, false, MAX(from, y + 1), to, &band);
     } else if (stack->has_floor && z > layer) {
       add_rows(sums, layer, true, from, to, &band);
     }
