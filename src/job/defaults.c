@@ -54,7 +54,8 @@ static char *work_out(const JobKey *key, const JobSource *source, const Job *job
   case offsetof(Job, train.tempering): /* 1 would leave reparameterization no gradient */
     return job->train.estimator == GRADIENT_PATH ? text_of("1") : NULL;
   case offsetof(Job, train.anneal_steps):
-    return text_of("%" PRId64, schedule_usual_annealing(model, &job->train));
+    return text_of("%" PRId64, schedule_usual_annealing(model, &job->train,
+                                                        key_applies(key_named("train.grow"), job)));
   case offsetof(Job, sample.population):
     return text_of("%" PRId64, usual_population(job));
   case offsetof(Job, measure.correlator):

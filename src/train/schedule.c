@@ -64,11 +64,13 @@ double schedule_rate(const TrainOptions *options, const TrainState *state) {
   return rate * decay * sqrt(HOLD_STEPS / fmax(HOLD_STEPS, step));
 }
 
-int64_t schedule_usual_annealing(const Model *model, const TrainOptions *options) {
+int64_t schedule_usual_annealing(const Model *model, const TrainOptions *options, bool may_grow) {
   if (!short_chains_may_stick(model))
     return 0;
-  return options->steps == NO_LIMIT ? ANNEAL_STEPS
-                                    : (int64_t)(ANNEAL_SHARE * (double)options->steps);
+  if (options->steps == NO_LIMIT)
+    return ANNEAL_STEPS;
+  const int64_t share = (int64_t)(ANNEAL_SHARE * (double)options->steps);
+  return may_grow ? MIN(share / 2, ANNEAL_STEPS) : share;
 }
 
 double schedule_beta_fraction(const TrainOptions *options, const TrainState *state) {

@@ -9,8 +9,9 @@
 #include <stdbool.h>
 
 double schedule_rate(const TrainOptions *options, const TrainState *state);
-/* The default of anneal_steps, given the limits of training. */
-int64_t schedule_usual_annealing(const Model *model, const TrainOptions *options);
+/* The default of anneal_steps, given the limits of training. With growth it ends in the first
+ * stage. */
+int64_t schedule_usual_annealing(const Model *model, const TrainOptions *options, bool may_grow);
 /* The fraction of the job's beta to train towards now. */
 double schedule_beta_fraction(const TrainOptions *options, const TrainState *state);
 /* Call after each step: where the job sets no horizon, sets one once more no longer pays.

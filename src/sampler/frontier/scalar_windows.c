@@ -73,10 +73,6 @@ typedef struct {
   Window of[MAX_WINDOWS];
 } Windows;
 
-static int knob(const char *name, int usual) {
-  return getenv(name) ? atoi(getenv(name)) : usual;
-} // KNOB
-
 static void add(Windows *list, Window window) {
   if (list->count < MAX_WINDOWS)
     list->of[list->count++] = window;
@@ -127,14 +123,8 @@ static Windows plane_windows(void) {
   Windows list = list_of(floor, COUNT_OF(floor));
   add_square_of_sites(&list, false, 0, 2, 2);
   add_square_of_sites(&list, true, 0, 1, 1);
-  if (knob("RINGS", 0) == 1) {
-    add_square_of_sites(&list, false, 0, 3, 3);
-    add_ring(&list, 3, 5, true);
-    add_ring(&list, 5, 8, false);
-  } else {
-    add_ring(&list, 2, 4, true);
-    add_ring(&list, 4, 8, true);
-  }
+  add_ring(&list, 2, 4, true);
+  add_ring(&list, 4, 8, true);
   add_ring(&list, 8, 16, false);
   add_ring(&list, 16, 40, false);
   return list;
@@ -205,7 +195,7 @@ static void add_sites_past_the_seam(const Model *model, const Stack *stack, Wind
     for (int axis = 0; axis < last && lattice_wraps(&model->lattice, axis); axis++)
       is_slanted |= cluster_extent(&cluster, axis) > 0 && cluster_extent(&cluster, last) > 0;
   }
-  for (int dx = 1; is_slanted && dx <= (last == 2 ? 2 : knob("SEAM", 6)); dx++)
+  for (int dx = 1; is_slanted && dx <= (last == 2 ? 2 : 4); dx++)
     add_site(list, false, stack->depth, 0, dx);
   for (int dx = -1; is_slanted && last == 2 && dx <= 1; dx++)
     add_site(list, false, stack->depth, 1, dx);
@@ -216,7 +206,7 @@ static Windows fine_windows(const Model *model, const Stack *stack) {
   const bool has_planes = model->lattice.dimensions == 3;
   Windows list = has_planes ? plane_windows() : list_of(ROW_WINDOWS, COUNT_OF(ROW_WINDOWS));
   add_coupled_sites(model, &list);
-  add_square_of_sites(&list, false, 0, 0, knob("MORE", 0));
+
   add_sites_past_the_seam(model, stack, &list);
   for (int layer = 1; layer < stack->depth && layer <= DEEPEST_LAYER; layer++) {
     add_square_of_sites(&list, false, layer, has_planes, has_planes ? 1 : 4);
@@ -253,7 +243,7 @@ static ScalarChannels channels_of(const Model *model, const Order *waves) {
   channels.odd_count = channels.count;
   if (values->count > 2)
     channels.of[channels.count++].part = PART_SQUARE;
-  else if (knob("BOND", values->count == 2 && !model_bonds(model, &(Bonds){0})))
+  else if (values->count == 2 && !model_bonds(model, &(Bonds){0}))
     channels.of[channels.count++].part = PART_BOND;
   return channels;
 }
@@ -270,11 +260,12 @@ ScalarChannels scalar_windows_choose(const Model *model, Border *border) {
   const bool has_square = channels.of[channels.odd_count].part == PART_SQUARE;
   border->channels = channels.count;
   for (const Window *window = fine.of; window < fine.of + fine.count; window++) {
-    if (window_is_one_site(window))
+    /* Single sites need the waves too, or they would mislead where they lie across a seam. */
+    if (window->layer > 0)
       offer(border, *window, 0, 1);
     else
       offer(border, *window, first_wave, wave_count);
-    if (has_square && (window_is_one_site(window) || knob("SQ", 0)))
+    if (has_square && window_is_one_site(window))
       offer(border, *window, channels.odd_count, 1);
   }
   for (int k = 0; k < coarse.count; k++) {
