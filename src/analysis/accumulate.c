@@ -91,6 +91,8 @@ static void start(const Pass *pass, const Chunk *first) {
     all->log_unit = weights_of(first->view.log_w, first->view.count).largest;
     all->tail = tail_create(layout.count);
   }
+  if (job_is_resampled(job))
+    all->families = families_create((int)sampling.group);
   if (sampling.is_proposed) {
     all->nmcmc = nmcmc_start(job->seed);
     all->nmcmc_columns = column_sums_create(&first->columns, layout);
@@ -110,6 +112,7 @@ void accumulated_release(Accumulated *all) {
   free(all->columns.binned.sums);
   free(all->nmcmc_columns.binned.sums);
   free(all->tail);
+  free(all->families.open);
   free(all->nis);
 }
 
@@ -178,7 +181,11 @@ static bool run_stage(void *context, int stage, int thread, LanesError *error) {
   case NIS:
     if (weights)
       add_to_nis(all, chunk);
-    return true;
+    return !all->families.open ||
+           families_add(&all->families, view->log_w, table_at(&chunk->table, COLUMN_FAMILY, 0),
+                        view->count) ||
+           LANES_FAIL(error, LANES_FAILED, "%s has an impossible family",
+                      pass->reader.set->path.text);
   case LEVELS:
     return level_sums_add(all->level_sums, view, weights, chunk->places) ||
            LANES_FAIL(error, LANES_FAILED, "%s has an impossible energy",
@@ -213,6 +220,7 @@ bool accumulate_samples(const SampleSet *set, const AnalysisOptions *options, Ac
   for (int k = 0; k < threads; k++)
     pass.chunks[k] = chunk_create(set, pass.sampling);
   const bool ok = pipeline_run(run_stage, &pass, STAGE_COUNT, chunks, threads, error);
+  families_finish(&all->families);
   samples_stop_reading(&pass.reader);
   for (int k = 0; k < threads; k++)
     chunk_destroy(&pass.chunks[k]);

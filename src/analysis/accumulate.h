@@ -6,6 +6,7 @@
 #include "estimate/correlations.h"
 #include "estimate/coupling.h"
 #include "estimate/energy_levels.h"
+#include "estimate/families.h"
 #include "estimate/information.h"
 #include "estimate/nmcmc.h"
 #include "stats/tail.h"
@@ -24,7 +25,8 @@ typedef struct {
   Nis *nis;
   double log_unit; /* of the scaled weights */
   Tail *tail;
-  /* Of proposed ones */
+  Families families; /* of a net that resamples */
+                     /* Of proposed ones */
   Nmcmc nmcmc;
   ColumnSums nmcmc_columns;
   CorrelatorSums *nmcmc_correlations;

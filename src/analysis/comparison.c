@@ -12,8 +12,8 @@ static double cost_of(const Results *run, Observable which, double more_core_sec
 static bool is_better_reference(const Results *run, const Results *than) {
   const double cost = cost_of(run, OBSERVABLE_ENERGY, 0),
                other = cost_of(than, OBSERVABLE_ENERGY, 0);
-  return isfinite(cost) && (isnan(other) || (!run->sampling.is_proposed &&
-                                             (than->sampling.is_proposed || cost < other)));
+  return isfinite(cost) &&
+         (isnan(other) || (!job_has_net(&run->job) && (job_has_net(&than->job) || cost < other)));
 }
 
 static bool are_comparable(const Results *a, const Results *b) {

@@ -18,17 +18,34 @@ static void hold_like(Estimate *chain, Estimate best) {
   hold_to_nis(chain, best, best.error);
 }
 
+/* Its probes are on the lattice of training, where it has only a few plain samples. If ln w is
+ * normal, it lies higher by its variance under p than under q. */
+static double reach_of(const Results *results) {
+  const WeightSums *few = &results->job.resampled.trained;
+  const double variance = weights_variance(few);
+  return job_is_resampled(&results->job)
+             ? fmax(few->largest, few->mean + variance + 4 * sqrt(variance))
+             : results->nis.weights.largest;
+}
+
 static void judge_weights(const Accumulated *all, const Probes *probes, Results *results) {
-  const WeightSums *weights = &results->nis.weights;
-  results->tail_index = tail_index(all->tail);
+  const Job *job = &results->job;
+  const bool is_resampled = job_is_resampled(job);
+  results->plain_weights = is_resampled ? job->resampled.pilot : results->nis.weights;
+  results->variational_free_energy =
+      nis_variational_free_energy(&results->plain_weights, &results->unseen);
+  results->tail_index = is_resampled ? job->resampled.tail_index : tail_index(all->tail);
   results->weight_histogram = all->weight_histogram;
-  if (results->sampling.group > 1)
-    verdict_on_populations(&results->verdict, &results->nis.blocks);
+  if (is_resampled)
+    verdict_on_families(&results->verdict, &results->populations, &results->families, job);
+  else if (results->sampling.group > 1)
+    verdict_on_populations(&results->verdict, &results->nis.blocks, job);
   else
-    verdict_on_weights(&results->verdict, weights, results->tail_index, &results->job);
-  if (results->sampling.is_proposed) {
+    verdict_on_weights(&results->verdict, &results->plain_weights, results->tail_index, job);
+  if (results->sampling.is_proposed)
     results->acceptance = nmcmc_acceptance(&all->nmcmc);
-    results->out_of_reach = probes_out_of_reach(probes, results->job.model.beta, weights->largest);
+  if (job_has_net(job)) {
+    results->out_of_reach = probes_out_of_reach(probes, job->model.beta, reach_of(results));
     verdict_on_probes(&results->verdict, &results->out_of_reach);
   }
 }
@@ -53,6 +70,8 @@ static double lifetime_of(const Results *results) {
   const Job *job = &results->job;
   if (!results->sampling.is_weighted)
     return fmax(2.0 * MAX(job->model.values.count, 2) / (double)job->sample.every, 1);
+  if (job_is_resampled(job))
+    return 2 * results_tau_int(results);
   return results->sampling.group > 1 ? ANNEALING_LIFETIME : 1;
 }
 
@@ -63,6 +82,15 @@ static Draws draws_of(const Probes *probes, const Results *results) {
   if (results->sampling.is_proposed) {
     draws.probes = probes;
     draws.lost = probes_lost_valleys(probes, draws.beta, draws.log_z, nis->weights.largest);
+  } else if (job_is_resampled(&results->job)) {
+    const WeightSums *few = &results->job.resampled.trained;
+    const Model trained = job_trained_model(&results->job);
+    const bool is_same = model_sites(&trained) == model_sites(&results->job.model);
+    draws.probes = is_same ? probes : NULL;
+    draws.lost = probes_lost_valleys(probes, draws.beta,
+                                     is_same ? draws.log_z : few->mean + weights_variance(few) / 2,
+                                     reach_of(results));
+    draws.lost.mean.energy *= (double)model_sites(&results->job.model) / model_sites(&trained);
   }
   return draws;
 }
@@ -167,6 +195,8 @@ static void conclude_correlations(const Accumulated *all, Results *results) {
 static void conclude(const Accumulated *all, const Probes *probes, const AnalysisOptions *options,
                      Results *results) {
   level_sums_finish(all->level_sums);
+  results->populations = all->families.populations;
+  results->families = all->families.families;
   conclude_moments(all, probes, results);
   conclude_columns(all, results);
   if (all->nis)

@@ -49,7 +49,8 @@ static bool analyze_set(SampleSet *set, const AnalysisOptions *options, Results 
 
   thin_history(training, results);
   if (options->report || options->plots) {
-    results->examples = NEW(float, model_sites(&results->job.model) * EXAMPLE_COUNT);
+    const Model shown = job_example_model(&results->job);
+    results->examples = NEW(float, model_sites(&shown) * EXAMPLE_COUNT);
     if (!samples_read_extras(set, results->examples, &results->provenance, error))
       return false;
   }
@@ -113,6 +114,9 @@ double results_exact_free_energy(const Results *results) {
 static const double POPULATION_TAU_INT = 2;
 
 double results_tau_int(const Results *results) {
+  if (job_is_resampled(&results->job)) /* a family counts as one sample */
+    return (double)results->samples.count / weights_effective_count(&results->families) / 2;
+
   if (results->sampling.is_weighted)
     return results->sampling.group > 1 ? POPULATION_TAU_INT : 0.5;
   return fmax(results->chain[OBSERVABLE_ENERGY].tau_int, 0.5);

@@ -31,6 +31,10 @@ typedef struct Results {
   /* The means of model_columns. The first are the best ones. Only chains have a tau_int. */
   ChainEstimate columns[MAX_MEASURED], nmcmc_columns[MAX_MEASURED];
   Unseen unseen;
+  /* Of the net's plain weights, which for a run that resamples are its pilot's. */
+  WeightSums plain_weights;
+  Estimate variational_free_energy;
+  WeightSums populations, families; /* of such a run; each counts as one sample */
   double acceptance, tail_index;
   OutOfReach out_of_reach;
   AnnealingCurve annealing; /* empty for other sources */

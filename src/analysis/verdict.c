@@ -15,7 +15,7 @@ static const double WIDEST_BRACKET = 0.5; /* nats */
 static const double SHORTEST_CHAIN = 100, SHORTEST_OF_MANY = 20, WIDEST_GAP = 4.5;
 enum { MANY_CHAINS = 32 };
 /* The errors of fewer effective ones are themselves too uncertain. */
-static const double FEWEST_POPULATIONS = 25;
+static const double FEWEST_POPULATIONS = 25, FEWEST_FAMILIES = 50;
 
 __attribute__((format(printf, 2, 3))) static void object(Verdict *verdict, const char *format,
                                                          ...) {
@@ -60,16 +60,27 @@ void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail
            tail_index, tail_shows ? FINITE_VARIANCE : HEAVIEST_TAIL, train_more);
 }
 
-void verdict_on_populations(Verdict *verdict, const WeightSums *populations) {
-  const double ess = weights_ess(populations), effective = ess * populations->count;
+void verdict_on_populations(Verdict *verdict, const WeightSums *populations, const Job *job) {
+  const double ess = weights_ess(populations), effective = weights_effective_count(populations);
+  const char *remedy = job_has_net(job)
+                           ? "train longer, or raise sample.population and sample.count"
+                           : "raise sample.sweeps";
   if (!(effective >= FEWEST_POPULATIONS))
-    object(verdict, "the populations amount to %.3g effective ones, and errors need %.0f; raise %s",
-           effective, FEWEST_POPULATIONS, ess < 0.5 ? "sample.sweeps" : "sample.count");
+    object(verdict, "the populations amount to %.3g effective ones, and errors need %.0f; %s",
+           effective, FEWEST_POPULATIONS, ess < 0.5 ? remedy : "raise sample.count");
   else if (ess < LOW_ESS)
+    object(verdict, "the populations disagree too much on Z, and only %.0f%% of them count; %s",
+           100 * ess, remedy);
+}
+
+void verdict_on_families(Verdict *verdict, const WeightSums *populations,
+                         const WeightSums *families, const Job *job) {
+  verdict_on_populations(verdict, populations, job);
+  if (!(weights_effective_count(families) >= FEWEST_FAMILIES))
     object(verdict,
-           "the populations disagree too much on Z, and only %.0f%% of them count; raise "
-           "sample.sweeps",
-           100 * ess);
+           "too few families have survived resampling: they amount to %.3g effective ones, and "
+           "errors need %.0f; raise sample.count, or train longer",
+           weights_effective_count(families), FEWEST_FAMILIES);
 }
 
 /* Cold or hot starts also stick in phases that hardly count, which the net rightly omits. A mixed

@@ -20,7 +20,9 @@ typedef struct {
 void verdict_on_weights(Verdict *verdict, const WeightSums *weights, double tail_index,
                         const Job *job);
 /* Each of the `populations` counts as one sample. */
-void verdict_on_populations(Verdict *verdict, const WeightSums *populations);
+void verdict_on_populations(Verdict *verdict, const WeightSums *populations, const Job *job);
+void verdict_on_families(Verdict *verdict, const WeightSums *populations,
+                         const WeightSums *families, const Job *job);
 void verdict_on_probes(Verdict *verdict, const OutOfReach *out);
 /* `tau_int` is the longest of any estimate. */
 void verdict_on_chains(Verdict *verdict, double tau_int, int64_t samples, int chains,

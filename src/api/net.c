@@ -26,7 +26,8 @@ struct LanesNet {
 };
 
 static GrowthTarget target_of(const LanesNet *net) {
-  return (GrowthTarget){&net->job.model, &net->job.sampler, &net->survey};
+  return (GrowthTarget){&net->job.model, &net->job.sampler, &net->survey,
+                        model_sites(&net->job.model)};
 }
 
 static bool load(const LanesModel *given, const char *text, LanesNet *net, LanesError *error) {
@@ -42,6 +43,7 @@ static bool load(const LanesModel *given, const char *text, LanesNet *net, Lanes
       !job_load(&source, job, error) || (given && !own_model_check_terms(&job->model, error)))
     return false;
   job->measure.correlator = job->sample.configurations = false;
+  job->sample.population = job->train.largest_side = NO_LIMIT;
   if (*job_lender(job) || job->measure.partitions.count > 0)
     return LANES_FAIL(error, LANES_BAD_INPUT,
                       "train.from and mutual information need the lanes command");

@@ -17,6 +17,7 @@ bool job_share(Job *job, const Team *team, LanesError *error) {
     text = NEW(char, bytes);
   team_broadcast(team, text, bytes);
   const bool ok = team->rank == 0 || job_parse_resolved("rank 0's job", text, job, error);
+  team_broadcast(team, &job->resampled, sizeof job->resampled);
   free(text);
   return team_agree(team, ok, error);
 }

@@ -21,7 +21,8 @@ static bool read_weights(const Job *job, RunRecord *record, Parent *parent, Lane
   parent->bias = lender->sampler.bias;
   parent->finished = schedule_finished(&lender->train, &record->training);
   lender->sampler.symmetry = 0;
-  parent->sampler = growth_sampler(&lender->model, &lender->sampler, record->training.halvings);
+  const Model trained = job_trained_model(lender);
+  parent->sampler = growth_sampler(&trained, &lender->sampler, record->training.halvings);
   parent->weights = NEW(LanesRow, parent->sampler->weight_rows);
   const StateArrays arrays = {1, {net_weights_array(parent->sampler, parent->weights)}};
   return checkpoint_read(job_lender(job), record, &arrays, NULL, error);
@@ -70,7 +71,8 @@ bool parent_settle_defaults(Job *job, LanesError *error) {
 }
 
 int parent_first_halvings(const RunRecord *record, const Parent *parent) {
-  return growth_first_halvings(net_growth_target(record), &record->job.train,
+  const Model trained = job_trained_model(&record->job);
+  return growth_first_halvings(net_growth_target(record, &trained), &record->job.train,
                                parent->sampler ? model_sites(&parent->sampler->model) : 0);
 }
 

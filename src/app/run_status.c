@@ -31,6 +31,8 @@ static bool read_folder(const char *folder, bool verify, RunStatus *status, bool
   status->damaged_samples = set->damaged;
   status->samples = set->totals;
   status->probes = set->probes;
+  status->record.job.resampled =
+      set->totals.count > 0 ? set->record.job.resampled : (ResamplingChoice){0};
   *joined = set->has_joined && !folder_has(folder, SEGMENTS_FOLDER);
   Job sampled = set->record.job, trained = status->record.job;
   const bool belong =
@@ -101,5 +103,7 @@ bool run_status_for_job(Job *job, bool verify, RunStatus *status, LanesError *er
   status->job_changed = job_limits_differ(job, &earlier->job) || status->checkpoint_damage.status ||
                         !folder_has(job->output, CHECKPOINT_FILE);
   status->stage = stage_under(job, status, joined);
+  if (status->stage != STAGE_TRAINING) /* samples keep the way in which they began */
+    job->resampled = earlier->job.resampled;
   return true;
 }

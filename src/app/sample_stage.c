@@ -40,7 +40,36 @@ static int64_t next_round(const SampleLoop *loop, int64_t rows, double seconds) 
   return MAX((int64_t)fitting / loop->round_rows, 1) * loop->round_rows;
 }
 
-/* A round that fails leaves no trace. */
+/* Sees the source through the work that comes before a fill, and saves it on the way. */
+static bool work_through(Run *run, SampleRange range, LanesError *error) {
+  Source *source = run->source;
+  if (!source->ops->work_on)
+    return true;
+  double saved_at = clock_seconds();
+  for (double done = 0; (done = source->ops->work_on(source, range)) < 1;) {
+    const Pulse pulse = stop_pulse(run->job, run->team);
+    const bool stopping = pulse.signal || pulse.overdue;
+    double unsaved = clock_seconds() - saved_at;
+    team_max(run->team, &unsaved, 1);
+    if (stopping || unsaved >= run->job->checkpoint_every) {
+      if (!source->ops->save_work(source, &run->claim, error))
+        return false;
+      saved_at = clock_seconds();
+    }
+    if (stopping)
+      return stop_report(&pulse, "in the pilot for resampling", error);
+    if (!progress_due(&run->progress, pulse.now))
+      continue;
+    if (range.count == 0)
+      progress_update(&run->progress, "pilot for resampling: %.0f%%", 100 * done);
+    else
+      progress_update(&run->progress, "sample: %" PRId64 ", and %.0f%% of the next %" PRId64,
+                      range.first, 100 * done, range.count);
+  }
+  return true;
+}
+
+/* A round that fails leaves no trace in the table. */
 static bool draw_round(SampleLoop *loop, int64_t rows, LanesError *error) {
   Source *source = loop->run->source;
   const Team *team = source->team;
@@ -50,7 +79,8 @@ static bool draw_round(SampleLoop *loop, int64_t rows, LanesError *error) {
   int64_t count = first % granule ? granule - first % granule : rows * team->ranks;
   if (job->sample.count != NO_LIMIT)
     count = MIN(count, job->sample.count - first);
-  if (!source->ops->fill(source, first, count, &loop->table, loop->rows_taken, error))
+  if (!work_through(loop->run, (SampleRange){first, count}, error) ||
+      !source->ops->fill(source, first, count, &loop->table, loop->rows_taken, error))
     return false;
   const int64_t start = team_share(team, team->rank, count);
   loop->pieces[loop->rounds++] =
@@ -80,7 +110,11 @@ static bool commit(SampleLoop *loop, LanesError *error) {
   loop->rounds = 0;
   loop->rows_taken = 0;
   run->samples = loop->drawn;
-  return sample_writer_commit(&writer, error);
+  if (!sample_writer_commit(&writer, error))
+    return false;
+  if (run->team->rank == 0)
+    claim_remove_populations(&run->claim, run->samples.count);
+  return true;
 }
 
 static double glimpse_ess(SampleLoop *loop) {
@@ -129,7 +163,8 @@ static bool draw_all(SampleLoop *loop, LanesError *error) {
              report_stop(run, &pulse, error);
     loop->drawn.seconds += pulse.now - last.now;
     loop->drawn.core_seconds += (pulse.now - last.now) * run->team->workers;
-    rows = next_round(loop, rows, pulse.now - round_start);
+    const double round_seconds = pulse.now - round_start;
+    rows = next_round(loop, rows, round_seconds);
     last = pulse;
     round_start = pulse.now;
     if (progress_due(&run->progress, pulse.now))
@@ -137,8 +172,9 @@ static bool draw_all(SampleLoop *loop, LanesError *error) {
 
     const bool complete = samples_complete(&run->job->sample, &loop->drawn);
     const bool stopping = pulse.signal || pulse.overdue;
-    if (complete || stopping || pulse.now - saved_at >= run->job->checkpoint_every ||
-        loop->rows_taken == loop->table.capacity || loop->rounds == MAX_ROUNDS) {
+    const bool is_due = pulse.now + round_seconds - saved_at >= run->job->checkpoint_every;
+    if (complete || stopping || is_due || loop->rows_taken == loop->table.capacity ||
+        loop->rounds == MAX_ROUNDS) {
       if (!commit(loop, error))
         return false;
       saved_at = round_start = stop_pulse(run->job, run->team).now;
@@ -162,6 +198,22 @@ static bool draw_missing(Run *run, LanesError *error) {
   return ok;
 }
 
+static bool run_pilot(Run *run, LanesError *error) {
+  const ResamplingChoice *resampled = &run->job->resampled;
+  if (run->samples.count > 0)
+    return true;
+  const double start = clock_seconds();
+  if (!work_through(run, (SampleRange){0}, error))
+    return false;
+  if (job_is_resampled(run->job))
+    progress_note(
+        &run->progress,
+        "pilot: var(log w) is %.3g, so populations of %.0f are resampled at %.0f stops (%s)",
+        weights_variance(&resampled->pilot), resampled->population, resampled->stops,
+        duration_text(clock_seconds() - start).text);
+  return true;
+}
+
 /* Later parts take the probes over from the first. */
 static bool probe(Run *run, LanesError *error) {
   if (!run->source->ops->probe || run->samples.count > 0)
@@ -177,7 +229,8 @@ static bool take_examples(Run *run, LanesError *error) {
   if (!run->source->ops->gather(run->source, error))
     return false;
   if (run->team->rank == 0) {
-    run->examples = NEW(float, (EXAMPLE_COUNT * model_sites(&run->job->model)));
+    const Model model = job_example_model(run->job);
+    run->examples = NEW(float, (EXAMPLE_COUNT * model_sites(&model)));
     run->source->ops->examples(run->source, EXAMPLE_COUNT, run->examples);
   }
   return true;
@@ -206,8 +259,8 @@ bool run_sample(Run *run, LanesError *error) {
   const Pulse pulse = stop_pulse(run->job, run->team);
   if (pulse.signal || (pulse.overdue && run->has_trained))
     return stop_report(&pulse, "before sampling", error);
-  if (!probe(run, error) || !take_examples(run, error) || !resume(run, error) ||
-      !draw_missing(run, error))
+  if (!run_pilot(run, error) || !probe(run, error) || !take_examples(run, error) ||
+      !resume(run, error) || !draw_missing(run, error))
     return false;
   SampleWriter whole = writer_of(run, 0, run->samples);
   if (!sample_writer_join(&whole, error))

@@ -27,7 +27,8 @@ static void print(const char *folder, const RunStatus *status) {
   printf(" %s in %s", strrchr(source_ops(job)->steps_name, ' ') + 1,
          duration_text(training->seconds).text);
   if (training->halvings > 0) {
-    const Stages stages = stages_of(&job->model);
+    const Model grown = job_trained_model(job);
+    const Stages stages = stages_of(&grown);
     printf(", growing, at L = %d", lattice_longest_side(&stages.of[training->halvings]));
   }
   if (status->record.conditional.step > 0)

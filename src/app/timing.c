@@ -134,6 +134,7 @@ bool timing_measure(const Job *job, const Team *team, Timing *together, Timing *
   RunRecord *record = NEW(RunRecord, 1);
   record->job = *job;
   record->job.measure.partitions.count = 0; /* their sums are no part of a draw */
+  record->job.train.largest_side = NO_LIMIT;
   train_state_start(&record->training);
   if (team->rank == 0)
     record_settle_defaults(record);

@@ -155,15 +155,13 @@ NisResult nis_result(const Nis *nis) {
   for (int k = 0; k < QUANTITY_COUNT; k++)
     estimates[k] = (Estimate){values.of[k], scatter_error(controlled ? reduced + k : plain + k)};
 
-  const Estimate bound = {all.weights.mean,
-                          sqrt(weights_variance(&all.weights) / all.weights.count)};
   NisResult result = {
       .weights = all.weights,
       .blocks = weights_of_blocks(nis),
       .means = means_of(&all, false),
       .log_z = estimates[LOG_Z],
       .free_energy = as_free_energy(model, estimates[LOG_Z]),
-      .variational_free_energy = as_free_energy(model, bound),
+
       .entropy = estimates[ENTROPY],
   };
   for (Observable k = 0; k < OBSERVABLE_COUNT; k++) {
@@ -180,6 +178,12 @@ Doubt nis_doubt_of_free_energy(const Unseen *unseen) {
   return (Doubt){scaled.error, scaled.value};
 }
 
+Estimate nis_variational_free_energy(const WeightSums *weights, const Unseen *unseen) {
+  const Estimate bound = {weights->mean, sqrt(weights_variance(weights) / weights->count)};
+  return with_doubt(as_free_energy(&unseen->basis.model, bound),
+                    (Doubt){nis_doubt_of_free_energy(unseen).random, 0});
+}
+
 Doubt nis_doubt_of_entropy(const Unseen *unseen) {
   const double sites = model_sites(&unseen->basis.model), beta = unseen->basis.model.beta;
   const Doubt log_z = unseen_doubt_of_log_z(unseen),
@@ -192,8 +196,7 @@ void nis_add_doubts(NisResult *result, const Unseen *unseen) {
   const Doubt free_energy = nis_doubt_of_free_energy(unseen);
   result->log_z = with_doubt(result->log_z, unseen_doubt_of_log_z(unseen));
   result->free_energy = with_doubt(result->free_energy, free_energy);
-  result->variational_free_energy =
-      with_doubt(result->variational_free_energy, (Doubt){free_energy.random, 0});
+
   result->entropy = with_doubt(result->entropy, nis_doubt_of_entropy(unseen));
   for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
     result->observables[k] = with_doubt(result->observables[k], unseen_doubt(unseen, k));

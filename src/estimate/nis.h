@@ -8,7 +8,7 @@
 typedef struct {
   WeightSums weights, blocks; /* the second counts each block of the jackknife as one sample */
   Moments means;
-  Estimate log_z, free_energy, variational_free_energy, entropy;
+  Estimate log_z, free_energy, entropy;
   Estimate observables[OBSERVABLE_COUNT];
   double plain_errors[OBSERVABLE_COUNT]; /* without the control variate */
 } NisResult;
@@ -29,6 +29,9 @@ void nis_add(Nis *nis, const SampleView *samples, const ScaledWeights *scaled);
 /* With the errors that the samples themselves show. */
 NisResult nis_result(const Nis *nis);
 void nis_add_doubts(NisResult *result, const Unseen *unseen);
+
+/* The bound F_q, from plain weights. */
+Estimate nis_variational_free_energy(const WeightSums *weights, const Unseen *unseen);
 
 Doubt nis_doubt_of_free_energy(const Unseen *unseen);
 Doubt nis_doubt_of_entropy(const Unseen *unseen);

@@ -3,6 +3,7 @@
 #include "job/sampler_choice.h"
 #include "train/anchors.h"
 #include "train/schedule.h"
+#include "train/stages.h"
 #include "update/hmc.h"
 
 #include <inttypes.h>
@@ -10,6 +11,7 @@
 #include <string.h>
 
 enum { DEFAULT_SAMPLES = 100000, DEFAULT_WITH_INNER_SUMS = 20000, FEWEST_SAMPLES_A_CHAIN = 100 };
+enum { MOST_SITES_TO_TRAIN = 1 << 16 };
 /* Enough populations for their scatter to give an error, each large enough to resample well. */
 enum {
   POPULATIONS = 64,
@@ -57,7 +59,7 @@ static char *work_out(const JobKey *key, const JobSource *source, const Job *job
     return text_of("%" PRId64, schedule_usual_annealing(model, &job->train,
                                                         key_applies(key_named("train.grow"), job)));
   case offsetof(Job, sample.population):
-    return text_of("%" PRId64, usual_population(job));
+    return job_has_net(job) ? NULL : text_of("%" PRId64, usual_population(job));
   case offsetof(Job, measure.correlator):
     return text_of("%s", lattice_wraps(&model->lattice, 0) ? "true" : "false");
   case offsetof(Job, output):
@@ -86,9 +88,21 @@ static int chains_for_cores(const Job *job, int cores) {
   return (int)MAX(MIN(busy, most / width * width), usual);
 }
 
+/* Training on more sites than this costs more than resampling does to make up for it. */
+static int usual_largest_side(const Job *job) {
+  const Stages stages = stages_of(&job->model);
+  int k = 0;
+  while (k + 1 < stages.count && lattice_sites(&stages.of[k]) > MOST_SITES_TO_TRAIN)
+    k++;
+  return k > 0 ? lattice_longest_side(&stages.of[k]) : NO_LIMIT;
+}
+
 void defaults_complete(const JobSource *source, Job *job) {
   if (job->sample.count == NO_LIMIT && job->sample.time == NO_LIMIT)
     job->sample.count = job->measure.partitions.count ? DEFAULT_WITH_INNER_SUMS : DEFAULT_SAMPLES;
+  if (!job->given.has[key_find("train.largest_L")] && !source->is_stored && !source->nets_only &&
+      !job_resampling_objection(job) && job->train.grow && job->sample.population != NO_LIMIT)
+    job->train.largest_side = usual_largest_side(job);
   const int cores = MAX(source->cores, 1); /* each gets whole tiles */
   if (!job->given.has[key_find("train.batch")])
     job->train.batch = CEIL_DIV(job->train.batch, LANES_TILE * cores) * LANES_TILE * cores;

@@ -4,6 +4,7 @@
 
 #include "lattice/partition.h"
 #include "sampler/sampler.h"
+#include "stats/weights.h"
 #include "train/options.h"
 #include "update/update.h"
 
@@ -20,9 +21,21 @@ typedef struct {
   bool configurations;
   int chains;
   int64_t every;      /* sweeps between a chain's samples; AUTOMATIC until it has been measured */
-  int64_t population; /* of annealing; NO_LIMIT if it does not resample */
+  int64_t population; /* NO_LIMIT if it does not resample; for a net, 0 leaves that to its pilot */
   int64_t sweeps;     /* of one annealing; AUTOMATIC until its pilot has chosen */
 } SampleOptions;
+
+enum { MAX_STOPS = 255 };
+
+/* What a net's pilot has found, if the run resamples, and otherwise zeros. All doubles, for it is
+ * stored as an array of them. */
+typedef struct {
+  double population, stops;
+  double expected_variance; /* n Var(ln Z) */
+  double tail_index;
+  WeightSums pilot;   /* of its plain weights */
+  WeightSums trained; /* of a few plain ones on the lattice of training */
+} ResamplingChoice;
 
 /* What fills a run's table of samples; see source/source.h. */
 typedef enum { SOURCE_NET, SOURCE_CHAINS, SOURCE_ANNEALING, SOURCE_COUNT } SourceKind;
@@ -54,6 +67,7 @@ typedef struct {
   bool inherit;              /* points of a scan start from a parent */
   char parent[JOB_PATH_BYTES]; /* the scan's choice, which goes before `from` */
   SampleOptions sample;
+  ResamplingChoice resampled; /* no key: it is decided when sampling starts */
   MeasureOptions measure;
   double checkpoint_every, wall_time;
   int64_t seed;
@@ -70,6 +84,17 @@ static inline const char *job_lender(const Job *job) {
 static inline bool job_has_net(const Job *job) {
   return job->source == SOURCE_NET;
 }
+
+static inline bool job_is_resampled(const Job *job) {
+  return job->resampled.population > 0;
+}
+
+/* Why its net cannot resample, or NULL. */
+const char *job_resampling_objection(const Job *job);
+/* On the lattice where growth ends. */
+Model job_trained_model(const Job *job);
+/* That of the few whole configurations which are kept to look at. */
+Model job_example_model(const Job *job);
 
 const char *job_sampler_name(const Job *job);
 Sampling job_sampling(const Job *job);

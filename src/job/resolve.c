@@ -210,6 +210,9 @@ static bool check_net(const Settings *settings, const Job *job, LanesError *erro
                                         ? "sampler.translation_step"
                                         : "sampler.symmetry"),
                   error, "%s", objection);
+  if (job->sample.population > 0 && (objection = job_resampling_objection(job)))
+    return REFUSE(settings, line_of(settings, "sample.population"), error,
+                  "sample.population needs %s", objection);
   if (job->train.steps > 0 && job->train.anneal_steps > job->train.steps)
     return REFUSE(settings, line_of(settings, "train.anneal_steps"), error,
                   "train.anneal_steps is more than train.steps, so beta would never be reached");

@@ -1,5 +1,7 @@
 #include "job/sampler_choice.h"
 
+#include "train/stages.h"
+
 /* Beyond it, annealing needs too many sweeps to be the default. */
 enum { MOST_SITES_TO_ANNEAL = 1 << 13 };
 
@@ -31,10 +33,43 @@ const char *job_sampler_name(const Job *job) {
 Sampling job_sampling(const Job *job) {
   return (Sampling){
       .is_weighted = job->source != SOURCE_CHAINS,
-      .is_proposed = job->source == SOURCE_NET,
+      .is_proposed = job_has_net(job) && !job_is_resampled(job),
       .chains = MAX(job->sample.chains, 1),
-      .group = MAX(job->sample.population, 1),
+      .group =
+          MAX(job_has_net(job) ? (int64_t)job->resampled.population : job->sample.population, 1),
   };
+}
+
+const char *job_resampling_objection(const Job *job) {
+  const int last = job->model.lattice.dimensions - 1;
+  if (!job_has_net(job) || !job->sampler.type->has_slabs)
+    return "frontier";
+  if (last == 0 || job->model.lattice.side[last] <= 2 * terms_reach(&job->model.terms, last))
+    return "two or three dimensions, with a last side of over twice the range of the terms";
+  if (job->sampler.symmetry & ~SYMMETRY_Z2)
+    return "a sampler.symmetry of at most z2";
+  return job->measure.partitions.count > 0
+             ? "a job without mutual information, which rests on plain weights"
+             : NULL;
+}
+
+Model job_trained_model(const Job *job) {
+  const int largest = job->train.largest_side;
+  if (largest <= 0 || largest >= lattice_longest_side(&job->model.lattice))
+    return job->model;
+  const Stages stages = stages_of(&job->model);
+  Model model = job->model;
+  for (int k = 1; k < stages.count && lattice_longest_side(&model.lattice) > largest; k++) {
+    const Model smaller = model_on_lattice(&job->model, stages.of[k]);
+    if (!job->sampler.type->takes(&smaller))
+      break;
+    model = smaller;
+  }
+  return model;
+}
+
+Model job_example_model(const Job *job) {
+  return job_is_resampled(job) ? job_trained_model(job) : job->model;
 }
 
 bool sampler_choice_takes(SamplerChoice choice, const Model *model) {

@@ -40,6 +40,7 @@ static Member member_of(ScanPoint *point) {
   for (int axis = model->lattice.dimensions - 1; axis >= 0; axis--)
     model->lattice.side[axis] = model->lattice.side[axis] * MAX_SIDE / model->lattice.side[0];
   job.train.anchor_every = 0;
+  job.train.largest_side = NO_LIMIT;
   job.measure.partitions.count = 0;
   job.seed = point->given_seed;
   *job.output = '\0';

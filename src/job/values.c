@@ -230,7 +230,10 @@ bool key_parse(const JobKey *listed, const char *text, Job *job, LanesError *err
   case KEY_COUNT:
   case KEY_SIDE:
   case KEY_WHOLE_REAL:
-    return parse_whole(key, text, unset || is_auto, job, error);
+    ok = parse_whole(key, text, unset || is_auto, job, error);
+    if (is_auto && is_optional(key)) /* a count that tells it from none */
+      *(int64_t *)field = 0;
+    return ok;
   case KEY_BETA:
   case KEY_TEMPERATURE:
     return parse_beta(key, text, &job->model, error);
@@ -293,8 +296,8 @@ static void format_number(const JobKey *key, const Job *job, char *text) {
     snprintf(text, KEY_TEXT_BYTES, "%s", lattice_shape_text(lattice).text);
   } else if (key->kind == KEY_COUNT || key->kind == KEY_INT || key->kind == KEY_SIDE) {
     const int64_t count = key->kind == KEY_COUNT ? *(const int64_t *)field : *(const int *)field;
-    if (count == NO_LIMIT)
-      snprintf(text, KEY_TEXT_BYTES, "%s", is_optional(key) ? "none" : "auto");
+    if (count == NO_LIMIT || (count == 0 && key->has_auto && is_optional(key)))
+      snprintf(text, KEY_TEXT_BYTES, "%s", is_optional(key) && count == NO_LIMIT ? "none" : "auto");
     else
       snprintf(text, KEY_TEXT_BYTES, "%" PRId64, count);
   } else if (is_optional(key) && !(*(const double *)field >= key->min)) {

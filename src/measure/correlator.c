@@ -1,5 +1,7 @@
 #include "measure/correlator.h"
 
+#include "model/sums.h"
+
 #include <float.h>
 
 static int first_longest_axis(const Lattice *lattice) {
@@ -75,6 +77,24 @@ Correlator *correlator_create(const Model *model) {
   *correlator = (Correlator){model, correlator_axes(model), channel_count(model), phases,
                              NEW(LanesRow, sum_rows(model))};
   return correlator;
+}
+
+void correlator_find_order(const Correlator *correlator, double order[LANES_TILE]) {
+  const Model *model = correlator->model;
+  for (int l = 0; l < LANES_TILE; l++) {
+    double total = 0, squares = 0;
+    int counts[MAX_VALUES];
+    for (int channel = 0; channel < correlator->channels; channel++) {
+      total = 0;
+      for (int plane = 0; plane < correlator->axes.side; plane++)
+        total += correlator->sums[plane * correlator->channels + channel].lane[l];
+      squares += total * total;
+      counts[channel] = (int)fmin(fabs(total), MAX_SITES);
+    }
+    order[l] = model->sites == SITES_COLOURS
+                   ? colour_order(model, counts)
+                   : (correlator->phases ? sqrt(squares) : total) / model_sites(model);
+  }
 }
 
 void correlator_destroy(Correlator *correlator) {

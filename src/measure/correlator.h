@@ -39,6 +39,17 @@ double correlator_bytes(const Model *model);
 Correlator *correlator_create(const Model *model);
 void correlator_destroy(Correlator *correlator);
 
+/* The rows of `sums` that are in use. */
+static inline size_t correlator_sum_rows(const Correlator *correlator) {
+  return (size_t)correlator->axes.count * correlator->axes.side * correlator->channels;
+}
+
+/* Adds a tile's whole lines, from site number `first` up to `end`. They start at `sites`. */
+SIMD_DECLARE(void, correlator_add_sites,
+             (const Correlator *correlator, const LanesRow *sites, int first, int end));
+/* Each lane's order parameter, from the sums of all its sites. */
+void correlator_find_order(const Correlator *correlator, double order[LANES_TILE]);
+
 /* These fill the sums: of a tile, or of one configuration into one lane, from lane 0 up. */
 SIMD_DECLARE(void, correlator_take_tile, (Correlator * correlator, const LanesRow *sites));
 SIMD_DECLARE(void, correlator_take_one, (Correlator * correlator, const float *sites, int lane));

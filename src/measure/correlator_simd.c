@@ -32,9 +32,10 @@ ALWAYS_INLINE void clear_lanes(const Correlator *c, int first, int end) {
 }
 
 /* Each site has the lanes from `first` up to `end`. */
-ALWAYS_INLINE void sum_colours(const Correlator *c, const float *sites, int first, int end) {
+ALWAYS_INLINE void sum_colours(const Correlator *c, const float *sites, int first_line,
+                               int end_line, int first, int end) {
   const int *side = c->model->lattice.side, Q = c->channels;
-  for (int line = 0; line < side[1] * side[2]; line++) {
+  for (int line = first_line; line < end_line; line++) {
     const Targets to = targets_of(c, line % side[1], line / side[1], 0);
     for (int x = 0; x < side[0]; x++, sites += end - first) {
       LanesRow *rows[MAX_DIMENSIONS] = {to.across[0], to.across[1]};
@@ -63,25 +64,28 @@ ALWAYS_INLINE void add_tile_line(const Correlator *c, Targets to, const LanesRow
   }
 }
 
-void SIMD(correlator_take_tile)(Correlator *correlator, const LanesRow *sites) {
+void SIMD(correlator_add_sites)(const Correlator *correlator, const LanesRow *sites, int first,
+                                int end) {
   const Correlator c = *correlator;
   const int *side = c.model->lattice.side;
-  clear_lanes(&c, 0, LANES_TILE);
   if (c.model->sites == SITES_COLOURS) {
-    sum_colours(&c, (const float *)sites, 0, LANES_TILE);
+    sum_colours(&c, (const float *)sites, first / side[0], end / side[0], 0, LANES_TILE);
     return;
   }
   for (ptrdiff_t channel = 0; channel < c.channels; channel++) {
-    for (int z = 0, first = 0; z < side[2]; z++) {
-      for (int y = 0; y < side[1]; y++, first += side[0]) {
-        const Targets to = targets_of(&c, y, z, (int)channel);
-        if (c.phases)
-          add_tile_line(&c, to, sites + first, c.phases + channel * model_sites(c.model) + first);
-        else
-          add_tile_line(&c, to, sites + first, NULL);
-      }
+    for (int line = first / side[0], at = first; at < end; line++, at += side[0]) {
+      const Targets to = targets_of(&c, line % side[1], line / side[1], (int)channel);
+      if (c.phases)
+        add_tile_line(&c, to, sites + at - first, c.phases + channel * model_sites(c.model) + at);
+      else
+        add_tile_line(&c, to, sites + at - first, NULL);
     }
   }
+}
+
+void SIMD(correlator_take_tile)(Correlator *correlator, const LanesRow *sites) {
+  clear_lanes(correlator, 0, LANES_TILE);
+  SIMD(correlator_add_sites)(correlator, sites, 0, model_sites(correlator->model));
 }
 
 /* The sites from x = `from` on, `count` in each line. */
@@ -115,7 +119,7 @@ void SIMD(correlator_take_one)(Correlator *correlator, const float *sites, int l
   if (lane == 0)
     clear_lanes(&c, 0, LANES_TILE);
   if (c.model->sites == SITES_COLOURS) {
-    sum_colours(&c, sites, lane, lane + 1);
+    sum_colours(&c, sites, 0, model_sites(c.model) / side, lane, lane + 1);
     return;
   }
   for (int channel = 0; channel < c.channels; channel++) {

@@ -132,20 +132,40 @@ static void add_estimates(json_t *run, const Results *results) {
   }
 }
 
+static json_t *resampling_of(const Results *results) {
+  const ResamplingChoice *resampled = &results->job.resampled;
+  const WeightSums *populations = &results->populations;
+  return json_pack(
+      "{s:i, s:I, s:i, s:o, s:o, s:o, s:o, s:i}", "population", (int)resampled->population,       //
+      "populations", (json_int_t)populations->count, "stops", (int)resampled->stops,              //
+      "effective_populations", json_number(weights_effective_count(populations)),                 //
+      "effective_families", json_number(weights_effective_count(&results->families)),             //
+      "variance", json_number((double)results->samples.count * pow(results->nis.log_z.error, 2)), //
+      "expected_variance", json_number(resampled->expected_variance),                             //
+      "pilot_samples", (int)resampled->pilot.count);
+}
+
 static void add_diagnostics(json_t *run, const Results *results) {
-  const WeightSums *weights = &results->nis.weights;
+  const WeightSums *weights = &results->plain_weights;
   json_object_set_new(run, "ess", json_number(weights_ess(weights)));
-  json_object_set_new(run, "acceptance", json_number(results->acceptance));
+
   json_object_set_new(run, "log_weight_variance", json_number(weights_variance(weights)));
-  json_object_set_new(run, "effective_samples", json_number(weights_ess(weights) * weights->count));
+
   json_object_set_new(run, "tail_index", json_number(results->tail_index));
   const int *out = results->out_of_reach.of;
   json_object_set_new(run, "out_of_reach",
                       json_pack("{s:i, s:i, s:i}", "cold", out[START_COLD], "hot", out[START_HOT],
                                 "mixed", out[START_MIXED]));
-  json_object_set_new(run, "tau_weights", json_number(weights_slowest_mode(weights)));
+
   json_object_set_new(run, "variational_free_energy",
-                      json_estimate(results->nis.variational_free_energy));
+                      json_estimate(results->variational_free_energy));
+  if (job_is_resampled(&results->job)) {
+    json_object_set_new(run, "resampling", resampling_of(results));
+    return;
+  }
+  json_object_set_new(run, "acceptance", json_number(results->acceptance));
+  json_object_set_new(run, "effective_samples", json_number(weights_effective_count(weights)));
+  json_object_set_new(run, "tau_weights", json_number(weights_slowest_mode(weights)));
 }
 
 static json_t *histogram_of_run(const Results *results) {
@@ -254,7 +274,7 @@ static json_t *run_of(const Results *results) {
                 "train_steps", (json_int_t)results->train_steps,                             //
                 "seconds", stages(results->train_seconds, results->samples.seconds),         //
                 "core_seconds", stages(results->train_core_seconds, results->samples.core_seconds));
-  if (results->sampling.is_proposed)
+  if (job_has_net(&results->job))
     add_diagnostics(run, results);
   if (!results->sampling.is_weighted)
     json_object_update_new(run, json_pack("{s:i, s:I}", "chains", results->sampling.chains, "every",
@@ -330,12 +350,12 @@ static json_t *autocorrelation_of(const Autocorrelation *rho) {
 json_t *json_run(const Results *results) {
   json_t *run = run_of(results);
   json_object_set_new(run, "seed", json_integer(results->job.seed));
-  if (!is_annealed(results))
+  if (has_chain(results))
     json_object_set_new(run, "autocorrelation", autocorrelation_of(&results->autocorrelation));
-  if (results->sampling.is_proposed) {
+  if (results->sampling.is_proposed)
     json_object_set_new(run, "weight_histogram", weight_histogram_of(results));
+  if (job_has_net(&results->job))
     json_object_set_new(run, "history", history_of(results));
-  }
   if (results->reference)
     json_object_set_new(run, "comparison", compared(results, results->reference));
   return run;

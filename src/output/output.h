@@ -20,7 +20,12 @@ typedef struct {
 } Analysis;
 
 static inline bool is_annealed(const Results *results) {
-  return results->sampling.is_weighted && !results->sampling.is_proposed;
+  return results->job.source == SOURCE_ANNEALING;
+}
+
+/* A Markov chain of its own, or NMCMC. */
+static inline bool has_chain(const Results *results) {
+  return results->sampling.is_proposed || !results->sampling.is_weighted;
 }
 
 /* How many of the ways to count a sample the run's histogram shows. */

@@ -23,7 +23,7 @@ static void print_cells(const Rows *rows, const char *name, const char *best, co
   append(line, sizeof line, "  %-*s %-19s ", rows->name_width, name, best);
   if (rows->results->sampling.is_proposed)
     append(line, sizeof line, "%-17s ", second);
-  if (!is_annealed(rows->results))
+  if (has_chain(rows->results))
     append(line, sizeof line, "%7s  ", tau);
   append(line, sizeof line, "%-16s %5s", exact, pull);
   size_t length = strlen(line);
@@ -132,13 +132,21 @@ static void print_information(FILE *out, const Results *results) {
 }
 
 static void print_diagnostics(FILE *out, const Results *results) {
-  const WeightSums *weights = &results->nis.weights;
-  const Estimate bound = results->nis.variational_free_energy;
+  const WeightSums *weights = &results->plain_weights;
+  const Estimate bound = results->variational_free_energy;
   const double exact = results_exact_free_energy(results);
-  fprintf(out, "  ESS %.3g, var(log w) %.3g, acceptance %.3g, slowest mode %.3g, tail index %s\n",
-          weights_ess(weights), weights_variance(weights), results->acceptance,
-          weights_slowest_mode(weights),
-          isfinite(results->tail_index) ? number_text(2, results->tail_index).text : "-");
+  if (job_is_resampled(&results->job))
+    fprintf(out,
+            "  %.0f populations of %" PRId64 ", resampled at %.0f stops; %.0f effective families\n "
+            " without resampling: ESS %.3g, var(log w) %.3g\n",
+            results->populations.count, results->sampling.group, results->job.resampled.stops,
+            weights_effective_count(&results->families), weights_ess(weights),
+            weights_variance(weights));
+  else
+    fprintf(out, "  ESS %.3g, var(log w) %.3g, acceptance %.3g, slowest mode %.3g, tail index %s\n",
+            weights_ess(weights), weights_variance(weights), results->acceptance,
+            weights_slowest_mode(weights),
+            isfinite(results->tail_index) ? number_text(2, results->tail_index).text : "-");
   if (isfinite(bound.value) && isfinite(exact))
     fprintf(out, "  F_q %s, relative error %.2g\n", estimate_text(bound).text,
             (bound.value - exact) / fabs(exact));
@@ -149,7 +157,7 @@ static void print_diagnostics(FILE *out, const Results *results) {
 static void print_sampling(FILE *out, const Results *results) {
   const SampleOptions *sample = &results->job.sample;
   const Sampling *sampling = &results->sampling;
-  if (sampling->is_proposed)
+  if (job_has_net(&results->job))
     print_diagnostics(out, results);
   else if (sampling->group > 1)
     fprintf(out, "  %" PRId64 " populations of %" PRId64 ", each annealed in %" PRId64 " sweeps\n",

@@ -68,9 +68,7 @@ static void initialize(const Sampler *sampler, uint64_t seed, LanesRow *weights,
 static bool inherit(const Sampler *sampler, LanesRow *weights, const Sampler *parent,
                     const LanesRow *parent_weights, LanesError *error) {
   const Sampler *inner = inner_of(sampler);
-  if (parent->ops == sampler->ops)
-    parent = inner_of(parent);
-  return inner->ops->inherit(inner, weights, parent, parent_weights, error);
+  return inner->ops->inherit(inner, weights, averaged_inner(parent), parent_weights, error);
 }
 
 /* Element 0 is the identity. */
@@ -216,6 +214,10 @@ static const SamplerOps averaged_ops = {
     .add_gradient = add_gradient,
     .add_pathwise_gradient = add_pathwise_gradient,
 };
+
+const Sampler *averaged_inner(const Sampler *sampler) {
+  return sampler->ops == &averaged_ops ? inner_of(sampler) : sampler;
+}
 
 /* Reflections are those that keep the axes. If no mirror does, as on the triangular lattice, they
  * bring the whole group. */

@@ -8,6 +8,9 @@
  * those of `inner`. */
 Sampler *averaged_create(Sampler *inner, const SamplerOptions *options);
 
+/* The sampler itself if it is no average. */
+const Sampler *averaged_inner(const Sampler *sampler);
+
 /* NULL, or why options->symmetry or options->translation_step makes no sense for the model. The
  * text lasts until the thread's next call. */
 const char *averaged_objection(const Model *model, const SamplerOptions *options);

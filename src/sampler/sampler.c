@@ -16,6 +16,12 @@ void sampler_destroy(Sampler *sampler) {
     sampler->ops->destroy(sampler);
 }
 
+void sampler_take_weights(const Sampler *sampler, LanesRow *weights, const Sampler *trained,
+                          const LanesRow *trained_weights) {
+  sampler->ops->inherit(sampler, weights, averaged_inner(trained), trained_weights,
+                        &(LanesError){0});
+}
+
 void *sampler_work(const Sampler *sampler, bool for_training) {
   void *work = allocate(1, sampler->ops->work_bytes(sampler, for_training));
   sampler->ops->start_work(sampler, for_training, work);

@@ -59,6 +59,20 @@ typedef struct {
   LanesRow log_q, control;
 } Coefficients;
 
+/* The lattice as a stack along its last axis, for a sampler that can draw a few slabs at a time. */
+typedef struct {
+  int count, area;
+  int depth; /* what comes next depends only on so many last slabs, and on so many first ones */
+  int face_features, gap_features;
+} Slabs;
+
+/* The slabs from `first` up to `end`. Unless `first` is 0, it is at least the depth. Then so many
+ * slabs and one site lie before their sites, and `floor` holds the first ones. */
+typedef struct {
+  int first, end;
+  const LanesRow *floor;
+} SlabRange;
+
 /* `work` is one thread's scratch memory: work_bytes() of zeros at first, aligned as a LanesRow. */
 typedef struct {
   void (*destroy)(Sampler *sampler);
@@ -93,6 +107,17 @@ typedef struct {
                                 LanesRow *gradient, void *work);
   /* For a conditional sampler: which of its regions the next tiles of training draw. */
   void (*choose_region)(const Sampler *sampler, uint64_t turn, void *work);
+
+  /* For a type that has slabs. It draws them into tile->sites, or with no stream scores them. */
+  void (*draw_slabs)(const Sampler *sampler, const LanesRow *weights, const LanesStream *stream,
+                     SlabRange range, LanesTile *tile, void *work);
+  /* Features, in which ln Z of an undrawn region is nearly linear. The first are of a face, which
+   * is `depth` slabs from `first` on. The second are of the gap between frontier and floor, and use
+   * up the sites of the next slab. */
+  void (*describe_face)(const Sampler *sampler, const LanesRow *weights, int first, LanesRow *sites,
+                        double (*features)[LANES_TILE], void *work);
+  void (*describe_gap)(const Sampler *sampler, const LanesRow *weights, SlabRange next,
+                       LanesRow *sites, double (*features)[LANES_TILE], void *work);
 } SamplerOps;
 
 /* draw and score for a sampler whose draw_rest takes NULL for `held`, and scores with no stream. */
@@ -114,7 +139,8 @@ struct Sampler {
   size_t matrix_count;
   bool is_conditional;            /* it draws a region, given the tile's other sites */
   bool symmetric_by_construction; /* under the flip, or the permutations of colours */
-  double draw_fmas, train_fmas;   /* the net's multiply-adds per sample */
+  Slabs slabs;
+  double draw_fmas, train_fmas; /* the net's multiply-adds per sample */
 };
 
 struct SamplerType {
@@ -124,6 +150,7 @@ struct SamplerType {
   Sampler *(*create)(const Model *model, const SamplerOptions *options);
   int lends_from_side; /* the smallest L whose weights serve a larger, similar lattice; or 0 */
   bool has_control;    /* it fills tile->control */
+  bool has_slabs;
 
   /* Optional. Whether it may be the default for a model that it takes. */
   bool (*suits)(const Model *model);
@@ -141,6 +168,9 @@ extern const SamplerType *const sampler_types[];
 /* The sampler with options->symmetry averaged over. The type must take the model. */
 Sampler *sampler_create(const Model *model, const SamplerOptions *options);
 void sampler_destroy(Sampler *sampler);
+/* From the same net on a smaller lattice of growth, or on the same. */
+void sampler_take_weights(const Sampler *sampler, LanesRow *weights, const Sampler *trained,
+                          const LanesRow *trained_weights);
 
 /* One thread's scratch memory; release it with free(). */
 void *sampler_work(const Sampler *sampler, bool for_training);

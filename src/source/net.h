@@ -12,6 +12,7 @@ Trainer *source_trainer(const Source *source);
 
 /* A net's weights, as its checkpoint holds them. */
 StateArray net_weights_array(const Sampler *sampler, LanesRow *weights);
-GrowthTarget net_growth_target(const RunRecord *record);
+/* Borrows both. `trained` is job_trained_model. */
+GrowthTarget net_growth_target(const RunRecord *record, const Model *trained);
 
 #endif

@@ -57,15 +57,21 @@ static void put_sites(const SampleTable *table, int64_t row, const float *values
 
 void recorder_put_tile(Recorder *recorder, const LanesTile *tile, int first, int count,
                        const SampleTable *table, int64_t row) {
+  model_measure(recorder->model, tile->sites, &recorder->measured);
+  if (recorder->correlator)
+    SIMD(correlator_take_tile)(recorder->correlator, tile->sites);
+  recorder_put_measured(recorder, tile, first, count, table, row);
+}
+
+void recorder_put_measured(Recorder *recorder, const LanesTile *tile, int first, int count,
+                           const SampleTable *table, int64_t row) {
   enum { PIECE = 64 }; /* sites that stay in cache while every lane passes over them */
   const int sites = model_sites(recorder->model);
   recorder->first = first;
   recorder->end = first + count;
   for (int k = 0; k < count; k++)
     recorder->rows[first + k] = row + k;
-  model_measure(recorder->model, tile->sites, &recorder->measured);
-  if (recorder->correlator)
-    SIMD(correlator_take_tile)(recorder->correlator, tile->sites);
+
   for (int site = 0; table->data[COLUMN_CONFIGURATIONS] && site < sites; site += PIECE)
     for (int k = 0; k < count; k++)
       put_sites(table, row + k, (const float *)tile->sites + first + k, LANES_TILE, site,

@@ -25,6 +25,10 @@ void recorder_destroy(Recorder *recorder);
 void recorder_put_tile(Recorder *recorder, const LanesTile *tile, int first, int count,
                        const SampleTable *table, int64_t row);
 
+/* The same, if the caller has filled `measured` and the correlator's sums. */
+void recorder_put_measured(Recorder *recorder, const LanesTile *tile, int first, int count,
+                           const SampleTable *table, int64_t row);
+
 /* A chain's states wait until they fill a tile, or until recorder_flush. */
 void recorder_put_state(Recorder *recorder, const void *state, const SampleTable *table,
                         int64_t row);

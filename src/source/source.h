@@ -4,6 +4,7 @@
 #ifndef LANES_SOURCE_SOURCE_H
 #define LANES_SOURCE_SOURCE_H
 
+#include "store/claim.h"
 #include "store/columns.h"
 #include "store/record.h"
 #include "store/state_arrays.h"
@@ -35,6 +36,10 @@ typedef struct {
   char text[160];
 } SourceText;
 
+typedef struct {
+  int64_t first, count;
+} SampleRange;
+
 struct SourceOps {
   const char *step_name;  /* of preparation, as in "stopped at training step 12" */
   const char *steps_name; /* as in "12 training steps" */
@@ -63,9 +68,16 @@ struct SourceOps {
 
   /* Optional. Checks the prepared source against short chains. A signal cuts it short. */
   void (*probe)(Source *source, Probes *probes);
-  /* Not collective; on rank 0, after `gather`. Some configurations to look at, as [example][site].
+  /* Not collective; on rank 0, after `gather`. Some configurations to look at, as [example][site],
+   * on the lattice of job_example_model.
    */
   void (*examples)(Source *source, int count, float *sites);
+  /* Optional, for samples that take long. It works for a moment towards the `fill` of that range,
+   * and returns the share that is done; `fill` follows once that is 1. An empty range stands for a
+   * pilot, which comes before the first sample and may change which columns there are. */
+  double (*work_on)(Source *source, SampleRange range);
+  /* Keeps that work for a restart. */
+  bool (*save_work)(Source *source, const Claim *claim, LanesError *error);
   /* Makes the `count` samples from `first` on, which follow those made before. Each rank gets its
    * team_share of them, in the rows from `row` on. If a signal cuts it short, it changes nothing
    * and fails with LANES_STOPPED. */

@@ -27,6 +27,9 @@ typedef struct {
 
 /* (sum w)^2 / (n sum w^2) */
 double weights_ess(const WeightSums *sums);
+static inline double weights_effective_count(const WeightSums *sums) {
+  return weights_ess(sums) * sums->count;
+}
 /* Of log w. */
 double weights_variance(const WeightSums *sums);
 /* The slowest mode of an NMCMC chain, -1 / ln <1 - w / w_max> (arXiv:2111.10189). */

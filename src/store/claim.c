@@ -84,15 +84,29 @@ bool claim_set_damaged_aside(const Claim *claim, const char *path, LanesError *e
   return claim_move(claim, path, aside.text, error);
 }
 
-void claim_remove_segments(const Claim *claim, int64_t first) {
-  const Path segments = path_of("%s/" SEGMENTS_FOLDER, run_folder(claim).text);
-  DIR *listing = opendir(segments.text);
+/* The files whose names end in a number from `first` up to `end`, and the folder if it is empty. A
+ * name that does not start with its number counts as 0. */
+static void remove_numbered(const Claim *claim, const char *name, int64_t first, int64_t end) {
+  const Path folder = path_of("%s/%s", run_folder(claim).text, name);
+  DIR *listing = opendir(folder.text);
   if (!listing)
     return;
-  for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing))
-    if (strncmp(entry->d_name + strspn(entry->d_name, "0123456789"), ".h5", strlen(".h5")) == 0 &&
-        strtoll(entry->d_name, NULL, 10) >= first)
-      unlink(through(claim, path_of("%s/%s", segments.text, entry->d_name).text).text);
+  for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
+    const char *digits =
+        entry->d_name + (strstr(entry->d_name, "pilot-") == entry->d_name) * strlen("pilot-");
+    const int64_t number = strtoll(entry->d_name, NULL, 10);
+    if (strncmp(digits + strspn(digits, "0123456789"), ".h5", strlen(".h5")) == 0 &&
+        number >= first && number < end)
+      unlink(through(claim, path_of("%s/%s", folder.text, entry->d_name).text).text);
+  }
   closedir(listing);
-  rmdir(through(claim, segments.text).text);
+  rmdir(through(claim, folder.text).text);
+}
+
+void claim_remove_segments(const Claim *claim, int64_t first) {
+  remove_numbered(claim, SEGMENTS_FOLDER, first, INT64_MAX);
+}
+
+void claim_remove_populations(const Claim *claim, int64_t end) {
+  remove_numbered(claim, POPULATIONS_FOLDER, 0, end);
 }

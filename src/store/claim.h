@@ -33,5 +33,7 @@ bool claim_set_samples_aside(const Claim *claim, int64_t steps, Path *aside, Lan
 bool claim_set_damaged_aside(const Claim *claim, const char *path, LanesError *error);
 /* Those from sample `first` on. */
 void claim_remove_segments(const Claim *claim, int64_t first);
+/* The saved state of the pilot, and of the populations that start before sample `end`. */
+void claim_remove_populations(const Claim *claim, int64_t end);
 
 #endif

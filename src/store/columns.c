@@ -8,7 +8,10 @@ bool column_present(const Job *job, Column column) {
   case COLUMN_LOG_Q:
     return job_sampling(job).is_weighted;
   case COLUMN_CONTROL:
-    return job_has_net(job) && job->sampler.type->has_control;
+    return job_sampling(job).is_proposed && job->sampler.type->has_control;
+  case COLUMN_NET_LOG_Q:
+  case COLUMN_FAMILY:
+    return job_is_resampled(job);
   case COLUMN_CORRELATOR:
     return job->measure.correlator;
   case COLUMN_INFORMATION:
@@ -21,8 +24,9 @@ bool column_present(const Job *job, Column column) {
 }
 
 ColumnName column_name(const Job *job, Column column) {
-  static const char *const names[COLUMN_MEASURED] = {
-      "log_q", "energy", "magnetization", "control", "correlator", "inner_sums", "configurations"};
+  static const char *const names[COLUMN_MEASURED] = {"log_q",      "energy",     "magnetization",
+                                                     "control",    "net_log_q",  "family",
+                                                     "correlator", "inner_sums", "configurations"};
   ColumnName name = {""};
   const ModelColumn own = column < COLUMN_MEASURED
                               ? (ModelColumn){.stored_name = names[column], .term = NO_TERM}
@@ -49,7 +53,7 @@ RowShape column_shape(const Job *job, Column column) {
     return (RowShape){STORE_FLOAT, .width = correlator_length(model)};
   if (column == COLUMN_INFORMATION)
     return (RowShape){STORE_DOUBLE, TERM_COUNT, .height = job->measure.partitions.count};
-  return (RowShape){.type = STORE_DOUBLE};
+  return (RowShape){.type = column == COLUMN_FAMILY ? STORE_INT64 : STORE_DOUBLE};
 }
 
 size_t sample_bytes(const Job *job) {

@@ -13,6 +13,7 @@
 #define PREVIOUS_CHECKPOINT_FILE "checkpoint.previous.h5"
 #define SAMPLES_FILE "samples.h5"
 #define SEGMENTS_FOLDER "segments"
+#define POPULATIONS_FOLDER "populations"
 
 typedef struct {
   char text[PATH_MAX];

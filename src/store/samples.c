@@ -41,8 +41,8 @@ void part_transfer_header(StoreFile *file, const Job *job, int64_t version, Part
 }
 
 void part_transfer_examples(StoreFile *file, const Job *job, float *examples) {
-  file_array(file, "examples", lattice_row_shape(&job->model.lattice, STORE_FLOAT), EXAMPLE_COUNT,
-             examples);
+  const Lattice lattice = job_example_model(job).lattice;
+  file_array(file, "examples", lattice_row_shape(&lattice, STORE_FLOAT), EXAMPLE_COUNT, examples);
 }
 
 void part_read_blocks(StoreFile *file, const PartHeader *header, int64_t first, int64_t count,

@@ -31,7 +31,7 @@ Sampler *growth_sampler(const Model *model, const SamplerOptions *options, int64
 Trainer *growth_start(GrowthTarget target, const TrainOptions *options, TrainState *state,
                       uint64_t seed, const Team *team) {
   return trainer_create(growth_sampler(target.model, target.sampler, state->halvings), options,
-                        state, target.survey, seed, team);
+                        state, target.survey, target.sampled_sites, seed, team);
 }
 
 void growth_advance(GrowthTarget target, Trainer **trainer) {

@@ -10,9 +10,11 @@
 
 /* What stays the same through the stages. */
 typedef struct {
-  const Model *model;
+  const Model *model; /* on the lattice where growth ends */
+
   const SamplerOptions *sampler;
-  const Survey *survey; /* of the model; only a trainer needs it */
+  const Survey *survey; /* of the job's model; only a trainer needs it */
+  int sampled_sites;    /* those of the job, which may be more than the model's */
 } GrowthTarget;
 
 /* Where training starts, given how many sites its weights were trained on; 0 for new weights. */

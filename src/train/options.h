@@ -27,6 +27,7 @@ typedef struct {
   int64_t warmup_steps, anneal_steps;
   int anchor_every; /* steps between those that also learn from chains; 0 for never */
   bool grow;        /* through smaller lattices first */
+  int largest_side; /* where growth ends, if that is below the job's lattice; or NO_LIMIT */
 } TrainOptions;
 
 static inline bool train_has_limit(const TrainOptions *train) {

@@ -8,7 +8,7 @@
 #include "survey/survey.h"
 
 /* The model's own beta if the other phase is common anyway, or too rare to matter on a lattice of
- * `final_sites`, where growth ends. */
+ * `final_sites`, which is sampled. */
 double rare_phase_beta(const Model *model, const Survey *survey, double final_sites);
 
 /* ln of the mixture over the Boltzmann factor. Where the phases part, the second term is

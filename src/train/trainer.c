@@ -46,7 +46,7 @@ double trainer_bytes(const Sampler *sampler, const TrainOptions *options, int th
 }
 
 Trainer *trainer_create(const Sampler *sampler, const TrainOptions *options, TrainState *state,
-                        const Survey *survey, uint64_t seed, const Team *team) {
+                        const Survey *survey, int sampled_sites, uint64_t seed, const Team *team) {
   Trainer *trainer = NEW(Trainer, 1);
   trainer->sampler = sampler;
   trainer->survey = survey;
@@ -58,10 +58,8 @@ Trainer *trainer_create(const Sampler *sampler, const TrainOptions *options, Tra
   sampler->ops->initialize(sampler, seed, trainer->weights, trainer->scales);
   optimizer_create(&trainer->optimizer, sampler, options->optimizer, team);
   trainer->state = state;
-  const double final_sites =
-      ldexp(model_sites(&sampler->model), sampler->model.lattice.dimensions * (int)state->halvings);
   trainer->second_beta = options->anchor_every > 0
-                             ? rare_phase_beta(&sampler->model, survey, final_sites)
+                             ? rare_phase_beta(&sampler->model, survey, sampled_sites)
                              : sampler->model.beta;
   if (needs_anchors(sampler, options) && !schedule_finished(options, state))
     trainer->anchors = anchors_create(&sampler->model, survey, trainer->second_beta, seed, team);

@@ -34,9 +34,10 @@ typedef struct {
 
 /* What one rank needs. */
 double trainer_bytes(const Sampler *sampler, const TrainOptions *options, int threads);
-/* Collective. Borrows the survey, which is that of the job's model in every stage of growth. */
+/* Collective. Borrows the survey. It and the sites are those of the job in every stage of growth.
+ */
 Trainer *trainer_create(const Sampler *sampler, const TrainOptions *options, TrainState *state,
-                        const Survey *survey, uint64_t seed, const Team *team);
+                        const Survey *survey, int sampled_sites, uint64_t seed, const Team *team);
 void trainer_destroy(Trainer *trainer);
 void trainer_destroy_with_sampler(Trainer *trainer);
 

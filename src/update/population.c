@@ -1,9 +1,9 @@
 #include "update/population.h"
 
 #include "kernel/random.h"
+#include "stats/resampler.h"
 
 #include <math.h>
-#include <string.h>
 
 static int padded(int size) {
   return CEIL_DIV(size, LANES_TILE) * LANES_TILE;
@@ -113,58 +113,17 @@ bool population_advance(Population *population, double t, int64_t sweeps) {
   return !stop_signal;
 }
 
-/* Systematic resampling: a comb with a tooth for each member is laid over the summed weights. */
-static void count_offspring(Population *population, int *offspring) {
-  const int size = population->size;
-  double sum = population_uniform(population);
-  int given = 0, heaviest = 0;
-  for (int i = 0; i < size; i++) {
-    sum += exp(population->log_w[i]);
-    offspring[i] = (sum < size ? (int)sum : size) - given;
-    given += offspring[i];
-    heaviest = offspring[i] > offspring[heaviest] ? i : heaviest;
-  }
-  offspring[heaviest] += size - given; /* what rounding may have left */
-}
-
-static float *member_sites(const Population *population, int member) {
-  return (float *)population_tile(population, member / LANES_TILE) + member % LANES_TILE;
-}
-
-/* Those of one tile are copied side by side, for their parents share cache lines too. */
-static void replace(Population *population, const int *dead, const int *parents, int count) {
-  float *to[LANES_TILE];
-  const float *from[LANES_TILE];
-  for (int k = 0; k < count; k++) {
-    to[k] = member_sites(population, dead[k]);
-    from[k] = member_sites(population, parents[k]);
-    population->h[dead[k]] = population->h[parents[k]];
-    population->family[dead[k]] = population->family[parents[k]];
-  }
-  const size_t end = (size_t)model_sites(population->model) * LANES_TILE;
-  for (size_t at = 0; count > 0 && at < end; at += LANES_TILE)
-    for (int k = 0; k < count; k++)
-      to[k][at] = from[k][at];
-}
-
 void population_resample(Population *population) {
-  int *offspring = NEW(int, population->size);
-  count_offspring(population, offspring);
-  for (int first = 0, parent = 0; first < population->size; first += LANES_TILE) {
-    int dead[LANES_TILE], parents[LANES_TILE], count = 0;
-    for (int i = first; i < MIN(first + LANES_TILE, population->size); i++) {
-      if (offspring[i] > 0)
-        continue;
-      while (offspring[parent] < 2)
-        parent++;
-      offspring[parent]--;
-      dead[count] = i;
-      parents[count++] = parent;
-    }
-    replace(population, dead, parents, count);
+  const int size = population->size;
+  int *parents = NEW(int, size);
+  resampler_choose(population->log_w, size, population_uniform(population), parents);
+  resampler_copy(parents, size, model_sites(population->model), population->sites);
+  for (int i = 0; i < size; i++) {
+    population->h[i] = population->h[parents[i]];
+    population->family[i] = population->family[parents[i]];
+    population->log_w[i] = 0;
   }
-  memset(population->log_w, 0, population->size * sizeof *population->log_w);
-  free(offspring);
+  free(parents);
 }
 
 double population_families(const Population *population) {

@@ -48,7 +48,7 @@ static void put_summary_row(FILE *out, const Results *run, const char *label, co
   put(out, "<tr><td>", label, "");
   fputs(run->verdict.count ? "<td class=\"unreliable\">unreliable" : "<td class=\"ok\">ok", out);
   put(out, "<td>",
-      run->sampling.is_proposed ? path_of("%.3g", weights_ess(&run->nis.weights)).text : "", "");
+      job_has_net(&run->job) ? path_of("%.3g", weights_ess(&run->plain_weights)).text : "", "");
   for (int k = 0; run->shows_estimates && k < count; k++)
     put(out, "<td>", estimate_text(results_quantity(run, columns[k]).best).text, "");
   for (int k = 0; k < run->verdict.count; k++) {

@@ -28,8 +28,8 @@ static bool is_proposed(const Results *run) {
   return run->sampling.is_proposed;
 }
 
-static bool has_chain(const Results *run) {
-  return !is_annealed(run);
+static bool has_net(const Results *run) {
+  return job_has_net(&run->job);
 }
 
 static int shown_count(const Analysis *analysis) {
@@ -154,7 +154,8 @@ static void paint_mass(Plot *plot, const Results *run, Pen pen) {
 
 void add_run_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes) {
   const Context c = {analysis, axes, .gallery = gallery},
-                nets = {analysis, axes, gallery, .concerns = is_proposed},
+                nets = {analysis, axes, gallery, .concerns = has_net},
+                plain = {analysis, axes, gallery, .concerns = is_proposed},
                 chains = {analysis, axes, gallery, .concerns = has_chain};
   int fields = 0, exact_masses = 0;
   for (const Results *run = analysis->runs; run < analysis->runs + analysis->count; run++) {
@@ -167,7 +168,7 @@ void add_run_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes)
   overlay(&nets, "training-ess", "training step", "ESS", AXES_LINEAR, paint_ess,
           "The effective share of the training samples.");
   gallery->section = "Samples";
-  overlay(&nets, "weights", "ln(w / ⟨w⟩)", "probability density", LOG_Y, paint_weights,
+  overlay(&plain, "weights", "ln(w / ⟨w⟩)", "probability density", LOG_Y, paint_weights,
           "The distribution of the weights. Errors need a right tail that falls quickly. The end "
           "bins hold all beyond them.");
   overlay(&c, "histogram",
@@ -232,15 +233,17 @@ void add_configuration_plots(Gallery *gallery, const Analysis *analysis, const A
   const int count = MAX(shown_count(analysis), EXAMPLE_COUNT);
   for (int k = 0; k < count; k++) {
     const Results *run = shown_run(analysis, axes, k % shown_count(analysis));
-    const Model *model = &run->job.model;
+    const Model shown = job_example_model(&run->job), *model = &shown;
     Plot *plot = picture_add(gallery, path_of("configuration-%d", k + 1).text, model,
                              run->examples + k / shown_count(analysis) * model_sites(model));
     if (is_unreliable(run))
       plot_note(plot, "The run is unreliable.");
+    if (model_sites(model) < model_sites(&run->job.model))
+      plot_note(plot, "On the lattice of training.");
     const Path label = axes_label(axes, run, NULL);
     plot_caption(plot, "%s",
                  *label.text        ? label.text
-                 : is_proposed(run) ? "As drawn, with no weight"
+                 : has_net(run)     ? "As drawn, with no weight"
                  : is_annealed(run) ? "A member of a population"
                                     : "A chain's state");
   }

@@ -194,7 +194,7 @@ static Estimate get_bound_error(const Results *run, const void *context) {
                        : run->shows_estimates ? run->nis.free_energy.value
                                               : NAN;
   const Estimate bound =
-      run->sampling.is_proposed ? run->nis.variational_free_energy : (Estimate){NAN, NAN};
+      job_has_net(&run->job) ? run->variational_free_energy : (Estimate){NAN, NAN};
   return (Estimate){(bound.value - truth) / fabs(truth), bound.error / fabs(truth)};
 }
 

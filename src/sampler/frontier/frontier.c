@@ -112,7 +112,13 @@ static bool inherit(const Sampler *sampler, LanesRow *weights, const Sampler *pa
 
 static void draw_rest(const Sampler *sampler, const LanesRow *weights, const LanesStream *stream,
                       const bool *held, LanesTile *tile, void *work) {
-  const FrontierTask task = {.weights = weights, .stream = stream, .held = held, .tile = tile};
+  const FrontierTask task = {weights, stream, held, tile, .range = {.end = sampler->slabs.count}};
+  SIMD(frontier_walk)((const Frontier *)sampler, &task, work);
+}
+
+static void draw_slabs(const Sampler *sampler, const LanesRow *weights, const LanesStream *stream,
+                       SlabRange range, LanesTile *tile, void *work) {
+  const FrontierTask task = {weights, stream, .tile = tile, .range = range};
   SIMD(frontier_walk)((const Frontier *)sampler, &task, work);
 }
 
@@ -120,7 +126,11 @@ static void draw_rest(const Sampler *sampler, const LanesRow *weights, const Lan
 static void add_gradient(const Sampler *sampler, const LanesRow *weights, const LanesTile *tile,
                          const Coefficients *c, LanesRow *gradient, void *work) {
   LanesTile again = {.sites = tile->sites};
-  const FrontierTask task = {.weights = weights, .tile = &again, .c = c, .gradient = gradient};
+  const FrontierTask task = {.weights = weights,
+                             .tile = &again,
+                             .c = c,
+                             .gradient = gradient,
+                             .range = {.end = sampler->slabs.count}};
   SIMD(frontier_walk)((const Frontier *)sampler, &task, work);
 }
 
@@ -134,15 +144,13 @@ static const SamplerOps frontier_ops = {
     draw_rest,
     sampler_score_by_rest,
     .add_gradient = add_gradient,
+    .draw_slabs = draw_slabs,
+    .describe_face = frontier_describe_face,
+    .describe_gap = frontier_describe_gap,
 };
 
 static bool takes(const Model *model) {
   return model_is_field(model) ? field_grid_suits(model) : model_has_terms(model);
-}
-
-/* Beyond this, its weights are too uneven. */
-static bool suits(const Model *model) {
-  return model_sites(model) <= (lattice_is_square_torus(&model->lattice) ? 1 << 20 : 1 << 16);
 }
 
 /* Biases let the net settle in one ordered state. That is of use where the flip gives the other. */
@@ -234,6 +242,7 @@ static Sampler *create(const Model *model, const SamplerOptions *options) {
       .draw_fmas = model_sites(model) * net->forward_fmas,
       .train_fmas = model_sites(model) * (2 * net->forward_fmas + net->backward_fmas),
   };
+  frontier_choose_features(frontier);
   return &frontier->sampler;
 }
 
@@ -244,6 +253,6 @@ const SamplerType frontier_type = {
     create,
     .lends_from_side = 3,
     .has_control = true,
-    .suits = suits,
+    .has_slabs = true,
     .lends = lends,
     .wants_bias = wants_bias};

@@ -71,6 +71,17 @@ static inline int frontier_knot(int k) {
 /* A constant, and three inputs for the place along each axis of a slab. */
 enum { PLACE_INPUTS = 3 };
 
+enum { MOST_FEATURE_UNITS = 32 }; /* of a layer */
+
+/* The rows of the net's record whose sums over sites are features; some times row `weight`. */
+typedef struct {
+  int count, weight;
+  struct {
+    int row;
+    bool is_weighted;
+  } of[MAX_WINDOWS + 1 + 2 * MOST_FEATURE_UNITS];
+} FeatureRows;
+
 struct Frontier {
   Sampler sampler;
   FrontierHead head;
@@ -78,6 +89,7 @@ struct Frontier {
   int position_inputs;
   int set_row_seam, set_knots, set_count;
   Border border;
+  FeatureRows face, gap;
   /* The terms, or the bonds of colours and fields, on the smallest lattice that has every kind of
    * site: those near each edge or seam, and one between. */
   SiteTerms terms;
@@ -104,10 +116,21 @@ typedef struct {
   LanesTile *tile;
   const Coefficients *c;
   LanesRow *gradient;
+  SlabRange range;
+  int phase_slabs; /* by which the waves take the slabs to lie further on */
+  const FeatureRows *feature_rows;
+  double (*features)[LANES_TILE]; /* are added to */
 } FrontierTask;
 
 SIMD_DECLARE(void, frontier_walk,
              (const Frontier *frontier, const FrontierTask *task, FrontierWork *work));
+
+/* Also sets the sampler's slabs. */
+void frontier_choose_features(Frontier *frontier);
+void frontier_describe_face(const Sampler *sampler, const LanesRow *weights, int first,
+                            LanesRow *sites, double (*features)[LANES_TILE], void *work);
+void frontier_describe_gap(const Sampler *sampler, const LanesRow *weights, SlabRange next,
+                           LanesRow *sites, double (*features)[LANES_TILE], void *work);
 
 /* Where the terms are bonds. */
 static inline int frontier_neighbours(const Frontier *frontier, const FrontierSite *site) {

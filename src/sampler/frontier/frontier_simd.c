@@ -65,7 +65,7 @@ ALWAYS_INLINE void add_rows(int count, const LanesRow *a, float factor, const La
 static void start_row(Walk *walk) {
   const int rows = walk->frontier->net.weight_rows;
   const Blend *blend = &walk->blend;
-  SIMD(strips_build)(&walk->sums, walk->y, walk->z, walk->z == 0);
+  SIMD(strips_build)(&walk->sums, walk->y, walk->z, walk->z == walk->task->range.first);
   walk->blend = blend_of(walk);
   LanesRow *weights = walk->work->row_weights;
   for (int k = 0; k < blend->count; k++)
@@ -128,6 +128,16 @@ static void differentiate(const Walk *walk, const LanesRow *weights, int seam) {
   }
 }
 
+static void add_features(const FrontierTask *task, const LanesRow *record) {
+  const FeatureRows *rows = task->feature_rows;
+  for (int k = 0; k < rows->count; k++) {
+    const float *values = record[rows->of[k].row].lane,
+                *weights = record[rows->of[k].is_weighted ? rows->weight : 0].lane;
+    EACH_LANE (l)
+      task->features[k][l] += values[l] * weights[l];
+  }
+}
+
 static void visit(Walk *walk, int x, const FrontierSite *site) {
   const Frontier *frontier = walk->frontier;
   const FrontierHead *head = &frontier->head;
@@ -145,6 +155,8 @@ static void visit(Walk *walk, int x, const FrontierSite *site) {
     set_place_inputs(walk->stack.rows, walk->y, walk->z == 0, work->record + 1 + PLACE_INPUTS);
   head->read(work->head_state, site, work->record + frontier->position_inputs);
   SIMD(shared_net_forward)(net, weights, work->record, task->gradient ? work->slopes : NULL);
+  if (task->features)
+    add_features(task, work->record);
   LanesRow *outputs = work->record + net->outputs_at;
   head->decide(work->head_state, site, outputs);
   /* d log q / d output has mean zero under q, also times anything that earlier sites fix. */
@@ -158,6 +170,15 @@ static void visit(Walk *walk, int x, const FrontierSite *site) {
 
 static int row_number(const Walk *walk) {
   return (walk->z * walk->stack.rows + walk->y) * walk->stack.columns;
+}
+
+/* The floor lies apart, unless the walk starts there. */
+static LanesRow *site_at(const Walk *walk, int number, bool of_floor) {
+  const SlabRange *range = &walk->task->range;
+  const int area = walk->stack.columns * walk->stack.rows;
+  if (range->first > 0 && (of_floor || number < (range->first - walk->stack.depth) * area))
+    return (LanesRow *)range->floor + number;
+  return walk->task->tile->sites + (number - range->first * area);
 }
 
 static int kind_along(const Frontier *frontier, int axis, int at) {
@@ -180,7 +201,7 @@ static void find_drawn(Walk *walk, Offset place, int kind, FrontierSite *site) {
     const ClusterView *view = &terms->views[terms->exact[at]];
     for (int i = 0; i < view->other_count; i++)
       walk->drawn[site->drawn_count++] =
-          walk->task->tile->sites + lattice_site_at(lattice, offset_sum(place, 1, view->others[i]));
+          site_at(walk, lattice_site_at(lattice, offset_sum(place, 1, view->others[i])), false);
   }
 }
 
@@ -192,14 +213,16 @@ static void pass_row(Walk *walk, bool draws, bool of_floor) {
   const int columns = walk->stack.columns, channels = frontier->border.channels,
             first = row_number(walk);
   const bool is_helix = walk->stack.rows == 1 && walk->stack.column_period == columns;
-  LanesRow *row = walk->task->tile->sites + first, *sums = border_open_row(&walk->sums);
+  LanesRow *row = site_at(walk, first, of_floor), *sums = border_open_row(&walk->sums);
   Offset place = lattice_place(lattice, first);
   const int row_kind = lattice_site_at(
       &frontier->kinds,
       (Offset){{0, kind_along(frontier, 1, place.of[1]), kind_along(frontier, 2, place.of[2])}});
   Phase row_phases[MAX_WAVE_CHANNELS];
   for (int wave = 0; wave < waves->count; wave++)
-    row_phases[wave] = phase_at(waves, wave, place);
+    row_phases[wave] = phase_at(
+        waves, wave,
+        lattice_place(lattice, first + walk->task->phase_slabs * columns * walk->stack.rows));
   FrontierSite site = {.spans = walk->spans, .kind = -1, .drawn = walk->drawn};
   if (is_helix && (of_floor || first > 0))
     site.before = of_floor ? row + columns - 1 : row - 1;
@@ -224,6 +247,16 @@ static void pass_row(Walk *walk, bool draws, bool of_floor) {
   }
 }
 
+/* Makes the table of a slab that is drawn already. */
+static void sum_slab(Walk *walk, bool of_floor) {
+  const size_t bytes = walk->frontier->border.channels * sizeof(LanesRow);
+  for (walk->y = 0; walk->y < walk->stack.rows; walk->y++) {
+    memset(border_open_row(&walk->sums), 0, bytes);
+    pass_row(walk, false, of_floor);
+    SIMD(strips_close_row)(&walk->sums, walk->y, walk->z, of_floor);
+  }
+}
+
 static void pass_slab(Walk *walk) {
   const Border *border = &walk->frontier->border;
   border_find_spans(border, walk->stack.slabs - walk->z, walk->spans);
@@ -232,10 +265,8 @@ static void pass_slab(Walk *walk) {
     pass_row(walk, true, false);
     finish_row(walk);
   }
-  for (walk->y = 0; walk->z < border->floor_tables && walk->y < walk->stack.rows; walk->y++) {
-    pass_row(walk, false, true);
-    SIMD(strips_close_row)(&walk->sums, walk->y, walk->z, true);
-  }
+  if (walk->z < border->floor_tables)
+    sum_slab(walk, true);
 }
 
 void SIMD(frontier_walk)(const Frontier *frontier, const FrontierTask *task, FrontierWork *work) {
@@ -244,10 +275,15 @@ void SIMD(frontier_walk)(const Frontier *frontier, const FrontierTask *task, Fro
   walk.task = task;
   walk.work = work;
   walk.stack = frontier->border.stack;
-  walk.sums = (BorderSums){&frontier->border, work->strips, work->tables, 0};
+  walk.sums = (BorderSums){&frontier->border, work->strips, work->tables};
   frontier->head.start(work->head_state, frontier, task->stream);
   memset(task->tile->control, 0, sizeof task->tile->control);
-  for (walk.z = 0; walk.z < walk.stack.slabs; walk.z++)
+  const int first = task->range.first;
+  for (walk.z = 0; walk.z < MIN(first, frontier->border.floor_tables); walk.z++)
+    sum_slab(&walk, true);
+  for (walk.z = MAX(first - walk.stack.depth, 0); walk.z < first; walk.z++)
+    sum_slab(&walk, false);
+  for (; walk.z < task->range.end; walk.z++)
     pass_slab(&walk);
   frontier->head.finish(work->head_state, task->tile->log_q);
 }

@@ -8,7 +8,7 @@
 typedef struct {
   const Border *border;
   LanesRow *strips, *tables;
-  int first_slab; /* those before count as empty */
+
 } BorderSums;
 
 static inline size_t border_table_rows(const Border *border) {

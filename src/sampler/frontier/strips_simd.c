@@ -55,7 +55,7 @@ typedef struct {
 } Band;
 
 static void add_rows(const BorderSums *sums, int z, bool of_floor, int from, int to, Band *band) {
-  if (from >= to || z < (of_floor ? 0 : sums->first_slab))
+  if (from >= to || z < 0)
     return;
   add_difference(width_of(sums->border), band->is_set ? band->at : NULL,
                  table_row(sums, z, of_floor, to), table_row(sums, z, of_floor, from), band->at);

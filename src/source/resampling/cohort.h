@@ -1,0 +1,51 @@
+/* Consecutive populations that a rank draws side by side, on all its threads. */
+#ifndef LANES_SOURCE_RESAMPLING_COHORT_H
+#define LANES_SOURCE_RESAMPLING_COHORT_H
+
+#include "source/resampling/plan.h"
+#include "source/resampling/stack_drawer.h"
+#include "store/claim.h"
+#include "store/columns.h"
+
+/* What all cohorts of a run share. */
+typedef struct {
+  StackDrawer drawer;
+  Plan plan;
+  double parting; /* the energy per site between two phases; NaN if there are none */
+  int64_t train_steps;
+  int threads;
+  StackWork *work; /* of each thread */
+} Resampler;
+
+typedef struct {
+  const Resampler *resampler;
+  int64_t first;     /* the number of its first population */
+  int count, size;   /* populations, and members of each */
+  int tiles;         /* of each */
+  int64_t *progress; /* the slabs that each has drawn */
+  LanesRow *states;
+  Member *members;
+  char *notes; /* of a pilot, which is not resampled; NULL otherwise. Borrowed. */
+} Cohort;
+
+double cohort_bytes(const StackDrawer *drawer, int populations, int size);
+/* Takes up whatever an earlier start has saved of these populations. */
+Cohort cohort_create(const Resampler *resampler, int64_t first, int count, int size, char *notes);
+void cohort_destroy(Cohort *cohort);
+
+/* Draws for about so long, or until a signal. Returns the share that is done, which ends at 1. */
+double cohort_work(Cohort *cohort, double seconds);
+/* Those from population `first` on. */
+bool cohort_save(const Cohort *cohort, int64_t first, const Claim *claim, LanesError *error);
+/* Puts the samples from `first` up to `end` into the rows from `row` on. False if a weight is not
+ * finite. */
+bool cohort_hand_out(const Cohort *cohort, int64_t first, int64_t end, const SampleTable *table,
+                     int64_t row);
+
+/* For the files of this folder. */
+LanesRow *cohort_state(const Cohort *cohort, int tile);
+/* The random numbers of a tile from that slab on. */
+LanesStream cohort_stream(const Cohort *cohort, LanesPurpose purpose, int tile, int64_t slab);
+void cohort_load(Cohort *cohort);
+
+#endif

@@ -1,0 +1,131 @@
+#include "source/resampling/plan.h"
+
+#include "stats/regression.h"
+
+#include <string.h>
+
+/* Of ln w, from one stop that is tried to the next. */
+static const double VARIANCE_BETWEEN = 0.4;
+/* What a stop adds to n Var(ln Z) by losing families, however even the weights are. */
+static const double LOSS_AT_A_STOP = 0.05;
+/* Beyond this variance of ln w, the pilot is too small to show the weights' own. */
+static const double MEASURABLE_VARIANCE = 3;
+enum { MOST_STOPS_SKIPPED = 16 };
+
+/* The first slabs have no border to follow and are drawn worst, so stops lie closer there. */
+void plan_offer_stops(Plan *plan, const Slabs *slabs, double variance) {
+  const int most = MAX_STOPS - 16;
+  const int spacing =
+      CEIL_DIV(slabs->count, (int)fmax(fmin(ceil(variance / VARIANCE_BETWEEN), most), 4));
+  plan->stop_count = 0;
+  for (int stop = slabs->depth; stop + MAX(slabs->depth, spacing / 2) <= slabs->count;
+       stop += MIN(3 * stop, spacing))
+    plan->stops[plan->stop_count++] = stop;
+}
+
+/* The features take a pass over the face, and one over a slab. */
+static double stop_cost(const Slabs *slabs) {
+  return (slabs->depth + 1.0) / slabs->count;
+}
+
+double plan_cost(const Plan *plan, const Slabs *slabs) {
+  return 1 + plan->stop_count * stop_cost(slabs);
+}
+
+/* The steered ln w of the pilot's samples: all zero at the start, at each stop, and at the end. */
+typedef struct {
+  int count;
+  double *log_w;  /* [point][sample] */
+  double overfit; /* by which a fit understates the variance that other samples have */
+} Paths;
+
+static double *paths_at(const Paths *paths, int point) {
+  return paths->log_w + (size_t)point * paths->count;
+}
+
+static const PilotNote *note_of(const Plan *plan, const char *notes, int sample, int stop) {
+  return (const PilotNote *)(notes + sample / LANES_TILE * pilot_tile_bytes(plan) +
+                             stop * pilot_note_bytes(plan));
+}
+
+/* From the last stop backwards, each outlook is fitted to what the next stretch and the next
+ * outlook add. */
+static void fit_outlooks(Plan *plan, const char *notes, int threads, Paths *paths) {
+  const int count = paths->count, width = plan->feature_count;
+  double *features = NEW(double, ((size_t)width + 1) * count),
+         *ahead = features + (size_t)width * count;
+  for (int stop = plan->stop_count; stop >= 0; stop--) {
+    double *log_w = paths_at(paths, stop + 1), *slopes = plan->slopes + (size_t)stop * width;
+    for (int i = 0; i < count; i++)
+      log_w[i] = note_of(plan, notes, i, stop)->log_w[i % LANES_TILE];
+    if (stop == plan->stop_count)
+      continue;
+    for (int i = 0; i < count; i++) {
+      ahead[i] = paths_at(paths, stop + 2)[i] - log_w[i];
+      for (int k = 0; k < width; k++)
+        features[(size_t)k * count + i] =
+            note_of(plan, notes, i, stop)->features[k].lane[i % LANES_TILE];
+    }
+    const double varying = regression_fit(features, width, ahead, count, threads, slopes);
+    paths->overfit = fmax(paths->overfit, (count + varying) / fmax(count - varying, 1));
+    for (int i = 0; i < count; i++)
+      for (int k = 0; k < width; k++)
+        log_w[i] += slopes[k] * note_of(plan, notes, i, stop)->features[k].lane[i % LANES_TILE];
+  }
+  free(features);
+}
+
+/* Var w / <w>^2 of the weights that are gathered between two points. */
+static double spread_between(const Paths *paths, int from, int to, double overfit) {
+  double *log_w = NEW(double, paths->count);
+  for (int i = 0; i < paths->count; i++)
+    log_w[i] = sqrt(overfit) * (paths_at(paths, to)[i] - paths_at(paths, from)[i]);
+  const WeightSums weights = weights_of(log_w, paths->count);
+  const double variance = weights_variance(&weights), seen = 1 / weights_ess(&weights) - 1;
+  free(log_w);
+  return variance < MEASURABLE_VARIANCE ? seen : fmax(seen, expm1(fmin(variance / 2, 300)));
+}
+
+/* Finds the way through the points with the least spread, if each stop costs `price` more, and
+ * gives for each point the one before it. Returns that spread. */
+static double find_best_way(const Paths *paths, int end, double price, int *before) {
+  double totals[MAX_STOPS + 2] = {0}, spreads[MAX_STOPS + 2] = {0};
+  for (int to = 1; to <= end; to++) {
+    totals[to] = INFINITY;
+    for (int from = MAX(to - MOST_STOPS_SKIPPED, 0); from < to; from++) {
+      const double spread =
+          spread_between(paths, from, to, paths->overfit) + (from > 0) * LOSS_AT_A_STOP;
+      if (!(totals[from] + spread + price >= totals[to])) {
+        totals[to] = totals[from] + spread + price;
+        spreads[to] = spreads[from] + spread;
+        before[to] = from;
+      }
+    }
+  }
+  return spreads[end];
+}
+
+double plan_fit(Plan *plan, const Slabs *slabs, const char *notes, int tiles, int threads,
+                double *log_w) {
+  const int end = plan->stop_count + 1, width = plan->feature_count;
+  Paths paths = {tiles * LANES_TILE, NEW(double, ((size_t)end + 1) * tiles * LANES_TILE), 1};
+  fit_outlooks(plan, notes, threads, &paths);
+  memcpy(log_w, paths_at(&paths, end), paths.count * sizeof *log_w);
+  int before[MAX_STOPS + 2] = {0};
+  const double lowest = find_best_way(&paths, end, 0, before);
+  const double spread =
+      find_best_way(&paths, end, (1 + lowest) * stop_cost(slabs) / plan_cost(plan, slabs), before);
+  bool is_kept[MAX_STOPS + 1] = {0};
+  for (int point = before[end]; point > 0; point = before[point])
+    is_kept[point - 1] = true;
+  plan->stop_count = 0;
+  for (int stop = 0; stop < end - 1; stop++) {
+    if (!is_kept[stop])
+      continue;
+    memmove(plan->slopes + (size_t)plan->stop_count * width, plan->slopes + (size_t)stop * width,
+            width * sizeof(double));
+    plan->stops[plan->stop_count++] = plan->stops[stop];
+  }
+  free(paths.log_w);
+  return spread;
+}

@@ -1,0 +1,42 @@
+/* Where populations stop to be resampled, and what steers them there.
+ *
+ * At a stop, a member's weight counts its energy and its q so far, and an outlook: an estimate of
+ * ln Z of the undrawn rest, which is linear in the features of its border. Any outlook leaves Z
+ * without bias, and a good one keeps the weights even. */
+#ifndef LANES_SOURCE_RESAMPLING_PLAN_H
+#define LANES_SOURCE_RESAMPLING_PLAN_H
+
+#include "job/job.h"
+
+typedef struct {
+  int stop_count, feature_count;
+  int64_t stops[MAX_STOPS]; /* how many slabs are drawn before each */
+  double *slopes;           /* [stop][feature] */
+} Plan;
+
+/* What a tile of the pilot notes at a stop. After the last stop comes one for the end. */
+typedef struct {
+  _Alignas(64) double log_w[LANES_TILE];
+  LanesRow features[];
+} PilotNote;
+
+static inline size_t pilot_note_bytes(const Plan *plan) {
+  return sizeof(PilotNote) + plan->feature_count * sizeof(LanesRow);
+}
+
+static inline size_t pilot_tile_bytes(const Plan *plan) {
+  return (plan->stop_count + 1) * pilot_note_bytes(plan);
+}
+
+/* The stops that a pilot tries, for a net whose ln w has this variance over the whole stack. */
+void plan_offer_stops(Plan *plan, const Slabs *slabs, double variance);
+
+/* Fits the slopes to the pilot's notes, tile after tile, and keeps the stops that pay. Gives the
+ * pilot's plain ln w, and returns the n Var(ln Z) that it expects of n members. */
+double plan_fit(Plan *plan, const Slabs *slabs, const char *notes, int tiles, int threads,
+                double *log_w);
+
+/* The time that a sample takes, in units of one without stops. */
+double plan_cost(const Plan *plan, const Slabs *slabs);
+
+#endif
