@@ -214,7 +214,9 @@ static void count_sets(Frontier *frontier) {
   while (frontier_knot(knots - 1) < stack->slabs - 1)
     knots++;
   frontier->set_row_seam = SET_FIRST_SLABS + stack->depth;
-  frontier->set_knots = frontier->set_row_seam + (stack->rows > 1 ? SEAM_SETS : 0);
+  frontier->set_floor_rows = frontier->set_row_seam + (stack->rows > 1 ? SEAM_SETS : 0);
+  frontier->set_knots =
+      frontier->set_floor_rows + (stack->rows > 1 ? FLOOR_ROW_KNOTS + SEAM_BEFORE : 0);
   frontier->set_count = frontier->set_knots + knots;
 }
 

@@ -63,7 +63,9 @@ SIMD_DECLARE(FrontierHead, frontier_colours_head, (const Model *model, Border *b
 enum { SEAM_AFTER = 2, SEAM_BEFORE = 4, SEAM_SETS = SEAM_AFTER + SEAM_BEFORE };
 enum { SET_SHARED, SET_COLUMN_SEAM, SET_FIRST_SLABS = SET_COLUMN_SEAM + SEAM_SETS };
 
-/* 1, 2, 3, 4, 8, 16, ... slabs from the end */
+enum { FLOOR_ROW_KNOTS = 8 };
+
+/* 1, 2, 3, 4, 8, 16, ... */
 static inline int frontier_knot(int k) {
   return k < 4 ? k + 1 : 1 << (k - 1);
 }
@@ -87,7 +89,7 @@ struct Frontier {
   FrontierHead head;
   SharedNet net; /* its outputs are the head's, then as many for the control variate */
   int position_inputs;
-  int set_row_seam, set_knots, set_count;
+  int set_row_seam, set_floor_rows, set_knots, set_count;
   Border border;
   FeatureRows face, gap;
   /* The terms, or the bonds of colours and fields, on the smallest lattice that has every kind of

@@ -9,8 +9,8 @@ static const float CONTROL_GAIN = 8;
 
 /* The sets that are added to the shared one for a row. */
 typedef struct {
-  int count, set[3];
-  float share[3];
+  int count, set[4];
+  float share[4];
 } Blend;
 
 typedef struct {
@@ -33,22 +33,37 @@ static int seam_set(int first_set, int side, int at) {
   return side - at <= SEAM_BEFORE ? first_set + SEAM_AFTER + side - at - 1 : -1;
 }
 
+static void add_set(Blend *blend, int set, float share) {
+  blend->set[blend->count] = set;
+  blend->share[blend->count++] = share;
+}
+
+/* The two about that distance, by its logarithm. */
+static void add_knots(Blend *blend, int first_set, int distance) {
+  int k = 1;
+  while (frontier_knot(k) < distance)
+    k++;
+  const float below = (float)frontier_knot(k - 1);
+  const float upper = logf((float)distance / below) / logf((float)frontier_knot(k) / below);
+  add_set(blend, first_set + k - 1, 1 - upper);
+  add_set(blend, first_set + k, upper);
+}
+
 static Blend blend_of(const Walk *walk) {
   const Frontier *frontier = walk->frontier;
-  Blend blend = {1, {SET_FIRST_SLABS + walk->z}, {1}};
-  if (walk->z >= walk->stack.depth) {
-    const int distance = walk->stack.slabs - walk->z;
-    int k = 1;
-    while (frontier_knot(k) < distance)
-      k++;
-    const float below = (float)frontier_knot(k - 1);
-    const float upper = logf((float)distance / below) / logf((float)frontier_knot(k) / below);
-    blend = (Blend){2, {frontier->set_knots + k - 1, frontier->set_knots + k}, {1 - upper, upper}};
-  }
-  const int seam = seam_set(frontier->set_row_seam, walk->stack.rows, walk->y);
-  if (walk->stack.rows > 1 && seam >= 0) {
-    blend.set[blend.count] = seam;
-    blend.share[blend.count++] = 1;
+  const int rows = walk->stack.rows, seam = seam_set(frontier->set_row_seam, rows, walk->y);
+  Blend blend = {0};
+  if (walk->z < walk->stack.depth)
+    add_set(&blend, SET_FIRST_SLABS + walk->z, 1);
+  else
+    add_knots(&blend, frontier->set_knots, walk->stack.slabs - walk->z);
+  if (rows > 1 && walk->z == 0) {
+    add_knots(&blend, frontier->set_floor_rows,
+              MIN(1 + walk->y, frontier_knot(FLOOR_ROW_KNOTS - 1)));
+    if (rows - walk->y <= SEAM_BEFORE)
+      add_set(&blend, frontier->set_floor_rows + FLOOR_ROW_KNOTS + rows - walk->y - 1, 1);
+  } else if (rows > 1 && seam >= 0) {
+    add_set(&blend, seam, 1);
   }
   return blend;
 }
