@@ -23,6 +23,10 @@ static bool lacks_clusters(const Model *model) {
   return is_discrete(model) && !model_bonds(model, &bonds);
 }
 
+static bool is_solid(const Model *model) {
+  return model->lattice.dimensions == 3;
+}
+
 /* The kinds of model that may own a key. */
 static const struct {
   const char *name, *description;
@@ -33,6 +37,7 @@ static const struct {
     {"discrete", "models of discrete sites", is_discrete},
     {"local", "models with known terms", model_is_local},
     {"clusterless", "models without a cluster algorithm", lacks_clusters},
+    {"solid", "models in three dimensions", is_solid},
 };
 
 static int trait_named(const char *name) {

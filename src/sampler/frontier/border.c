@@ -28,12 +28,14 @@ static bool same_band(const Window *a, const Window *b) {
   return a->on_floor == b->on_floor && a->layer == b->layer && same_range(a->rows, b->rows);
 }
 
+bool window_same(const Window *a, const Window *b) {
+  return same_band(a, b) && same_range(a->columns, b->columns) && a->channel == b->channel;
+}
+
 bool border_has_same_windows(const Border *a, const Border *b) {
   bool same = a->window_count == b->window_count && a->stack.depth == b->stack.depth;
   for (int k = 0; same && k < a->window_count; k++)
-    same = same_band(&a->windows[k], &b->windows[k]) &&
-           same_range(a->windows[k].columns, b->windows[k].columns) &&
-           a->windows[k].channel == b->windows[k].channel;
+    same = window_same(&a->windows[k], &b->windows[k]);
   return same;
 }
 

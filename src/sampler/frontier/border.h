@@ -92,6 +92,7 @@ Offset stack_step(const Lattice *lattice, Offset step);
 void border_add_strips(Border *border);
 bool border_has_same_windows(const Border *a, const Border *b);
 
+bool window_same(const Window *a, const Window *b);
 bool window_is_one_site(const Window *window);
 /* Whether even the smallest lattice of growth fills it. */
 bool window_is_near(const Window *window);

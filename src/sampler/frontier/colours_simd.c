@@ -136,7 +136,7 @@ ALWAYS_INLINE int whole_frontier(const Scheme *scheme) {
   return scheme->vectors - 2;
 }
 
-static const float OUTPUT_GAIN = 0.8F;
+static const float OUTPUT_GAIN = 0.8F, FURTHER_GAIN = 0.25F;
 
 /* From this many on, looking a colour up lane by lane beats a pass over all colours. */
 enum { MANY_COLOURS = 20 };
@@ -346,11 +346,50 @@ ALWAYS_INLINE void start_logits(const Scheme *scheme, const State *state, const 
   }
 }
 
+/* The further windows are no inputs. Each only adds to the logits, times its output. */
+static void add_further_windows(const State *state, const FrontierSite *site,
+                                const LanesRow *outputs, LanesRow *logits) {
+  const FrontierHead *head = &state->frontier->head;
+  const Span *spans = site->spans + head->outputs;
+  for (int c = 0; c < state->colours; c++) {
+    Vector sum[ROW_VECTORS] = {0};
+    for (int k = 0; k < head->more_outputs; k++) {
+      const Vector *high = VECTORS_OF(site->sums + spans[k].high + c),
+                   *low = VECTORS_OF(site->sums + spans[k].low + c);
+      EACH_VECTOR (v)
+        sum[v] += (high[v] - low[v]) * spans[k].scale * VECTORS_OF(outputs + k)[v];
+    }
+    EACH_VECTOR (v)
+      VECTORS_OF(logits + c)[v] += FURTHER_GAIN * sum[v];
+  }
+}
+
+static void differentiate_further_windows(const State *state, const FrontierSite *site,
+                                          const LanesRow *logits, LanesRow *outputs) {
+  const FrontierHead *head = &state->frontier->head;
+  for (int k = 0; k < head->more_outputs; k++) {
+    const Span span = site->spans[head->outputs + k];
+    Vector sum[ROW_VECTORS] = {0};
+    for (int c = 0; c < state->colours; c++) {
+      EACH_VECTOR (v)
+        sum[v] +=
+            (VECTORS_OF(site->sums + span.high + c)[v] - VECTORS_OF(site->sums + span.low + c)[v]) *
+            VECTORS_OF(logits + c)[v];
+    }
+    EACH_VECTOR (v)
+      VECTORS_OF(outputs + k)[v] = FURTHER_GAIN * span.scale * sum[v];
+  }
+}
+
 ALWAYS_INLINE void decide(const Scheme *scheme, State *state, const FrontierSite *site,
                           LanesRow *outputs) {
   const int Q = state->colours;
   LanesRow *logits = state->by_colour;
+  LanesRow *further = outputs + 2 * (scheme->singles + scheme->vectors);
+  const bool has_further = state->frontier->head.more_outputs > 0;
   start_logits(scheme, state, outputs, logits);
+  if (has_further)
+    add_further_windows(state, site, further, logits);
   for (int c = 0; c < Q; c++) {
     EACH_VECTOR (v) {
       Vector far = {0};
@@ -367,6 +406,8 @@ ALWAYS_INLINE void decide(const Scheme *scheme, State *state, const FrontierSite
     EACH_VECTOR (v)
       VECTORS_OF(logits + c)[v] *= OUTPUT_GAIN;
   }
+  if (has_further)
+    differentiate_further_windows(state, site, logits, further);
   components(state, 0, scheme->singles, (Colours){logits, 1}, outputs);
   for (int k = 0; k < scheme->vectors; k += 2)
     inner_products(Q, 2, (Colours){state->vectors + k, scheme->vectors}, (Colours){logits, 1},
@@ -434,6 +475,9 @@ FrontierHead SIMD(frontier_colours_head)(const Model *model, Border *border) {
       .accumulate = accumulate,
       .finish = finish,
   };
+  if (frontier_has_further_windows(model))
+    scalar_windows_add_plane(border);
+  head.more_outputs = border->window_count - head.outputs;
   for (int k = equalities; k < head.inputs; k++)
     head.is_far[k] = true;
   return head;

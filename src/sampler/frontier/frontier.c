@@ -75,10 +75,9 @@ static void initialize(const Sampler *sampler, uint64_t seed, LanesRow *weights,
       weights[p * net->layers[0].sources + frontier->position_inputs + k] = (LanesRow){0};
 }
 
-/* The windows of colours are the same for all. */
 static bool lends(const Model *parent, const Model *model) {
   if (model->sites == SITES_COLOURS)
-    return true;
+    return frontier_has_further_windows(parent) == frontier_has_further_windows(model);
   Border *borders = NEW(Border, 2);
   borders[0].stack = stack_of(parent);
   borders[1].stack = stack_of(model);

@@ -56,6 +56,11 @@ SIMD_DECLARE(FrontierHead, frontier_spins_head, (const Model *model, const Borde
 SIMD_DECLARE(FrontierHead, frontier_field_head, (const FieldGrid *grid, const Border *border));
 SIMD_DECLARE(FrontierHead, frontier_colours_head, (const Model *model, Border *border));
 
+/* With few colours in three dimensions, correlations reach far enough to repay more windows. */
+static inline bool frontier_has_further_windows(const Model *model) {
+  return model->lattice.dimensions == 3 && model->values.count <= 6;
+}
+
 /* The weights at a site are a sum of sets, each as large as the net. One is shared. The columns
  * next to the seam at x = 0 have one each, and so have the rows next to that of a plane. So has
  * each slab of the floor, and the other slabs blend two knots in the distance to the end of the

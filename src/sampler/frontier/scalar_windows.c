@@ -223,6 +223,17 @@ static void offer(Border *border, Window window, int first, int count) {
     border->windows[border->window_count++] = window;
 }
 
+void scalar_windows_add_plane(Border *border) {
+  const Windows plane = plane_windows();
+  for (const Window *window = plane.of; window < plane.of + plane.count; window++) {
+    bool is_new = true;
+    for (int k = 0; k < border->window_count; k++)
+      is_new &= !window_same(window, &border->windows[k]);
+    if (is_new)
+      offer(border, *window, 0, 1);
+  }
+}
+
 static ScalarChannels channels_of(const Model *model, const Order *waves) {
   const SiteValues *values = &model->values;
   ScalarChannels channels = {.count = 1};
