@@ -54,6 +54,7 @@ train: # for nets. It ends at the first limit, or with none when more no longer 
   inherit: yes # in a scan, points start from a parent's weights
   # parent: runs/scan/L=4 # a scan sets it
   # grow: yes # frontier and flow: train through smaller lattices first
+  # largest_L: 256 # frontier: the side at which growth ends
   # gradient: path # flow; or reparameterization, reinforce
 
 sample:
@@ -63,7 +64,7 @@ sample:
   # chains: 8 # Markov chains: how many run side by side
   # thermalization: 1000 # Markov chains: sweeps before the first sample
   # every: 1 # Markov chains: sweeps from one sample to the next
-  # population: auto # annealing: configurations that are resampled together
+  # population: auto # annealing and frontier: configurations that are resampled together
   # sweeps: auto # annealing: from beta = 0 to the end
 
 measure:

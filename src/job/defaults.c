@@ -10,8 +10,8 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { DEFAULT_SAMPLES = 100000, DEFAULT_WITH_INNER_SUMS = 20000, FEWEST_SAMPLES_A_CHAIN = 100 };
-enum { MOST_SITES_TO_TRAIN = 1 << 16 };
+enum { DEFAULT_SAMPLES = 100000, DEFAULT_OF_COSTLY = 20000, FEWEST_SAMPLES_A_CHAIN = 100 };
+enum { MOST_SITES_TO_TRAIN = 1 << 16, MANY_SITES = 1 << 20 };
 /* Enough populations for their scatter to give an error, each large enough to resample well. */
 enum {
   POPULATIONS = 64,
@@ -99,7 +99,10 @@ static int usual_largest_side(const Job *job) {
 
 void defaults_complete(const JobSource *source, Job *job) {
   if (job->sample.count == NO_LIMIT && job->sample.time == NO_LIMIT)
-    job->sample.count = job->measure.partitions.count ? DEFAULT_WITH_INNER_SUMS : DEFAULT_SAMPLES;
+    job->sample.count =
+        job->measure.partitions.count || (job_has_net(job) && model_sites(&job->model) > MANY_SITES)
+            ? DEFAULT_OF_COSTLY
+            : DEFAULT_SAMPLES;
   if (!job->given.has[key_find("train.largest_L")] && !source->is_stored && !source->nets_only &&
       !job_resampling_objection(job) && job->train.grow && job->sample.population != NO_LIMIT)
     job->train.largest_side = usual_largest_side(job);

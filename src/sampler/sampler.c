@@ -38,9 +38,10 @@ void sampler_score_by_rest(const Sampler *sampler, const LanesRow *weights, Lane
   sampler->ops->draw_rest(sampler, weights, NULL, NULL, tile, work);
 }
 
-bool sampler_matches_parent(const Sampler *sampler, const Sampler *parent, LanesError *error) {
+bool sampler_matches_parent(const Sampler *sampler, const Sampler *parent, bool in_any_shape,
+                            LanesError *error) {
   const Model *here = &sampler->model, *there = &parent->model;
-  if (!lattice_same_kind(&here->lattice, &there->lattice))
+  if (!(in_any_shape ? lattice_same_kind : lattice_similar)(&here->lattice, &there->lattice))
     return LANES_FAIL(error, LANES_BAD_INPUT, "none of its weights for %s apply at %s",
                       lattice_text(&there->lattice).text, lattice_text(&here->lattice).text);
   bool same = here->values.count == there->values.count;

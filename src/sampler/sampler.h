@@ -126,9 +126,10 @@ void sampler_draw_by_rest(const Sampler *sampler, const LanesRow *weights,
 void sampler_score_by_rest(const Sampler *sampler, const LanesRow *weights, LanesTile *tile,
                            void *work);
 
-/* For inherit: fails unless the lattices are of one kind and their sites hold the same. Colours
- * share their weights, so their number may differ. */
-bool sampler_matches_parent(const Sampler *sampler, const Sampler *parent, LanesError *error);
+/* For inherit: fails unless the lattices are similar, or `in_any_shape` of one kind, and their
+ * sites hold the same. Colours share their weights, so their number may differ. */
+bool sampler_matches_parent(const Sampler *sampler, const Sampler *parent, bool in_any_shape,
+                            LanesError *error);
 
 /* Holds no weights and never changes, so it is cheap to make and threads share it. */
 struct Sampler {

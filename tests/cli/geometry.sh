@@ -16,11 +16,12 @@ matches_enumeration() {
 }
 
 # 4 x 4 x 4 at the critical point, by a transfer matrix
-for sampler in van annealing metropolis wolff swendsen-wang; do
+for sampler in frontier van annealing metropolis wolff swendsen-wang; do
   sample $sampler "{name: ising, L: 4, dimensions: 3, beta: 0.221654626}" $sampler
   near $sampler .observables.energy -1.293228 1e-6 0.03
   holds $sampler '.model.L == 4 and .correlator.axes == [0, 1, 2] and (.correlator.function | length) == 3'
 done
+near frontier .log_z 50.4277425 1e-7 0.002
 near van .log_z 50.4277425 1e-7 0.02
 near annealing .log_z 50.4277425 1e-7 0.05
 holds metropolis '.every >= 1 and (has("log_z") | not)'
@@ -79,7 +80,7 @@ sample ring "$ring" van
 matches_enumeration ring "$ring"
 
 field='{"name": "phi4", "shape": "4x3x2", "boundary": "cylinder", "kappa": 0.15, "lambda": 0}'
-for sampler in hmc metropolis annealing; do
+for sampler in frontier hmc metropolis annealing; do
   sample field-$sampler "$field" $sampler
   matches_enumeration field-$sampler "$field"
 done

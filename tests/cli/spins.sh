@@ -39,7 +39,7 @@ with_diagonal() {
 printf '%s\n' "model: $(jq . <<<"$stripes" | tr -d '\n')" "${quick[@]}" >stripes.yaml
 expect 0 lanes run stripes.yaml --set model.terms.diagonal.J=-0.3 --set output=weaker
 matches_enumeration weaker "$(with_diagonal -0.3)"
-holds weaker '.sampler == "van" and .correlator.axes == [0, 1]'
+holds weaker '.sampler == "frontier" and .correlator.axes == [0, 1]'
 expect 2 lanes run stripes.yaml --set output=weaker
 said "model.terms"
 expect 2 lanes check stripes.yaml --set model.terms.missing.J=1

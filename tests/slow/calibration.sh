@@ -48,4 +48,10 @@ phi4='{"log_z": 1.47652867, "energy": 0.119185, "specific_heat": 0.36577}'
 for sampler in frontier flow hmc; do
   calibrate "name: phi4, L: 3, m2: -4, lambda: 8" "$phi4" $sampler "$short"
 done
+
+# Resampling, with nets that are all but untrained
+resampled=("train: {steps: 5}" "sample.population: 64")
+calibrate "name: ising, L: 10, beta: critical" "{}" frontier "${resampled[@]}"
+calibrate "name: potts, states: 3, L: 4, beta: critical" "$potts" frontier "${resampled[@]}"
+calibrate "name: phi4, L: 6, m2: 0.5, lambda: 0" "{}" frontier "${resampled[@]}"
 [[ -z $failed ]] || fail "errors are not calibrated for$failed"

@@ -6,12 +6,19 @@ source "$(dirname "$0")/../support.sh"
 
 RANDOM=1
 mapfile -t cases < <(all_cases)
+cases+=(resampled)
 export OMP_NUM_THREADS=1 LANES_PROGRESS=log OMPI_MCA_odls_base_sigkill_timeout=0
 kills=0
 for ((turn = 0; kills < ${KILLS:-52}; turn++)); do
   case=${cases[turn % ${#cases[@]}]}
-  write_case job.yaml "$case" 16 "train: {steps: 60, batch: 128}" "sample: {count: 30000}"
-  fix_preparation job.yaml 6 60
+  if [[ $case == resampled ]]; then
+    write_job job.yaml 128 critical "train: {steps: 20, batch: 64, largest_L: 8}" "sample: {count: 2000, population: 700}"
+  else
+    write_case job.yaml "$case" 16 "train: {steps: 60, batch: 128}" "sample: {count: 30000}"
+    fix_preparation job.yaml 6 60
+  fi
+  patience=70 # in milliseconds; a population is saved after 200
+  [[ $case != resampled ]] || patience=900
   [[ $case != ising:han ]] || echo "measure: {mutual_information: strip, train_steps: 40, inner_samples: 8}" >>job.yaml
   [[ -e $case ]] || expect 0 lanes run job.yaml --set output="$case"
   rm -rf killed
@@ -20,7 +27,7 @@ for ((turn = 0; kills < ${KILLS:-52}; turn++)); do
     mpirun --quiet --oversubscribe --bind-to none -np $((1 + RANDOM % 4)) \
       lanes run job.yaml --set output=killed --set checkpoint.every=0 2>stderr </dev/null &
     while [[ ! -s stderr ]] && kill -0 $! 2>/dev/null; do sleep 0.005; done
-    sleep "$((RANDOM % (70 * attempt)))e-3"
+    sleep "$((RANDOM % (patience * attempt)))e-3"
     pkill -KILL -P $! -x lanes || true
     status=0
     wait $! || status=$?

@@ -104,7 +104,7 @@ static void initialize(const Sampler *sampler, uint64_t seed, LanesRow *weights,
 static bool inherit(const Sampler *sampler, LanesRow *weights, const Sampler *parent,
                     const LanesRow *parent_weights, LanesError *error) {
   const Flow *flow = (const Flow *)sampler, *source = (const Flow *)parent;
-  if (!sampler_matches_parent(sampler, parent, error))
+  if (!sampler_matches_parent(sampler, parent, false, error))
     return false;
   memcpy(weights, parent_weights, sampler->weight_rows * sizeof *weights);
   if (flow->spectral)

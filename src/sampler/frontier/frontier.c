@@ -97,7 +97,7 @@ static bool inherit(const Sampler *sampler, LanesRow *weights, const Sampler *pa
                     const LanesRow *parent_weights, LanesError *error) {
   const Frontier *frontier = (const Frontier *)sampler;
   const size_t rows = frontier->net.weight_rows;
-  if (!sampler_matches_parent(sampler, parent, error))
+  if (!sampler_matches_parent(sampler, parent, true, error))
     return false;
   if (!lends(&parent->model, &sampler->model))
     return LANES_FAIL(

@@ -52,7 +52,7 @@ static void initialize(const Sampler *sampler, uint64_t seed, LanesRow *weights,
 static bool inherit(const Sampler *sampler, LanesRow *weights, const Sampler *parent,
                     const LanesRow *parent_weights, LanesError *error) {
   const Cascade *cascade = (const Cascade *)sampler, *source = (const Cascade *)parent;
-  if (!sampler_matches_parent(sampler, parent, error))
+  if (!sampler_matches_parent(sampler, parent, false, error))
     return false;
   size_t copied = 0;
   for (int k = 0; k < cascade->level_count; k++) {

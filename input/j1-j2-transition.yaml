@@ -1,0 +1,14 @@
+# The transition to stripes, for three strengths of the diagonal bonds. With weak ones it is of first
+# order, and the energy's histogram has two peaks. With strong ones it is continuous.
+model:
+  name: spins
+  L: 16
+  terms:
+    nearest: {J: 1, clusters: [[[0, 0], [1, 0]], [[0, 0], [0, 1]]]}
+    diagonal: {clusters: [[[0, 0], [1, 1]], [[0, 0], [1, -1]]]}
+  order: [[0.5, 0], [0, 0.5]]
+train: {time: 15s, inherit: no}
+scan:
+  - {model.terms.diagonal.J: -0.55, model.temperature: 0.79}
+  - {model.terms.diagonal.J: -0.7, model.temperature: 1.32}
+  - {model.terms.diagonal.J: -1, model.temperature: 2.13}
