@@ -2,9 +2,6 @@
 
 #include "train/stages.h"
 
-/* Beyond it, annealing needs too many sweeps to be the default. */
-enum { MOST_SITES_TO_ANNEAL = 1 << 13 };
-
 static const SamplerChoice ANNEALING = {"annealing", .source = SOURCE_ANNEALING};
 
 SamplerChoice sampler_choice(int k) {
@@ -77,13 +74,9 @@ bool sampler_choice_takes(SamplerChoice choice, const Model *model) {
 }
 
 SamplerChoice sampler_choice_default(const Model *model, bool nets_only) {
-  const bool anneals = !model_is_field(model) && model_sites(model) <= MOST_SITES_TO_ANNEAL;
   SamplerChoice choice;
-  for (int k = 0; (choice = sampler_choice(k)).name; k++) {
-    const bool suits = choice.net ? nets_only || !choice.net->suits || choice.net->suits(model)
-                                  : !nets_only && anneals == (choice.source == SOURCE_ANNEALING);
-    if (suits && sampler_choice_takes(choice, model))
+  for (int k = 0; (choice = sampler_choice(k)).name; k++)
+    if ((choice.net || !nets_only) && sampler_choice_takes(choice, model))
       return choice;
-  }
   return sampler_choice(0);
 }

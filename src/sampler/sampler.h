@@ -153,8 +153,6 @@ struct SamplerType {
   bool has_control;    /* it fills tile->control */
   bool has_slabs;
 
-  /* Optional. Whether it may be the default for a model that it takes. */
-  bool (*suits)(const Model *model);
   /* Optional. Whether weights carry over between two models that differ in their couplings. */
   bool (*lends)(const Model *parent, const Model *model);
   /* Optional. The default of `bias`; without it the survey decides. */

@@ -105,6 +105,13 @@ static float gain(double decay, int64_t number) {
   return (float)((1 - decay) / (1 - pow(decay, (double)number)));
 }
 
+static bool is_zero(const LanesRow *rows, int count) {
+  for (int i = 0; i < count * LANES_TILE; i++)
+    if (rows[i / LANES_TILE].lane[i % LANES_TILE] != 0)
+      return false;
+  return true;
+}
+
 void optimizer_step(Optimizer *optimizer, const OptimizerStep *step, const ExactSum *gradient,
                     const LanesRow *scales, LanesRow *weights) {
   const Team *team = optimizer->team;
@@ -120,6 +127,8 @@ void optimizer_step(Optimizer *optimizer, const OptimizerStep *step, const Exact
     const BlockState state = state_of(optimizer, block);
     LanesRow g[BLOCK_HEIGHT];
     SIMD(exact_sum_read)(gradient, block->weights, block->rows, step->gradient_factor, scales, g);
+    if (is_zero(g, block->rows) && is_zero(state.mean, block->rows))
+      continue; /* a small lattice leaves many blocks unused */
     if (block->rotated && observe)
       SIMD(block_observe)(&state, 0.02F, g);
     if (block->rotated && refresh)

@@ -108,7 +108,7 @@ static bool is_nearly_exact(const TrainState *state) {
 }
 
 void schedule_review(const TrainOptions *options, bool seeks_rare_phase, TrainState *state) {
-  const int64_t settled = 4 * (options->anneal_steps + options->warmup_steps);
+  const int64_t settled = (options->grow ? 2 : 4) * (options->anneal_steps + options->warmup_steps);
   const int64_t in_stage = state->step - state->stage_step;
   if (has_horizon(options) || state->decay_start > 0 || state->step < settled ||
       in_stage % REVIEW_EVERY != 0 || (seeks_rare_phase && in_stage < HOLD_STEPS))

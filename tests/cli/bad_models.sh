@@ -160,6 +160,7 @@ default_is() {
   taken "${@:2}"
   grep -qE "name: \"?$1\b" stdout || fail "the default is not $1 for: ${*:2}"
 }
-default_is van "${ising[@]}" "L: 12" "boundary: open"
-default_is annealing "${ising[@]}" "shape: 29x5"
-default_is hmc "name: phi4" "m2: 1" "lambda: 1" "shape: 16"
+default_is frontier "${ising[@]}" "L: 12" "boundary: open"
+default_is frontier "${ising[@]}" "shape: 29x5"
+default_is frontier "name: phi4" "m2: 1" "lambda: 1" "shape: 16"
+default_is hmc "name: phi4" "m2: 1e-6" "lambda: 0" "shape: 16"

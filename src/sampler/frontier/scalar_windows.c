@@ -111,7 +111,8 @@ static void add_ring(Windows *list, int inner, int outer, bool finely) {
   }
 }
 
-static Windows plane_windows(void) {
+/* With single sites up to `near` steps away. */
+static Windows plane_windows(int near) {
   static const Window floor[] = {FLOOR_BOX(AROUND(2, 0.25F), {1, 3, 0, 0.25F}),
                                  FLOOR_BOX({1, 3, 0, 0.25F}, AROUND(2, 0.25F)),
                                  FLOOR_BOX(AROUND(2, 0.25F), {-2, 0, -0.25F, 0}),
@@ -121,10 +122,10 @@ static Windows plane_windows(void) {
                                  FLOOR_BOX(AROUND(4, 1), AROUND(4, 1)),
                                  FLOOR_BOX(AROUND(6, 2), AROUND(6, 2))};
   Windows list = list_of(floor, COUNT_OF(floor));
-  add_square_of_sites(&list, false, 0, 2, 2);
-  add_square_of_sites(&list, true, 0, 1, 1);
-  add_ring(&list, 2, 4, true);
-  add_ring(&list, 4, 8, true);
+  add_square_of_sites(&list, false, 0, near, near);
+  add_square_of_sites(&list, true, 0, near - 1, near - 1);
+  add_ring(&list, near, near + 2, true);
+  add_ring(&list, near + 2, 8, true);
   add_ring(&list, 8, 16, false);
   add_ring(&list, 16, 40, false);
   return list;
@@ -201,10 +202,12 @@ static void add_sites_past_the_seam(const Model *model, const Stack *stack, Wind
     add_site(list, false, stack->depth, 1, dx);
 }
 
-static Windows fine_windows(const Model *model, const Stack *stack) {
+/* In three dimensions, only one channel can afford the third ring of single sites. */
+static Windows fine_windows(const Model *model, const Stack *stack, int channels) {
   enum { DEEPEST_LAYER = 3 };
   const bool has_planes = model->lattice.dimensions == 3;
-  Windows list = has_planes ? plane_windows() : list_of(ROW_WINDOWS, COUNT_OF(ROW_WINDOWS));
+  Windows list = has_planes ? plane_windows(channels == 1 ? 3 : 2)
+                            : list_of(ROW_WINDOWS, COUNT_OF(ROW_WINDOWS));
   add_coupled_sites(model, &list);
 
   add_sites_past_the_seam(model, stack, &list);
@@ -224,7 +227,7 @@ static void offer(Border *border, Window window, int first, int count) {
 }
 
 void scalar_windows_add_plane(Border *border) {
-  const Windows plane = plane_windows();
+  const Windows plane = plane_windows(2);
   for (const Window *window = plane.of; window < plane.of + plane.count; window++) {
     bool is_new = true;
     for (int k = 0; k < border->window_count; k++)
@@ -263,11 +266,12 @@ ScalarChannels scalar_windows_choose(const Model *model, Border *border) {
   const Order waves = model_waves(model);
   const ScalarChannels channels = channels_of(model, &waves);
   const bool has_uniform = order_times_listed(&waves, (double[MAX_DIMENSIONS]){0}) > 0;
-  const Windows fine = fine_windows(model, &border->stack),
+  const int first_wave = has_uniform ? 0 : 1, wave_count = channels.odd_count - first_wave;
+  const Windows fine = fine_windows(model, &border->stack, wave_count),
                 coarse = model->lattice.dimensions == 3
                              ? list_of(COARSE_PLANE_WINDOWS, COUNT_OF(COARSE_PLANE_WINDOWS))
                              : list_of(COARSE_ROW_WINDOWS, COUNT_OF(COARSE_ROW_WINDOWS));
-  const int first_wave = has_uniform ? 0 : 1, wave_count = channels.odd_count - first_wave;
+
   const bool has_square = channels.of[channels.odd_count].part == PART_SQUARE;
   border->channels = channels.count;
   for (const Window *window = fine.of; window < fine.of + fine.count; window++) {

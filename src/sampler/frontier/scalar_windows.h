@@ -31,7 +31,7 @@ typedef struct {
  * real follow each other. */
 ScalarChannels scalar_windows_choose(const Model *model, Border *border);
 
-/* Adds those of one wave in three dimensions that the border does not have yet. */
+/* Adds those for three dimensions that the border does not have yet. */
 void scalar_windows_add_plane(Border *border);
 
 #endif

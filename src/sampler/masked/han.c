@@ -11,11 +11,6 @@ static bool takes(const Model *model) {
          L >= 4 && (L & (L - 1)) == 0;
 }
 
-/* Beyond it the top net has too many weights. */
-static bool suits(const Model *model) {
-  return lattice_side(&model->lattice) <= 1024;
-}
-
 static int site_at(int L, int x, int y) {
   const Lattice torus = lattice_square_torus(L);
   return lattice_site_at(&torus, (Offset){{x, y}});
@@ -76,7 +71,4 @@ static Sampler *create(const Model *model, const SamplerOptions *options) {
 const SamplerType han_type = {"han",
                               "a ferromagnet of nearest neighbours in no field, on a periodic "
                               "square lattice of L x L sites, with L a power of two from 4 up",
-                              takes,
-                              .create = create,
-                              .suits = suits,
-                              .lends_from_side = 8};
+                              takes, .create = create, .lends_from_side = 8};

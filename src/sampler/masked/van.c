@@ -8,11 +8,6 @@ static bool takes(const Model *model) {
   return !model_is_field(model) && model_sites(model) <= 152 * 152;
 }
 
-/* Its cost for a sample grows as the square of the number of sites. */
-static bool suits(const Model *model) {
-  return model_sites(model) <= 144;
-}
-
 static Sampler *create(const Model *model, const SamplerOptions *options) {
   const int count = model_sites(model);
   int *sites = NEW(int, count);
@@ -25,4 +20,4 @@ static Sampler *create(const Model *model, const SamplerOptions *options) {
 
 const SamplerType van_type = {
     "van", "a model of spins with at most 23104 sites, which is L = 152 in two dimensions", takes,
-    create, .suits = suits};
+    create, .lends_from_side = 0};
