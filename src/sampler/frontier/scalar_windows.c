@@ -262,6 +262,31 @@ static ScalarChannels channels_of(const Model *model, const Order *waves) {
   return channels;
 }
 
+static bool real_and_same_within_slabs(const Lattice *lattice, const double *a, const double *b) {
+  Order within[2] = {{.count = 1}, {.count = 1}};
+  memcpy(within[0].k, a, (lattice->dimensions - 1) * sizeof *a);
+  memcpy(within[1].k, b, (lattice->dimensions - 1) * sizeof *b);
+  return wave_is_real(within[0].k[0]) && order_same(&within[0], &within[1]);
+}
+
+/* A layer of the frontier lies in two slabs. So of the waves that differ only along the stack, two
+ * channels tell all. */
+static void offer_waves(const Model *model, const ScalarChannels *channels, int first,
+                        Window window, Border *border) {
+  const double uniform[MAX_DIMENSIONS] = {0};
+  const double *k[MAX_SCALAR_CHANNELS] = {uniform};
+  for (int c = 1; c < channels->odd_count; c++)
+    k[c] = channels->waves.k[channels->of[c].wave];
+  for (int c = first, parts = 0; c < channels->odd_count; c += parts) {
+    int alike = 0;
+    for (int earlier = first; earlier < c; earlier++)
+      alike += real_and_same_within_slabs(&model->lattice, k[c], k[earlier]);
+    parts = channels->of[c].part == PART_COSINE ? 2 : 1;
+    if (window.on_floor || alike < 2)
+      offer(border, window, c, parts);
+  }
+}
+
 ScalarChannels scalar_windows_choose(const Model *model, Border *border) {
   const Order waves = model_waves(model);
   const ScalarChannels channels = channels_of(model, &waves);
@@ -279,7 +304,7 @@ ScalarChannels scalar_windows_choose(const Model *model, Border *border) {
     if (window->layer > 0)
       offer(border, *window, 0, 1);
     else
-      offer(border, *window, first_wave, wave_count);
+      offer_waves(model, &channels, first_wave, *window, border);
     if (has_square && window_is_one_site(window))
       offer(border, *window, channels.odd_count, 1);
   }
@@ -288,7 +313,7 @@ ScalarChannels scalar_windows_choose(const Model *model, Border *border) {
     offer(border, window, channels.odd_count, channels.count - channels.odd_count);
     window.layer = 1;
     if (border->stack.depth > 1)
-      offer(border, window, first_wave, wave_count);
+      offer_waves(model, &channels, first_wave, window, border);
   }
   return channels;
 }
