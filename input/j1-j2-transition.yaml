@@ -7,8 +7,8 @@ model:
     nearest: {J: 1, clusters: [[[0, 0], [1, 0]], [[0, 0], [0, 1]]]}
     diagonal: {clusters: [[[0, 0], [1, 1]], [[0, 0], [1, -1]]]}
   order: [[0.5, 0], [0, 0.5]]
-train: {time: 15s, inherit: no}
+train: {time: 20s, inherit: no}
 scan:
-  - {model.terms.diagonal.J: -0.55, model.temperature: 0.79}
-  - {model.terms.diagonal.J: -0.7, model.temperature: 1.32}
+  - {model.terms.diagonal.J: -0.55, model.temperature: 0.772}
+  - {model.terms.diagonal.J: -0.7, model.temperature: 1.3}
   - {model.terms.diagonal.J: -1, model.temperature: 2.13}
