@@ -1,5 +1,5 @@
-# The transition to stripes, for three strengths of the diagonal bonds. With weak ones it is of first
-# order, and the energy's histogram has two peaks. With strong ones it is continuous.
+# The transition to stripes, for three strengths of the diagonal bonds. With weak ones it is weakly of
+# first order, and with strong ones it is continuous.
 model:
   name: spins
   L: 16

@@ -10,3 +10,4 @@ model:
     nearest: {J: 1, clusters: [[[0, 0], [1, 0]], [[0, 0], [0, 1]]]}
     diagonal: {J: -1, clusters: [[[0, 0], [1, 1]], [[0, 0], [1, -1]]]}
   order: [[0.5, 0], [0, 0.5]] # stripes along either axis
+train: {time: 20s}

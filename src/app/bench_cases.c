@@ -4,6 +4,11 @@
 #define CRITICAL(L) "model: {name: ising, beta: critical, L: " #L "}\n"
 #define POTTS(L) "model: {name: potts, states: 12, beta: critical, L: " #L "}\n"
 #define PHI4(L, lambda) "model: {name: phi4, m2: -4, lambda: " #lambda ", L: " #L "}\n"
+#define CUBIC(L) "model: {name: ising, dimensions: 3, beta: critical, L: " #L "}\n"
+#define STRIPES(L)                                                                                 \
+  "model: {name: spins, temperature: 2.082, order: [[0.5, 0], [0, 0.5]], terms: {"                 \
+  "nearest: {clusters: [[[0, 0], [1, 0]], [[0, 0], [0, 1]]]}, "                                    \
+  "diagonal: {J: -1, clusters: [[[0, 0], [1, 1]], [[0, 0], [1, -1]]]}}, L: " #L "}\n"
 #define BY(name) "sampler: {name: " name "}\n"
 #define TIMES(train, sample) "train: {time: " train "}\nsample: {time: " sample "}\n"
 /* The net, optimiser and batch of the authors' PyTorch codes */
@@ -30,6 +35,9 @@ const BenchCase bench_speed_cases[] = {
     {"frontier-32-wide", CRITICAL(32) WIDE},
     {"frontier-128-wide", CRITICAL(128) WIDE},
     {"frontier-1024-wide", CRITICAL(1024) WIDE},
+    {"cubic-16", CUBIC(16)},
+    {"cubic-64", CUBIC(64)},
+    {"j1-j2-64", STRIPES(64)},
     {"potts-frontier-32", POTTS(32)},
     {"potts-han-32", POTTS(32) BY("han") "train: {batch: 1024}"},
     {"flow-16-published", PHI4(16, 4.99) FLOW_AS_PUBLISHED(1024)},
@@ -54,6 +62,9 @@ const BenchCase bench_trained_cases[] = {
     {"frontier-128", CRITICAL(128) TIMES("4m", "20s")},
     {"frontier-256", CRITICAL(256) TIMES("9m", "20s")},
     {"wolff-128", CRITICAL(128) BY("wolff") "sample: {time: 20s}"},
+    {"cubic-16", CUBIC(16) TIMES("5m", "5s")},
+    {"cubic-wolff-16", CUBIC(16) BY("wolff") "sample: {time: 5s}"},
+    {"j1-j2-32", STRIPES(32) TIMES("150s", "5s")},
     {"potts-frontier-32", POTTS(32) TIMES("3m", "10s")},
     {"potts-frontier-64", POTTS(64) TIMES("10m", "20s")},
     {"potts-han-32", POTTS(32) BY("han") TIMES("2m", "15s")},

@@ -67,7 +67,7 @@ sums_match_configurations field '{"name": "phi4", "shape": "9x14", "boundary": "
 # Untrained nets, against exact sums
 for model in '{"name": "ising", "shape": "3x6", "beta": 0.5, "field": 0.1}' \
   '{"name": "potts", "states": 3, "shape": "3x4", "boundary": "cylinder", "beta": 1.2}' \
-  '{"name": "phi4", "shape": "4x16", "m2": 0.5, "lambda": 0}'; do
+  '{"name": "phi4", "shape": "3x21", "m2": 1, "lambda": 0}'; do
   printf '%s\n' "model: $model" "train: {steps: 0}" "sample: {count: 50000, population: 100}" >job.yaml
   rm -rf runs
   expect 0 lanes run job.yaml
