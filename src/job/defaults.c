@@ -104,7 +104,7 @@ void defaults_complete(const JobSource *source, Job *job) {
             ? DEFAULT_OF_COSTLY
             : DEFAULT_SAMPLES;
   if (!job->given.has[key_find("train.largest_L")] && !source->is_stored && !source->nets_only &&
-      !job_resampling_objection(job) && job->train.grow && job->sample.population != NO_LIMIT)
+      job_may_resample(job) && job->train.grow)
     job->train.largest_side = usual_largest_side(job);
   const int cores = MAX(source->cores, 1); /* each gets whole tiles */
   if (!job->given.has[key_find("train.batch")])

@@ -25,7 +25,7 @@ typedef struct {
   int64_t sweeps;     /* of one annealing; AUTOMATIC until its pilot has chosen */
 } SampleOptions;
 
-enum { MAX_STOPS = 255 };
+enum { MAX_STOPS = 255, WANTED_POPULATIONS = 40 /* so that their scatter gives errors */ };
 
 /* What a net's pilot has found, if the run resamples, and otherwise zeros. All doubles, for it is
  * stored as an array of them. */
@@ -91,6 +91,9 @@ static inline bool job_is_resampled(const Job *job) {
 
 /* Why its net cannot resample, or NULL. */
 const char *job_resampling_objection(const Job *job);
+/* Whether a pilot may decide for resampling, and whether it will whatever it finds. */
+bool job_may_resample(const Job *job);
+bool job_must_resample(const Job *job);
 /* On the lattice where growth ends. */
 Model job_trained_model(const Job *job);
 /* That of the few whole configurations which are kept to look at. */

@@ -203,7 +203,13 @@ static bool resolve_sampler(const Settings *settings, const JobSource *source, J
 }
 
 static bool check_net(const Settings *settings, const Job *job, LanesError *error) {
+  const Model trained = job_trained_model(job);
   const char *objection = averaged_objection(&job->model, &job->sampler);
+  if (!objection && averaged_objection(&trained, &job->sampler))
+    return REFUSE(settings, line_of(settings, "train.largest_L"), error,
+                  "sampler.symmetry and its step do not fit the lattice %s, where train.largest_L "
+                  "ends growth",
+                  lattice_shape_text(&trained.lattice).text);
   if (objection)
     return REFUSE(settings,
                   line_of(settings, strstr(objection, "translation_step")

@@ -50,6 +50,26 @@ const char *job_resampling_objection(const Job *job) {
              : NULL;
 }
 
+/* On a smaller lattice, a poor net is better trained for longer. On a larger one, a tile's whole
+ * configurations take too much memory. */
+enum { FEWEST_SITES = 1 << 12, MOST_SITES_OF_A_TILE = 1 << 20 };
+
+static bool allows_resampling(const Job *job) {
+  return job->sample.population != NO_LIMIT && !job_resampling_objection(job);
+}
+
+bool job_must_resample(const Job *job) {
+  return allows_resampling(job) &&
+         (job->sample.population > 0 || model_sites(&job->model) > MOST_SITES_OF_A_TILE);
+}
+
+bool job_may_resample(const Job *job) {
+  const int64_t count = job->sample.count;
+  return job_must_resample(job) ||
+         (allows_resampling(job) && model_sites(&job->model) >= FEWEST_SITES &&
+          (count == NO_LIMIT || count >= (int64_t)WANTED_POPULATIONS * LANES_TILE));
+}
+
 Model job_trained_model(const Job *job) {
   const int largest = job->train.largest_side;
   if (largest <= 0 || largest >= lattice_longest_side(&job->model.lattice))

@@ -312,7 +312,8 @@ static json_t *compared(const Results *results, const Results *reference) {
 }
 
 static json_t *history_of(const Results *results) {
-  const Stages stages = stages_of(&results->job.model);
+  const Model trained = job_trained_model(&results->job);
+  const Stages stages = stages_of(&trained);
   json_t *all = json_object();
   for (int k = 0; k < HISTORY_CURVES; k++) {
     json_t *values = json_array();

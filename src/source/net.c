@@ -41,12 +41,12 @@ static bool add_needs(Sampler *sampler, const TrainOptions *options, const Team 
 /* Until the pilot has decided, it may be either way. */
 static void add_sampling_needs(const Job *job, const Team *team, SourceNeeds *needs) {
   SourceNeeds resampled = {0};
-  if (resampling_is_open(job))
+  if (job_may_resample(job))
     resampling_add_needs(job, team, &resampled);
   Sampler *sampler = sampler_create(&job->model, &job->sampler);
-  const double plain = resampling_is_certain(job) ? 0
-                                                  : drawer_bytes(sampler, team->threads) *
-                                                        (1 + (job->measure.partitions.count > 0));
+  const double plain = job_must_resample(job) ? 0
+                                              : drawer_bytes(sampler, team->threads) *
+                                                    (1 + (job->measure.partitions.count > 0));
   sampler_destroy(sampler);
   needs->memory += fmax(plain, resampled.memory);
   needs->part += resampled.part;
@@ -245,7 +245,7 @@ static void take_examples(Source *source, int count, float *examples) {
 static double work_on(Source *source, SampleRange range) {
   const Job *job = &source->record->job;
   const bool is_pilot = range.count == 0;
-  if (!job_is_resampled(job) && !(is_pilot && resampling_is_open(job)))
+  if (!job_is_resampled(job) && !(is_pilot && job_may_resample(job)))
     return 1;
   return resampling_work_on(resampling_of(source), range);
 }

@@ -102,7 +102,8 @@ static void transfer_states(StoreFile *file, int64_t version, RunRecord *record)
 
 /* Times are kept apart, as they alone differ when a run is repeated. */
 static void write_curves(StoreFile *file, const Job *job, const TrainState *state) {
-  const Stages stages = stages_of(&job->model);
+  const Model trained = job_trained_model(job);
+  const Stages stages = stages_of(&trained);
   for (int k = 0; k < HISTORY_CURVES; k++) {
     double values[HISTORY_ROWS];
     for (int64_t i = 0; i < state->rows; i++)

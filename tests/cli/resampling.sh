@@ -111,6 +111,13 @@ grep -qx 0.h5 saved || fail "no population was saved"
 same_bits calm stopped
 [[ ! -e stopped/populations ]] || fail "populations were left behind"
 
+expect 2 lanes check large.yaml --set sampler.symmetry=translations --set sampler.translation_step=32
+said train.largest_L
+expect 0 lanes check large.yaml --set model.L=512 --set train.largest_L=none
+cp stdout printed.yaml
+expect 0 lanes check printed.yaml
+said "largest_L: none"
+
 for key in model.dimensions=1 sampler.symmetry=rotations measure.mutual_information=strip; do
   expect 2 lanes check large.yaml --set sample.population=64 --set "$key"
   said "sample.population needs"

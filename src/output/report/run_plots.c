@@ -70,7 +70,8 @@ static Plot *overlay(const Context *c, const char *name, const char *x, const ch
 }
 
 static void paint_history(Plot *plot, const Results *run, Pen pen, int curve) {
-  const Stages stages = stages_of(&run->job.model);
+  const Model trained = job_trained_model(&run->job);
+  const Stages stages = stages_of(&trained);
   plot_series(plot, pen.label, STYLE_LINE, pen.colour);
   for (const HistoryRow *row = run->history; row < run->history + run->history_rows; row++) {
     if (row > run->history && row->L != row[-1].L)

@@ -175,7 +175,7 @@ ALWAYS_INLINE void read_singles(const Scheme *scheme, State *state, const Fronti
   }
   for (int k = 0; Q >= MANY_COLOURS && k < scheme->singles; k++) {
     EACH_LANE (l)
-      state->places[k][l] = MAX((int32_t)state->singles[k].lane[l] - 1, 0);
+      state->places[k][l] = MIN(MAX((int32_t)state->singles[k].lane[l] - 1, 0), Q - 1);
   }
 }
 

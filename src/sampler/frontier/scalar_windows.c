@@ -237,6 +237,14 @@ void scalar_windows_add_plane(Border *border) {
   }
 }
 
+/* By its terms, and not by odd sides, which growth may change. A field counts too. */
+static bool is_frustrated(const Model *model) {
+  Model even = *model;
+  for (int axis = 0; axis < even.lattice.dimensions; axis++)
+    even.lattice.side[axis] += even.lattice.side[axis] % 2;
+  return !model_bonds(&even, &(Bonds){0});
+}
+
 static ScalarChannels channels_of(const Model *model, const Order *waves) {
   const SiteValues *values = &model->values;
   ScalarChannels channels = {.count = 1};
@@ -257,7 +265,7 @@ static ScalarChannels channels_of(const Model *model, const Order *waves) {
   channels.odd_count = channels.count;
   if (values->count > 2)
     channels.of[channels.count++].part = PART_SQUARE;
-  else if (values->count == 2 && !model_bonds(model, &(Bonds){0}))
+  else if (values->count == 2 && is_frustrated(model))
     channels.of[channels.count++].part = PART_BOND;
   return channels;
 }

@@ -1,21 +1,17 @@
 #include "source/resampling/resampling.h"
 
-#include "job/defaults.h"
 #include "source/resampling/cohort.h"
 #include "stats/tail.h"
 
 #include <string.h>
 
-/* On a smaller lattice, a poor net is better trained for longer. On a larger one, a tile's whole
- * configurations take too much memory. */
-enum { FEWEST_SITES = 1 << 12, MOST_SITES_OF_A_TILE = 1 << 20 };
 /* Plain weights are good if the variance of ln w is below the first, or the ESS above the second.
  */
 static const double GOOD_VARIANCE = 1, GOOD_ESS = 0.25;
 /* Resampling gives up NMCMC and the control variate, so it must be so many times cheaper. */
 static const double WORTHWHILE_GAIN = 2;
-/* A population of so many times n Var(ln Z) has a Z that is good to 40%. Errors need dozens. */
-enum { MEMBERS_PER_VARIANCE = 6, FEWEST_POPULATIONS = 40 };
+/* A population of so many times n Var(ln Z) has a Z that is good to 40%. */
+enum { MEMBERS_PER_VARIANCE = 6 };
 enum { USUAL_SMALLEST = 128, LARGEST = 1024, MOST_STORED_SITES = 1 << 27 };
 enum { GLIMPSE_TILES = 8 };
 static const double MOMENT = 0.2; /* seconds of work between two looks at the clock */
@@ -32,25 +28,9 @@ struct Resampling {
   WeightSums glimpse; /* of plain samples on the lattice of training */
 };
 
-static bool must_resample(const Job *job) {
-  return job->sample.population > 0 || model_sites(&job->model) > MOST_SITES_OF_A_TILE;
-}
-
-bool resampling_is_open(const Job *job) {
-  const int64_t count = job->sample.count;
-  return job->sample.population != NO_LIMIT && !job_resampling_objection(job) &&
-         (must_resample(job) ||
-          (model_sites(&job->model) >= FEWEST_SITES &&
-           (count == NO_LIMIT || count >= (int64_t)FEWEST_POPULATIONS * LANES_TILE)));
-}
-
-bool resampling_is_certain(const Job *job) {
-  return resampling_is_open(job) && must_resample(job);
-}
-
 /* The fit needs several samples for each feature. */
 static int pilot_tiles(const Job *job) {
-  return model_sites(&job->model) > 2 * MOST_SITES_OF_A_TILE ? 32 : 64;
+  return model_sites(&job->model) > 1 << 21 ? 32 : 64;
 }
 
 static int population_for(const Job *job, double spread) {
@@ -58,7 +38,7 @@ static int population_for(const Job *job, double spread) {
     return (int)job->sample.population;
   double size = fmin(fmax(MEMBERS_PER_VARIANCE * spread, USUAL_SMALLEST), LARGEST);
   if (job->sample.count != NO_LIMIT)
-    size = fmin(size, (double)job->sample.count / FEWEST_POPULATIONS);
+    size = fmin(size, (double)job->sample.count / WANTED_POPULATIONS);
   if (job->sample.configurations)
     size = fmin(size, (double)MOST_STORED_SITES / model_sites(&job->model));
   return MAX((int)size / LANES_TILE, 1) * LANES_TILE;
@@ -163,9 +143,10 @@ static bool start_pilot(Resampling *self) {
   const Team *team = self->team;
   Resampler *resampler = &self->resampler;
   self->glimpse = take_glimpse(self->trainer);
+  team_broadcast(team, &self->glimpse, sizeof self->glimpse); /* other CPUs round otherwise */
   const double variance = weights_variance(&self->glimpse) * model_sites(&job->model) /
                           model_sites(&self->trainer->sampler->model);
-  if (!must_resample(job) && !(variance > GOOD_VARIANCE))
+  if (!job_must_resample(job) && !(variance > GOOD_VARIANCE))
     return false;
   plan_offer_stops(&resampler->plan, &resampler->drawer.sampler->slabs, variance);
   const int tiles = pilot_tiles(job), first = (int)team_share(team, team->rank, tiles),
@@ -196,7 +177,7 @@ static ResamplingChoice decide(Resampling *self) {
   const double plain_cost = fmax(1 / ess, exp(fmin(weights_variance(&resampled.pilot) / 2, 300)));
   const bool pays =
       ess < GOOD_ESS && WORTHWHILE_GAIN * (1 + spread) * plan_cost(plan, slabs) < plain_cost;
-  return pays || must_resample(job) ? resampled : (ResamplingChoice){0};
+  return pays || job_must_resample(job) ? resampled : (ResamplingChoice){0};
 }
 
 static void end_pilot(Resampling *self) {

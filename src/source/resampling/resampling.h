@@ -8,9 +8,6 @@
 
 typedef struct Resampling Resampling;
 
-/* Not collective. Whether the job may resample, and whether it will whatever its pilot finds. */
-bool resampling_is_open(const Job *job);
-bool resampling_is_certain(const Job *job);
 /* Not collective. What a rank needs at most, in memory and in each part of the samples. */
 void resampling_add_needs(const Job *job, const Team *team, SourceNeeds *needs);
 
