@@ -49,9 +49,9 @@ for sampler in frontier flow hmc; do
   calibrate "name: phi4, L: 3, m2: -4, lambda: 8" "$phi4" $sampler "$short"
 done
 
-# Resampling, with nets that are all but untrained
+# Resampling, with nets that are all but untrained. In a lighter field their weights have no finite variance.
 resampled=("train: {steps: 5}" "sample.population: 64")
 calibrate "name: ising, L: 10, beta: critical" "{}" frontier "${resampled[@]}"
-calibrate "name: potts, states: 3, L: 4, beta: critical" "$potts" frontier "${resampled[@]}"
-calibrate "name: phi4, L: 6, m2: 0.5, lambda: 0" "{}" frontier "${resampled[@]}"
+[[ -z ${FULL:-} ]] || calibrate "name: potts, states: 3, L: 4, beta: critical" "$potts" frontier "${resampled[@]}"
+[[ -z ${FULL:-} ]] || calibrate "name: phi4, L: 10, m2: 2, lambda: 0" "{}" frontier "${resampled[@]}"
 [[ -z $failed ]] || fail "errors are not calibrated for$failed"
