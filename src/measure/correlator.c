@@ -83,7 +83,7 @@ void correlator_find_order(const Correlator *correlator, double order[LANES_TILE
   const Model *model = correlator->model;
   for (int l = 0; l < LANES_TILE; l++) {
     double total = 0, squares = 0;
-    int counts[MAX_VALUES];
+    int counts[MAX_VALUES] = {0};
     for (int channel = 0; channel < correlator->channels; channel++) {
       total = 0;
       for (int plane = 0; plane < correlator->axes.side; plane++)

@@ -21,7 +21,7 @@ has runs/job/beta=0.44 strip=0.7284073 square=0.7016024 diagonal=0.8854621 chess
 has runs/job/beta=0.6 strip=0.7106891 square=0.7054328 diagonal=0.7350537 chessboard=0.7697456
 has runs/job/beta=3 {strip,square,diagonal,chessboard}=0.6931472
 
-write_job strip.yaml 8 0.3 "measure: {mutual_information: strip}" "train: {steps: 1000}" "sample: {count: 100000}" \
+write_job strip.yaml 8 0.3 "measure: {mutual_information: strip}" "train: {steps: 1000}" "sample: {count: 200000}" \
   "scan: {model.beta: [0.3, 0.44, 0.6], model.L: [8, 10]}"
 expect 0 on 2 1 run strip.yaml
 for case in 8,0.3,0.8081901 8,0.44,1.1589545 8,0.6,0.7358082 10,0.3,1.0073345 10,0.44,1.3955328 10,0.6,0.7463392; do

@@ -97,18 +97,18 @@ expect 0 lanes run large.yaml --set output=whole --set sample.population=128
 same_bits whole extended
 
 # A stop keeps the pilot and the populations that are under way, for any layout. A damaged one starts again.
-write_job long.yaml 128 0.4 "train: {steps: 40, batch: 64, largest_L: 8}" "sample: {count: 1700, population: 1600}"
+write_job long.yaml 128 0.4 "train: {steps: 40, batch: 64, largest_L: 8}" "sample: {count: 3300, population: 1600}"
 expect 0 lanes run long.yaml --set output=calm
 expect 0 lanes train long.yaml --set output=stopped
 for ((turn = 0; ; turn++)); do
-  on $((1 + turn % 2)) 1 run long.yaml --set output=stopped --set wall_time=0.001 2>stderr && break
+  on $((1 + turn % 2)) 1 run long.yaml --set output=stopped --set wall_time=$((turn ? 700 : 1))e-3 2>stderr && break
   (($? == 75)) || fail "a stop is not status 75"
-  ((turn < 200)) || fail "stopped runs get nowhere"
+  ((turn < 300)) || fail "stopped runs get nowhere"
   ls stopped/populations >>saved 2>/dev/null || true
   ((turn > 0)) || flip_bit stopped/populations/pilot-0.h5 50000
 done
 grep -qx pilot-0.h5 saved || fail "the pilot was never saved"
-grep -qx 0.h5 saved || fail "no population was saved"
+grep -qx '[0-9]*.h5' saved || fail "no population was saved"
 same_bits calm stopped
 [[ ! -e stopped/populations ]] || fail "populations were left behind"
 

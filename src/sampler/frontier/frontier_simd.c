@@ -233,7 +233,7 @@ static void pass_row(Walk *walk, bool draws, bool of_floor) {
   const int row_kind = lattice_site_at(
       &frontier->kinds,
       (Offset){{0, kind_along(frontier, 1, place.of[1]), kind_along(frontier, 2, place.of[2])}});
-  Phase row_phases[MAX_WAVE_CHANNELS];
+  Phase row_phases[MAX_WAVE_CHANNELS] = {0};
   for (int wave = 0; wave < waves->count; wave++)
     row_phases[wave] = phase_at(
         waves, wave,

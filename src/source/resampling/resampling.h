@@ -13,16 +13,16 @@ void resampling_add_needs(const Job *job, const Team *team, SourceNeeds *needs);
 
 /* Not collective. Borrows the record. */
 Resampling *resampling_create(RunRecord *record, const Trainer *trainer);
-void resampling_destroy(Resampling *resampling);
+void resampling_destroy(Resampling *self);
 
 /* Not collective. The plan, which the parts of the samples keep. */
-StateArrays resampling_arrays(Resampling *resampling);
-void resampling_share_plan(Resampling *resampling);
+StateArrays resampling_arrays(Resampling *self);
+void resampling_share_plan(Resampling *self);
 
 /* As work_on and save_work of a source. The end of the pilot sets the job's `resampled`. */
-double resampling_work_on(Resampling *resampling, SampleRange range);
-bool resampling_save(Resampling *resampling, const Claim *claim, LanesError *error);
+double resampling_work_on(Resampling *self, SampleRange range);
+bool resampling_save(Resampling *self, const Claim *claim, LanesError *error);
 /* Not collective. Of the range that is done. False if a weight is not finite. */
-bool resampling_hand_out(Resampling *resampling, const SampleTable *table, int64_t row);
+bool resampling_hand_out(Resampling *self, const SampleTable *table, int64_t row);
 
 #endif
