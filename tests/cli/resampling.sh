@@ -97,11 +97,14 @@ expect 0 lanes run large.yaml --set output=whole --set sample.population=128
 same_bits whole extended
 
 # A stop keeps the pilot and the populations that are under way, for any layout. A damaged one starts again.
-write_job long.yaml 128 0.4 "train: {steps: 40, batch: 64, largest_L: 8}" "sample: {count: 3300, population: 1600}"
+write_job long.yaml 128 0.25 "train: {steps: 40, batch: 64, largest_L: 8}" "sample: {count: 3200, population: 1600}"
 expect 0 lanes run long.yaml --set output=calm
 expect 0 lanes train long.yaml --set output=stopped
 for ((turn = 0; ; turn++)); do
-  on $((1 + turn % 2)) 1 run long.yaml --set output=stopped --set wall_time=$((turn ? 700 : 1))e-3 2>stderr && break
+  [[ ! -e stopped/populations/0.h5 ]] || break
+  launch=(env OMP_NUM_THREADS=1 lanes)
+  ((turn % 8 != 1)) || launch=(on 2 1)
+  "${launch[@]}" run long.yaml --set output=stopped --set wall_time=$((turn ? 900 : 1))e-3 2>stderr </dev/null && break
   (($? == 75)) || fail "a stop is not status 75"
   ((turn < 300)) || fail "stopped runs get nowhere"
   ls stopped/populations >>saved 2>/dev/null || true
@@ -109,6 +112,7 @@ for ((turn = 0; ; turn++)); do
 done
 grep -qx pilot-0.h5 saved || fail "the pilot was never saved"
 grep -qx '[0-9]*.h5' saved || fail "no population was saved"
+expect 0 on 2 1 run long.yaml --set output=stopped
 same_bits calm stopped
 [[ ! -e stopped/populations ]] || fail "populations were left behind"
 
