@@ -525,6 +525,8 @@ int main(void) {
     failed += cmocka_run_group_tests(on_random_models, NULL, NULL);
   }
   for (const SamplerType *const *type = sampler_types; *type; type++) {
+    if (!type[1]) /* the last one's cases do not move when others gain tests */
+      start_tests();
     for (size_t k = 0; k < COUNT_OF(variants); k++) {
       if (variants[k].sampler && strcmp(variants[k].sampler, (*type)->name) != 0)
         continue;
