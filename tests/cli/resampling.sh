@@ -124,6 +124,6 @@ expect 0 lanes check printed.yaml
 said "largest_L: none"
 
 for key in model.dimensions=1 sampler.symmetry=rotations measure.mutual_information=strip; do
-  expect 2 lanes check large.yaml --set sample.population=64 --set "$key"
+  expect 2 lanes check large.yaml --set model.beta=0.4 --set sample.population=64 --set "$key"
   said "sample.population needs"
 done
