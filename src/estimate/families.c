@@ -8,20 +8,16 @@ Families families_create(int size) {
   return (Families){.size = size, .open = NEW(WeightSums, size)};
 }
 
-static void add_one(WeightSums *sums, double log_w) {
-  weights_merge(sums, &(WeightSums){1, log_w, 0, log_w, 1, 1});
-}
-
 void families_finish(Families *sums) {
   WeightSums own = {0};
   for (WeightSums *family = sums->open; family < sums->open + sums->size; family++) {
     if (family->count > 0)
-      add_one(&own, family->largest + log(family->sum));
+      weights_add_one(&own, family->largest + log(family->sum));
     *family = (WeightSums){0};
   }
   if (sums->filled > 0) {
     weights_merge(&sums->families, &own);
-    add_one(&sums->populations, own.largest + log(own.sum));
+    weights_add_one(&sums->populations, own.largest + log(own.sum));
   }
   sums->filled = 0;
 }
@@ -30,7 +26,7 @@ bool families_add(Families *sums, const double *log_w, const int64_t *family, in
   for (int64_t i = 0; i < count; i++) {
     if (family[i] < 0 || family[i] >= sums->size)
       return false;
-    add_one(&sums->open[family[i]], log_w[i]);
+    weights_add_one(&sums->open[family[i]], log_w[i]);
     if (++sums->filled == sums->size)
       families_finish(sums);
   }

@@ -25,7 +25,11 @@ typedef struct {
   int64_t sweeps;     /* of one annealing; AUTOMATIC until its pilot has chosen */
 } SampleOptions;
 
-enum { MAX_STOPS = 255, WANTED_POPULATIONS = 40 /* so that their scatter gives errors */ };
+enum {
+  MAX_STOPS = 255,
+  MAX_FLOORS = 256,
+  WANTED_POPULATIONS = 40 /* so that their scatter gives errors */
+};
 
 /* What a net's pilot has found, if the run resamples, and otherwise zeros. All doubles, for it is
  * stored as an array of them. */
@@ -35,6 +39,7 @@ typedef struct {
   double tail_index;
   WeightSums pilot;   /* of its plain weights */
   WeightSums trained; /* of a few plain ones on the lattice of training */
+  double floors;      /* that each member draws, to keep one */
 } ResamplingChoice;
 
 /* What fills a run's table of samples; see source/source.h. */

@@ -136,13 +136,13 @@ static json_t *resampling_of(const Results *results) {
   const ResamplingChoice *resampled = &results->job.resampled;
   const WeightSums *populations = &results->populations;
   return json_pack(
-      "{s:i, s:I, s:i, s:o, s:o, s:o, s:o, s:i}", "population", (int)resampled->population,       //
+      "{s:i, s:I, s:i, s:o, s:o, s:o, s:o, s:i, s:i}", "population", (int)resampled->population,  //
       "populations", (json_int_t)populations->count, "stops", (int)resampled->stops,              //
       "effective_populations", json_number(weights_effective_count(populations)),                 //
       "effective_families", json_number(weights_effective_count(&results->families)),             //
       "variance", json_number((double)results->samples.count * pow(results->nis.log_z.error, 2)), //
       "expected_variance", json_number(resampled->expected_variance),                             //
-      "pilot_samples", (int)resampled->pilot.count);
+      "pilot_samples", (int)resampled->pilot.count, "floors", (int)resampled->floors);
 }
 
 static void add_diagnostics(json_t *run, const Results *results) {

@@ -4,6 +4,7 @@
 
 #include "kernel/simd.h"
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -18,6 +19,14 @@ typedef struct {
 
 WeightSums weights_of(const double *log_w, size_t count);
 void weights_merge(WeightSums *into, const WeightSums *other);
+
+static inline void weights_add_one(WeightSums *sums, double log_w) {
+  weights_merge(sums, &(WeightSums){1, log_w, 0, log_w, 1, 1});
+}
+
+static inline double weights_log_mean(const WeightSums *sums) {
+  return sums->largest + log(sums->sum / sums->count);
+}
 
 /* Weights in a unit that all of a run's share. */
 typedef struct {

@@ -80,12 +80,15 @@ static void transfer_training(StoreFile *file, const char *prefix, const Job *jo
   file_array(file, path_of("%sstate/history", prefix).text, history, state->rows, state->history);
 }
 
-static void transfer_resampled(StoreFile *file, Job *job) {
+static void transfer_resampled(StoreFile *file, int64_t version, Job *job) {
   const ResamplingChoice *resampled = &job->resampled;
-  file_array(file, "resampling/pilot", (RowShape){.type = STORE_DOUBLE},
-             sizeof *resampled / sizeof(double), &job->resampled);
+  const size_t bytes = version >= 5 ? sizeof *resampled : offsetof(ResamplingChoice, floors);
+  if (version < 5)
+    job->resampled.floors = 1;
+  file_array(file, "resampling/pilot", (RowShape){.type = STORE_DOUBLE}, bytes / sizeof(double),
+             &job->resampled);
   if (!(resampled->population >= 0 && resampled->population <= 1 << 20 && resampled->stops >= 0 &&
-        resampled->stops <= MAX_STOPS))
+        resampled->stops <= MAX_STOPS && resampled->floors >= 0 && resampled->floors <= MAX_FLOORS))
     file_fail(file, "its plan of resampling is damaged");
 }
 
@@ -94,7 +97,7 @@ static void transfer_states(StoreFile *file, int64_t version, RunRecord *record)
     file_array(file, "survey", (RowShape){.type = STORE_DOUBLE}, sizeof(Survey) / sizeof(double),
                &record->survey);
   if (version >= 4)
-    transfer_resampled(file, &record->job);
+    transfer_resampled(file, version, &record->job);
   transfer_training(file, "", &record->job, version, &record->training);
   if (record->job.measure.partitions.count > 0)
     transfer_training(file, "conditional_", &record->job, version, &record->conditional);

@@ -7,7 +7,7 @@
 #include "survey/survey.h"
 #include "train/state.h"
 
-enum { FORMAT_VERSION = 4 };
+enum { FORMAT_VERSION = 5 };
 
 typedef struct {
   int64_t version; /* of the file that it was read from */

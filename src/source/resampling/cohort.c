@@ -5,21 +5,24 @@
 
 #include <omp.h>
 
-double cohort_bytes(const StackDrawer *drawer, int populations, int size) {
+double cohort_bytes(size_t rows, int populations, int size) {
   const int tiles = CEIL_DIV(size, LANES_TILE);
   return (double)populations * tiles *
-         (double)(drawer->layout.rows * sizeof(LanesRow) + LANES_TILE * sizeof(Member));
+         (double)(rows * sizeof(LanesRow) + LANES_TILE * sizeof(Member));
 }
 
 Cohort cohort_create(const Resampler *resampler, int64_t first, int count, int size, char *notes) {
   const int tiles = CEIL_DIV(size, LANES_TILE);
+  const StateLayout *layout = &resampler->drawer.layout;
+  const size_t rows = notes ? layout->configuration : layout->rows;
   Cohort cohort = {resampler,
                    first,
                    count,
                    size,
                    tiles,
+                   rows,
                    NEW(int64_t, count),
-                   NEW(LanesRow, resampler->drawer.layout.rows * count * tiles),
+                   NEW(LanesRow, rows * count * tiles),
                    NEW(Member, (size_t)count * tiles * LANES_TILE),
                    NULL};
   cohort.notes = notes;
@@ -36,7 +39,7 @@ void cohort_destroy(Cohort *cohort) {
 }
 
 LanesRow *cohort_state(const Cohort *cohort, int tile) {
-  return cohort->states + tile * cohort->resampler->drawer.layout.rows;
+  return cohort->states + tile * cohort->rows;
 }
 
 LanesStream cohort_stream(const Cohort *cohort, LanesPurpose purpose, int tile, int64_t slab) {
@@ -76,7 +79,8 @@ static void take_note(const Cohort *cohort, int tile, int stop, const StackWork 
   }
 }
 
-static void steer(const Plan *plan, int stop, const StackWork *work, Member *members) {
+void cohort_steer(const Cohort *cohort, int stop, const StackWork *work, Member *members) {
+  const Plan *plan = &cohort->resampler->plan;
   for (int l = 0; l < LANES_TILE; l++) {
     double outlook = 0;
     for (int k = 0; k < plan->feature_count; k++)
@@ -88,11 +92,15 @@ static void steer(const Plan *plan, int stop, const StackWork *work, Member *mem
 
 static void advance_tile(const Cohort *cohort, int tile, Piece piece, StackWork *work) {
   const Resampler *resampler = cohort->resampler;
+  if (piece.first == 0 && resampler->plan.floors > 1) {
+    cohort_choose_floors(cohort, tile, work);
+    return;
+  }
   Member *members = cohort->members + tile * LANES_TILE;
   const LanesStream stream = cohort_stream(
       cohort, cohort->notes ? LANES_FOR_PILOT : LANES_FOR_SAMPLING, tile, piece.first);
   stack_draw(&resampler->drawer, &stream, piece.first, piece.end, cohort_state(cohort, tile),
-             members, work);
+             cohort->rows, members, work);
   const bool stops = piece.arrives && piece.stop < resampler->plan.stop_count;
   if (stops)
     stack_describe_border(&resampler->drawer, piece.end, cohort_state(cohort, tile), members,
@@ -100,7 +108,7 @@ static void advance_tile(const Cohort *cohort, int tile, Piece piece, StackWork 
   if (cohort->notes && piece.arrives)
     take_note(cohort, tile, piece.stop, work);
   else if (stops)
-    steer(&resampler->plan, piece.stop, work, members);
+    cohort_steer(cohort, piece.stop, work, members);
 }
 
 /* The members that `places` lists keep their number and their total weight. */
@@ -111,7 +119,7 @@ static void resample_among(Member *members, const int *places, int count, double
   for (int i = 0; i < count; i++)
     log_w[i] = members[places[i]].log_w;
   const WeightSums weights = weights_of(log_w, count);
-  const double log_mean = weights.largest + log(weights.sum / count);
+  const double log_mean = weights_log_mean(&weights);
   for (int i = 0; i < count; i++)
     log_w[i] -= log_mean;
   resampler_choose(log_w, count, uniform, chosen);
@@ -143,7 +151,7 @@ static void resample(const Cohort *cohort, int population, int slab) {
     if (counts[phase] > 0)
       resample_among(members, places[phase], counts[phase], random_uniform(random.flat[phase]),
                      parents);
-  resampler_copy(parents, size, resampler->drawer.layout.rows, cohort_state(cohort, tile));
+  resampler_copy(parents, size, cohort->rows, cohort_state(cohort, tile));
   free(parents);
 }
 

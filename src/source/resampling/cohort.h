@@ -22,13 +22,14 @@ typedef struct {
   int64_t first;     /* the number of its first population */
   int count, size;   /* populations, and members of each */
   int tiles;         /* of each */
+  size_t rows;       /* of a tile's state; a pilot keeps no configurations */
   int64_t *progress; /* the slabs that each has drawn */
   LanesRow *states;
   Member *members;
   char *notes; /* of a pilot, which is not resampled; NULL otherwise. Borrowed. */
 } Cohort;
 
-double cohort_bytes(const StackDrawer *drawer, int populations, int size);
+double cohort_bytes(size_t rows, int populations, int size);
 /* Takes up whatever an earlier start has saved of these populations. */
 Cohort cohort_create(const Resampler *resampler, int64_t first, int count, int size, char *notes);
 void cohort_destroy(Cohort *cohort);
@@ -46,6 +47,10 @@ bool cohort_hand_out(const Cohort *cohort, int64_t first, int64_t end, const Sam
 LanesRow *cohort_state(const Cohort *cohort, int tile);
 /* The random numbers of a tile from that slab on. */
 LanesStream cohort_stream(const Cohort *cohort, LanesPurpose purpose, int tile, int64_t slab);
+/* Adds the outlook at that stop to the weights, in place of the one before. */
+void cohort_steer(const Cohort *cohort, int stop, const StackWork *work, Member *members);
+/* Draws a tile up to the first stop, several times over, and keeps one floor for each member. */
+void cohort_choose_floors(const Cohort *cohort, int tile, StackWork *work);
 void cohort_load(Cohort *cohort);
 
 #endif

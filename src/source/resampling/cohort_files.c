@@ -25,7 +25,7 @@ static void transfer(StoreFile *file, const Cohort *cohort, int population) {
     file_fail(file, "it belongs to another run");
   file_array(file, "slabs", (RowShape){.type = STORE_INT64}, 1, &cohort->progress[population]);
   file_array(file, "states", (RowShape){STORE_FLOAT, .width = LANES_TILE},
-             cohort->tiles * resampler->drawer.layout.rows, cohort_state(cohort, tile));
+             cohort->tiles * cohort->rows, cohort_state(cohort, tile));
   file_array(file, "members", (RowShape){STORE_DOUBLE, .width = sizeof(Member) / sizeof(double)},
              (size_t)cohort->tiles * LANES_TILE, cohort->members + tile * LANES_TILE);
   const size_t bytes = pilot_tile_bytes(&resampler->plan);
@@ -35,7 +35,7 @@ static void transfer(StoreFile *file, const Cohort *cohort, int population) {
 
 /* A population whose file is damaged is drawn again. */
 void cohort_load(Cohort *cohort) {
-  const size_t rows = cohort->tiles * cohort->resampler->drawer.layout.rows;
+  const size_t rows = cohort->tiles * cohort->rows;
   for (int population = 0; population < cohort->count; population++) {
     const Path path = file_of(cohort, population);
     if (path_exists(path.text)) {

@@ -18,6 +18,7 @@ void plan_offer_stops(Plan *plan, const Slabs *slabs, double variance) {
   const int spacing =
       CEIL_DIV(slabs->count, (int)fmax(fmin(ceil(variance / VARIANCE_BETWEEN), most), 4));
   plan->stop_count = 0;
+  plan->floors = 1;
   for (int stop = slabs->depth; stop + MAX(slabs->depth, spacing / 2) <= slabs->count;
        stop += MIN(3 * stop, spacing))
     plan->stops[plan->stop_count++] = stop;
@@ -28,8 +29,13 @@ static double stop_cost(const Slabs *slabs) {
   return (slabs->depth + 1.0) / slabs->count;
 }
 
+/* It is drawn, and described as the floor and as the frontier. */
+static double floor_cost(const Slabs *slabs) {
+  return 2.0 * slabs->depth / slabs->count + stop_cost(slabs);
+}
+
 double plan_cost(const Plan *plan, const Slabs *slabs) {
-  return 1 + plan->stop_count * stop_cost(slabs);
+  return 1 + plan->stop_count * stop_cost(slabs) + (plan->floors - 1) * floor_cost(slabs);
 }
 
 /* The steered ln w of the pilot's samples: all zero at the start, at each stop, and at the end. */
@@ -86,13 +92,13 @@ static double spread_between(const Paths *paths, int from, int to, double overfi
   return variance < MEASURABLE_VARIANCE ? seen : fmax(seen, expm1(fmin(variance / 2, 300)));
 }
 
-/* Finds the way through the points with the least spread, if each stop costs `price` more, and
+/* Finds the way from `start` to `end` with the least spread, if each stop costs `price` more, and
  * gives for each point the one before it. Returns that spread. */
-static double find_best_way(const Paths *paths, int end, double price, int *before) {
+static double find_best_way(const Paths *paths, int start, int end, double price, int *before) {
   double totals[MAX_STOPS + 2] = {0}, spreads[MAX_STOPS + 2] = {0};
-  for (int to = 1; to <= end; to++) {
+  for (int to = start + 1; to <= end; to++) {
     totals[to] = INFINITY;
-    for (int from = MAX(to - MOST_STOPS_SKIPPED, 0); from < to; from++) {
+    for (int from = MAX(to - MOST_STOPS_SKIPPED, start); from < to; from++) {
       const double spread =
           spread_between(paths, from, to, paths->overfit) + (from > 0) * LOSS_AT_A_STOP;
       if (!(totals[from] + spread + price >= totals[to])) {
@@ -105,6 +111,13 @@ static double find_best_way(const Paths *paths, int end, double price, int *befo
   return spreads[end];
 }
 
+/* The floor closes on itself with nothing beneath it, so a net from a smaller lattice draws it far
+ * worse than other slabs. But it is cheap, and the spread falls as the number drawn. */
+static int floors_that_pay(const Plan *plan, const Slabs *slabs, double own, double rest) {
+  const double best = sqrt(own / (1 + rest) * plan_cost(plan, slabs) / floor_cost(slabs));
+  return (int)fmax(fmin(best, fmin(MAX_FLOORS, 1 / floor_cost(slabs))), 1);
+}
+
 double plan_fit(Plan *plan, const Slabs *slabs, const char *notes, int tiles, int threads,
                 double *log_w) {
   const int end = plan->stop_count + 1, width = plan->feature_count;
@@ -112,9 +125,14 @@ double plan_fit(Plan *plan, const Slabs *slabs, const char *notes, int tiles, in
   fit_outlooks(plan, notes, threads, &paths);
   memcpy(log_w, paths_at(&paths, end), paths.count * sizeof *log_w);
   int before[MAX_STOPS + 2] = {0};
-  const double lowest = find_best_way(&paths, end, 0, before);
+  const double of_floor = spread_between(&paths, 0, 1, paths.overfit),
+               lowest = find_best_way(&paths, 1, end, 0, before);
+  plan->floors = end > 1 ? floors_that_pay(plan, slabs, of_floor, lowest) : 1;
+  const int start = plan->floors > 1;
+  const double price =
+      (1 + lowest + of_floor / plan->floors) * stop_cost(slabs) / plan_cost(plan, slabs);
   const double spread =
-      find_best_way(&paths, end, (1 + lowest) * stop_cost(slabs) / plan_cost(plan, slabs), before);
+      start * of_floor / plan->floors + find_best_way(&paths, start, end, price, before);
   bool is_kept[MAX_STOPS + 1] = {0};
   for (int point = before[end]; point > 0; point = before[point])
     is_kept[point - 1] = true;

@@ -12,6 +12,7 @@ typedef struct {
   int stop_count, feature_count;
   int64_t stops[MAX_STOPS]; /* how many slabs are drawn before each */
   double *slopes;           /* [stop][feature] */
+  int floors; /* that a member draws; with several, the first stop comes right after them */
 } Plan;
 
 /* What a tile of the pilot notes at a stop. After the last stop comes one for the end. */

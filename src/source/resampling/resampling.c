@@ -49,10 +49,9 @@ void resampling_add_needs(const Job *job, const Team *team, SourceNeeds *needs) 
   Plan plan = {.feature_count = drawer.feature_count};
   plan_offer_stops(&plan, &drawer.sampler->slabs, INFINITY);
   const double slopes = (double)plan.stop_count * plan.feature_count * sizeof(double);
-  const double sampling =
-      cohort_bytes(&drawer, CEIL_DIV(team->workers, team->ranks), population_for(job, INFINITY));
-  drawer.layout.rows = drawer.layout.configuration;
-  const double pilot = cohort_bytes(&drawer, pilot_tiles(job), LANES_TILE) +
+  const double sampling = cohort_bytes(drawer.layout.rows, CEIL_DIV(team->workers, team->ranks),
+                                       population_for(job, INFINITY));
+  const double pilot = cohort_bytes(drawer.layout.configuration, pilot_tiles(job), LANES_TILE) +
                        pilot_tiles(job) * (double)pilot_tile_bytes(&plan);
   needs->memory += fmax(sampling, pilot) + slopes + correlator_bytes(&job->model) +
                    team->threads * stack_work_bytes(&drawer);
@@ -73,7 +72,8 @@ Resampling *resampling_create(RunRecord *record, const Trainer *trainer) {
   StackDrawer *drawer = &resampler->drawer;
   sampler_take_weights(drawer->sampler, drawer->weights, trainer->sampler, trainer->weights);
   resampler->plan = (Plan){(int)record->job.resampled.stops, drawer->feature_count,
-                           .slopes = NEW(double, MAX_STOPS * drawer->feature_count)};
+                           .slopes = NEW(double, MAX_STOPS * drawer->feature_count),
+                           .floors = (int)record->job.resampled.floors};
 #pragma omp parallel for schedule(static, 1) num_threads(resampler->threads)
   for (int k = 0; k < resampler->threads; k++)
     resampler->work[k] = stack_work_create(drawer);
@@ -112,6 +112,7 @@ void resampling_share_plan(Resampling *self) {
   ResamplingChoice *resampled = &self->record->job.resampled;
   team_broadcast(self->team, resampled, sizeof *resampled);
   plan->stop_count = (int)resampled->stops;
+  plan->floors = (int)resampled->floors;
   team_broadcast(self->team, plan->stops, sizeof plan->stops);
   team_broadcast(self->team, plan->slopes, sizeof(double) * plan->stop_count * plan->feature_count);
 }
@@ -152,7 +153,7 @@ static bool start_pilot(Resampling *self) {
   const int tiles = pilot_tiles(job), first = (int)team_share(team, team->rank, tiles),
             count = (int)team_share(team, team->rank + 1, tiles) - first;
   self->notes = allocate(team->rank == 0 ? tiles : count, pilot_tile_bytes(&resampler->plan));
-  resampler->drawer.layout.rows = resampler->drawer.layout.configuration; /* it keeps none */
+
   self->cohort = cohort_create(resampler, first, count, LANES_TILE, self->notes);
   return true;
 }
@@ -169,8 +170,8 @@ static ResamplingChoice decide(Resampling *self) {
   Tail *tail = tail_create(count);
   tail_add(tail, log_w, count);
   const ResamplingChoice resampled = {
-      population_for(job, spread), plan->stop_count, spread, tail_index(tail),
-      weights_of(log_w, count),    self->glimpse};
+      population_for(job, spread), plan->stop_count, spread,      tail_index(tail),
+      weights_of(log_w, count),    self->glimpse,    plan->floors};
   free(tail);
   free(log_w);
   const double ess = weights_ess(&resampled.pilot);
@@ -182,7 +183,7 @@ static ResamplingChoice decide(Resampling *self) {
 
 static void end_pilot(Resampling *self) {
   Job *job = &self->record->job;
-  StateLayout *layout = &self->resampler.drawer.layout;
+
   team_move_shares(self->team, TEAM_TO_RANK_0, self->notes, pilot_tile_bytes(&self->resampler.plan),
                    pilot_tiles(job));
   if (self->team->rank == 0)
@@ -190,7 +191,6 @@ static void end_pilot(Resampling *self) {
   team_wait_quietly(self->team);
   resampling_share_plan(self);
   drop_cohort(self);
-  layout->rows += job->sample.configurations ? model_sites(&job->model) : 0;
 }
 
 static SampleRange own_share(const Resampling *self, int rank) {

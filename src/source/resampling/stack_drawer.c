@@ -157,7 +157,7 @@ static void finish_stack(const StackDrawer *drawer, const LanesRow *floor, Membe
 }
 
 void stack_draw(const StackDrawer *drawer, const LanesStream *stream, int first, int end,
-                LanesRow *state, Member members[LANES_TILE], StackWork *work) {
+                LanesRow *state, size_t rows, Member members[LANES_TILE], StackWork *work) {
   const Sampler *sampler = drawer->sampler;
   const StateLayout *layout = &drawer->layout;
   const size_t area = sampler->slabs.area, drawn = (end - first) * area;
@@ -180,7 +180,7 @@ void stack_draw(const StackDrawer *drawer, const LanesStream *stream, int first,
   Correlator correlator = *drawer->correlator;
   correlator.sums = state + layout->plane_sums;
   SIMD(correlator_add_sites)(&correlator, tile.sites, (int)(first * area), (int)(end * area));
-  if (layout->rows > layout->configuration)
+  if (rows > layout->configuration)
     memcpy(state + layout->configuration + first * area, tile.sites, drawn * sizeof *state);
   if (drawer->flips)
     score_flipped(drawer, range, members, work);

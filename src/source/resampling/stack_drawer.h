@@ -44,9 +44,10 @@ double stack_work_bytes(const StackDrawer *drawer);
 StackWork stack_work_create(const StackDrawer *drawer);
 void stack_work_destroy(StackWork *work);
 
-/* The slabs from `first` up to `end`. A tile's state and members start as zeros. */
+/* The slabs from `first` up to `end`. A tile's state and members start as zeros. The configuration
+ * is kept if the state has the rows for it. */
 void stack_draw(const StackDrawer *drawer, const LanesStream *stream, int first, int end,
-                LanesRow *state, Member members[LANES_TILE], StackWork *work);
+                LanesRow *state, size_t rows, Member members[LANES_TILE], StackWork *work);
 /* Fills work->features for the border below slab `next`. */
 void stack_describe_border(const StackDrawer *drawer, int next, const LanesRow *state,
                            const Member members[LANES_TILE], double parting, StackWork *work);

@@ -1,0 +1,56 @@
+/* Each member draws several floors, keeps one by its weight, and takes their mean weight. */
+#include "kernel/random.h"
+#include "source/resampling/cohort.h"
+
+#include <string.h>
+
+typedef struct {
+  WeightSums weights;
+  bool is_disordered;
+} Candidates;
+
+/* The first fixes the phase, so that the rarer one keeps its members. */
+static bool prefers(Candidates *so_far, double log_w, bool is_disordered, double uniform) {
+  if (so_far->weights.count > 0 && is_disordered != so_far->is_disordered)
+    return false;
+  so_far->is_disordered = is_disordered;
+  weights_add_one(&so_far->weights, log_w);
+  return !(uniform * so_far->weights.sum > exp(log_w - so_far->weights.largest));
+}
+
+void cohort_choose_floors(const Cohort *cohort, int tile, StackWork *work) {
+  const Resampler *resampler = cohort->resampler;
+  const StackDrawer *drawer = &resampler->drawer;
+  const Slabs *slabs = &drawer->sampler->slabs;
+  const size_t rows =
+      MIN(cohort->rows, drawer->layout.configuration + (size_t)slabs->depth * slabs->area);
+  const LanesStream choices = cohort_stream(cohort, LANES_FOR_RESAMPLING, tile, 0);
+  const uint64_t number = cohort->first * cohort->tiles + tile;
+  LanesRow *kept = cohort_state(cohort, tile), *state = NEW(LanesRow, rows);
+  Member *members = cohort->members + tile * LANES_TILE;
+  Candidates candidates[LANES_TILE] = {0};
+  for (int k = 0; k < resampler->plan.floors; k++) {
+    const LanesStream stream = {choices.seed, LANES_FOR_FLOORS,
+                                (number * MAX_FLOORS + k) * LANES_TILE};
+    Member drawn[LANES_TILE] = {0};
+    RandomBlock random;
+    memset(state, 0, rows * sizeof *state);
+    stack_draw(drawer, &stream, 0, slabs->depth, state, rows, drawn, work);
+    stack_describe_border(drawer, slabs->depth, state, drawn, resampler->parting, work);
+    cohort_steer(cohort, 0, work, drawn);
+    SIMD(random_block)(&choices, k, &random);
+    for (int l = 0; l < LANES_TILE; l++) {
+      if (!prefers(&candidates[l], drawn[l].log_w,
+                   member_is_disordered(drawer, &drawn[l], slabs->depth, resampler->parting),
+                   random_uniform(random.word[0][l])))
+        continue;
+      drawn[l].family = members[l].family;
+      members[l] = drawn[l];
+      for (size_t row = 0; row < rows; row++)
+        kept[row].lane[l] = state[row].lane[l];
+    }
+  }
+  for (int l = 0; l < LANES_TILE; l++)
+    members[l].log_w = weights_log_mean(&candidates[l].weights);
+  free(state);
+}
