@@ -12,6 +12,12 @@ model:
   J: 1 # ising
   field: 0 # ising
   order: [[0, 0, 0]] # ising and spins: the wave vectors of the order parameter, in turns
+  # couplings: gaussian # ising; or bimodal, or the path of a file with lines i j J
+  # disorder: 1 # random couplings: the number of the instance
+  # negative_share: 0.5 # bimodal couplings
+  # sign: minus # a file: E = -sum J s s'; or plus
+  # first_site: 0 # a file, if it leaves that open; or 1
+  # repeated_bonds: add # a file that gives a bond twice; or once
   # states: 3 # potts
   # m2: -4 # phi4
   # kappa: 0.25 # phi4, in place of m2
@@ -31,6 +37,7 @@ sampler:
   skip: yes # van and han: the inputs also feed the outputs
   neighbours: yes # van and han: drawn neighbours enter each logit exactly
   # inner_width: 8 # frontier: units in each later hidden layer
+  # inputs: 20 # frontier for a glass: the drawn sites that each site's net sees
   # layers: 6 # flow: coupling layers
   # coupling: spline # flow; or affine
   # bins: 6 # flow: of a spline

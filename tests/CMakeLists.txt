@@ -27,13 +27,14 @@ target_link_libraries(cluster_mock PRIVATE ${CMAKE_DL_LIBS})
 
 # So that the linters see them; cli/install.sh builds the first as users do.
 add_library(example OBJECT ../examples/blume-capel/blume_capel.c)
-add_library(fuzz_target OBJECT job_fuzz.c)
-
-if(LANES_FUZZ)
-  add_executable(job_fuzz $<TARGET_OBJECTS:fuzz_target>)
-  target_link_libraries(job_fuzz PRIVATE lanes_core)
-  target_link_options(job_fuzz PRIVATE -fsanitize=fuzzer)
-endif()
+foreach(reader job couplings)
+  add_library(${reader}_fuzz_target OBJECT ${reader}_fuzz.c)
+  if(LANES_FUZZ)
+    add_executable(${reader}_fuzz $<TARGET_OBJECTS:${reader}_fuzz_target>)
+    target_link_libraries(${reader}_fuzz PRIVATE lanes_core)
+    target_link_options(${reader}_fuzz PRIVATE -fsanitize=fuzzer)
+  endif()
+endforeach()
 
 # tests/NAME_test.c runs once; tests/NAME_simd_test.c once on each instruction set that the CPU has.
 file(GLOB unit_tests CONFIGURE_DEPENDS *_test.c)

@@ -13,7 +13,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                 &error)) {
     Job again;
     char *text = job_to_stored(&scan.points[scan.count - 1].job);
-    if (!job_parse_resolved("printed", text, &again, &error))
+    if (!job_parse_resolved("printed", text, scan.points[scan.count - 1].job.model.graph, &again,
+                            &error))
       abort();
     char *text_again = job_to_stored(&again);
     if (strcmp(text, text_again) != 0)

@@ -264,7 +264,7 @@ static void paths_expand_once_and_stored_ones_never(void **state) {
     assert_string_equal(job.output, cases[k][1]);
     assert_string_equal(job.from, cases[k][1]);
     char *stored = job_to_stored(&job);
-    assert_true(job_parse_resolved("stored", stored, &job, &error));
+    assert_true(job_parse_resolved("stored", stored, NULL, &job, &error));
     assert_string_equal(job.from, cases[k][1]);
     free(stored);
   }

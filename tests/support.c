@@ -69,7 +69,7 @@ Job job_of(const char *format, ...) {
   va_end(arguments);
   Job job;
   LanesError error;
-  if (!job_parse_resolved("test.yaml", text, &job, &error))
+  if (!job_parse_resolved("test.yaml", text, NULL, &job, &error))
     fail_msg("%s", error.message);
   return job;
 }

@@ -33,6 +33,7 @@ typedef enum {
   LANES_FOR_RESAMPLING = 12,
   LANES_FOR_GLIMPSE = 13,
   LANES_FOR_FLOORS = 14,
+  LANES_FOR_DISORDER = 15,
   LANES_FOR_INNER_SUMS = 16, /* and all above it: one for each region and draw */
 } LanesPurpose;
 

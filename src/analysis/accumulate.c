@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <omp.h>
+#include <string.h>
 
 /* More threads would only wait for their turn to read. Huge configurations leave room for fewer. */
 enum { MOST_THREADS = 4, ROOM_BYTES = 64 << 20 };
@@ -91,6 +92,11 @@ static void start(const Pass *pass, const Chunk *first) {
     all->log_unit = weights_of(first->view.log_w, first->view.count).largest;
     all->tail = tail_create(layout.count);
   }
+  if (job->model.graph) {
+    const size_t bytes = row_bytes(column_shape(job, COLUMN_SPINS));
+    all->representatives = representatives_create(bytes, layout);
+    all->lowest = (LowestSample){INFINITY, .spins = NEW(uint8_t, bytes)};
+  }
   if (job_is_resampled(job))
     all->families = families_create((int)sampling.group);
   if (sampling.is_proposed) {
@@ -111,6 +117,8 @@ void accumulated_release(Accumulated *all) {
   information_destroy(&all->information);
   free(all->columns.binned.sums);
   free(all->nmcmc_columns.binned.sums);
+  representatives_release(&all->representatives);
+  free(all->lowest.spins);
   free(all->tail);
   free(all->families.open);
   free(all->nis);
@@ -165,7 +173,19 @@ static void add_measurements(Accumulated *all, const Chunk *chunk) {
                         chunk->places);
 }
 
-enum { READ, WEIGH, NIS, LEVELS, SERIES, MEASUREMENTS, COUPLINGS, STAGE_COUNT };
+static void add_spins(Accumulated *all, const Chunk *chunk) {
+  const SampleView *view = &chunk->view;
+  representatives_add(&all->representatives, table_at(&chunk->table, COLUMN_SPINS, 0), view->log_w,
+                      view->count);
+  for (int64_t i = 0; i < view->count; i++)
+    if (view->energy[i] < all->lowest.energy)
+      all->lowest =
+          (LowestSample){view->energy[i], chunk->first + i,
+                         memcpy(all->lowest.spins, table_at(&chunk->table, COLUMN_SPINS, i),
+                                all->representatives.bytes)};
+}
+
+enum { READ, WEIGH, NIS, LEVELS, SERIES, MEASUREMENTS, SPINS, COUPLINGS, STAGE_COUNT };
 
 static bool run_stage(void *context, int stage, int thread, LanesError *error) {
   Pass *pass = context;
@@ -198,6 +218,10 @@ static bool run_stage(void *context, int stage, int thread, LanesError *error) {
     return true;
   case MEASUREMENTS:
     add_measurements(all, chunk);
+    return true;
+  case SPINS:
+    if (all->lowest.spins)
+      add_spins(all, chunk);
     return true;
   default:
     if (all->couplings)

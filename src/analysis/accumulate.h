@@ -9,9 +9,17 @@
 #include "estimate/families.h"
 #include "estimate/information.h"
 #include "estimate/nmcmc.h"
+#include "estimate/representatives.h"
 #include "stats/tail.h"
 #include "stats/weight_histogram.h"
 #include "store/samples.h"
+
+/* The first sample with the lowest energy. */
+typedef struct {
+  double energy;
+  int64_t sample;
+  uint8_t *spins; /* packed */
+} LowestSample;
 
 /* What a run does not have is NULL or zero. */
 typedef struct {
@@ -21,6 +29,9 @@ typedef struct {
   ColumnSums columns;
   CorrelatorSums *correlations;
   CouplingSums *couplings;
+  /* Of a graph */
+  Representatives representatives;
+  LowestSample lowest;
   /* Of weighted samples */
   Nis *nis;
   double log_unit; /* of the scaled weights */

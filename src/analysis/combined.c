@@ -193,7 +193,8 @@ Combined combined_of(Results *runs, int count, const AnalysisOptions *options) {
   for (const Results *run = runs; run < runs + count; run++) {
     if (run->shows_estimates)
       add_replicas(runs, count, run, &combined);
-    if (run->shows_estimates && !run->repeats && !model_is_field(&run->job.model))
+    if (run->shows_estimates && !run->repeats && run->level_sums &&
+        !model_is_field(&run->job.model))
       add_to_sweep(run, &combined);
   }
   qsort(combined.sweeps, combined.sweep_count, sizeof(Sweep), by_size);

@@ -38,6 +38,8 @@ void comparison_choose_references(Results *runs, int count) {
 void comparison_share_bins(Results *runs, int count) {
   for (Results *run = runs; run < runs + count; run++) {
     double lowest = INFINITY, highest = -INFINITY;
+    if (!run->level_sums)
+      continue;
     for (const Results *other = runs; other < runs + count; other++) {
       if (!model_same(&run->job.model, &other->job.model))
         continue;

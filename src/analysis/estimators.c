@@ -206,6 +206,8 @@ static void conclude(const Accumulated *all, const Probes *probes, const Analysi
   verdict_on_missed(&results->verdict, all->level_sums, &results->unseen,
                     results_best(results, OBSERVABLE_ENERGY).error, &results->job);
   add_doubts(options, results);
+  if (results->job.model.graph)
+    results->overlaps = overlaps_of(&all->representatives, &results->unseen);
   if (all->information.partitions > 0)
     conclude_information(all, results);
   results->shows_estimates = options->force || results->verdict.count == 0;
@@ -226,6 +228,8 @@ bool estimators_run(const SampleSet *set, const AnalysisOptions *options, Result
     conclude(&all, &set->probes, options, results);
     results->level_sums = all.level_sums;
     all.level_sums = NULL;
+    results->lowest = all.lowest;
+    all.lowest.spins = NULL;
   }
   accumulated_release(&all);
   return ok;

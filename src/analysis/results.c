@@ -78,7 +78,13 @@ bool results_compute(const char *path, const AnalysisOptions *options, Results *
   return false;
 }
 
+void results_forget_levels(Results *results) {
+  level_sums_destroy(results->level_sums);
+  results->level_sums = NULL;
+}
+
 void results_release(Results *results) {
+  free(results->lowest.spins);
   free(results->survey);
   free(results->annealing.points);
   free(results->reweighted);
@@ -145,6 +151,19 @@ static Quantity column_quantity(const Results *results, int k) {
                     columns.of[k].term != NO_TERM};
 }
 
+static Quantity overlap_quantity(const Results *results, int which) {
+  static const char *const names[][2] = {{"overlap_squared", "overlap q^2"},
+                                         {"overlap_binder", "overlap Binder"},
+                                         {"overlap_length", "overlap length"},
+                                         {"overlap_fourth", "overlap q^4"}};
+  const Model *model = &results->job.model;
+  const int k = which - QUANTITY_OVERLAPS;
+  const bool has = model->graph && (which != QUANTITY_OVERLAP_LENGTH || overlap_side(model));
+  return (Quantity){has ? names[k][0] : NULL, names[k][1],
+                    has ? results->overlaps.of[SHOWN_OVERLAPS[k]] : (Estimate){NAN, NAN}, NAN,
+                    .doubt = results->overlaps.doubts[SHOWN_OVERLAPS[k]]};
+}
+
 Quantity results_quantity(const Results *results, int which) {
   const Estimate none = {NAN, NAN};
   const ExactResults *exact = &results->exact;
@@ -156,7 +175,9 @@ Quantity results_quantity(const Results *results, int which) {
                       results_best(results, k), results_exact(results, k),
                       .doubt = unseen_doubt(&results->unseen, k)};
   }
-  if (which >= QUANTITY_COLUMNS && which < QUANTITY_LENGTH)
+  if (which >= QUANTITY_OVERLAPS && which < QUANTITY_LENGTH)
+    return overlap_quantity(results, which);
+  if (which >= QUANTITY_COLUMNS && which < QUANTITY_OVERLAPS)
     return column_quantity(results, which - QUANTITY_COLUMNS);
   switch (which) {
   case QUANTITY_LOG_Z:
@@ -222,6 +243,15 @@ int results_withheld(const Results *results, Withheld list[MAX_WITHHELD]) {
     if (net)
       note_if_withheld(results->chain[k].estimate, "nmcmc", observable_names[k],
                        (Withheld){"", label, isnan(best.value) ? missed : refused, true}, list,
+                       &count);
+  }
+  for (int k = QUANTITY_OVERLAPS; results->shows_estimates && k < QUANTITY_LENGTH; k++) {
+    const Quantity q = results_quantity(results, k);
+    const char *reason = results->overlaps.bins > 0
+                             ? "the overlap's noise is too large beside the part that it rests on"
+                             : "overlaps need at least four independent chains or populations";
+    if (q.name)
+      note_if_withheld(q.best, "observables", q.name, (Withheld){"", q.label, reason, false}, list,
                        &count);
   }
   const Correlations *c = &results->correlations;

@@ -2,11 +2,12 @@
 #ifndef LANES_ANALYSIS_RESULTS_H
 #define LANES_ANALYSIS_RESULTS_H
 
-#include "analysis/options.h"
+#include "analysis/accumulate.h"
 #include "analysis/verdict.h"
 #include "estimate/annealing_curve.h"
 #include "estimate/correlations.h"
 #include "estimate/coupling.h"
+#include "estimate/overlaps.h"
 #include "estimate/phases.h"
 #include "estimate/reweight.h"
 #include "estimate/series.h"
@@ -40,6 +41,8 @@ typedef struct Results {
   AnnealingCurve annealing; /* empty for other sources */
 
   Correlations correlations, nmcmc_correlations; /* if it shows estimates */
+  Overlaps overlaps;                             /* these two of a graph */
+  LowestSample lowest;
   Information information[MAX_PARTITIONS];
   HistoryRow history[HISTORY_POINTS + MAX_HALVINGS + 2];
   int history_rows;
@@ -47,7 +50,7 @@ typedef struct Results {
   Autocorrelation autocorrelation;
   float *examples; /* these two only for a report */
   char *provenance;
-  LevelSums *level_sums;
+  LevelSums *level_sums; /* NULL once results_forget_levels has been called */
   Histogram histogram;
   Phases phases;
   Reweighted *reweighted;
@@ -66,6 +69,8 @@ typedef struct Results {
 bool results_compute(const char *path, const AnalysisOptions *options, Results *results,
                      LanesError *error);
 void results_release(Results *results);
+/* They take most of its memory, and serve only to combine it with other runs of its model. */
+void results_forget_levels(Results *results);
 
 Estimate results_best(const Results *results, Observable which);
 /* NaN where there is no closed form. */
@@ -83,10 +88,18 @@ enum {
   QUANTITY_ENTROPY,
   QUANTITY_OBSERVABLES,
   QUANTITY_COLUMNS = QUANTITY_OBSERVABLES + OBSERVABLE_COUNT,
-  QUANTITY_LENGTH = QUANTITY_COLUMNS + MAX_MEASURED,
+  QUANTITY_OVERLAPS = QUANTITY_COLUMNS + MAX_MEASURED, /* the first is the mean of q^2 */
+  QUANTITY_OVERLAP_BINDER,
+  QUANTITY_OVERLAP_LENGTH,
+  QUANTITY_OVERLAP_FOURTH,
+  QUANTITY_LENGTH,
   QUANTITY_CONNECTED_LENGTH, /* in an ordered phase */
   QUANTITY_KINDS
 };
+
+/* Which of the overlap's values each of those quantities is. */
+static const int SHOWN_OVERLAPS[] = {OVERLAP_SQUARED, OVERLAP_BINDER, OVERLAP_LENGTH,
+                                     OVERLAP_FOURTH};
 
 /* NaN stands for what the run does not have. A column that the model lacks has no name. */
 typedef struct {
@@ -106,7 +119,7 @@ typedef struct {
   bool is_of_nmcmc;
 } Withheld;
 
-enum { MAX_WITHHELD = 2 * (OBSERVABLE_COUNT + 3) };
+enum { MAX_WITHHELD = 2 * (OBSERVABLE_COUNT + 3) + OVERLAP_VALUES };
 
 /* Returns their number. */
 int results_withheld(const Results *results, Withheld list[MAX_WITHHELD]);

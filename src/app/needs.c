@@ -27,15 +27,18 @@ int64_t needs_table_rows(const Job *job, const Team *team) {
 
 bool needs_estimate(const Job *job, const Team *team, Needs *needs, LanesError *error) {
   const double row = (double)sample_bytes(job), table = row * (double)needs_table_rows(job, team);
+  const double bonds = job->model.graph ? (double)job->model.graph->count : 0,
+               stored = 3 * sizeof(double) * bonds;
   SourceNeeds source;
   const bool ok = source_ops(job)->needs(job, team, table, &source, error);
   *needs = (Needs){
       .weights = source.weights,
-      .memory = PROGRAM_BYTES + table + team->threads * recorder_bytes(job) + source.memory,
-      .checkpoint = FILE_HEADER_BYTES + source.checkpoint,
+      .memory = PROGRAM_BYTES + table + team->threads * recorder_bytes(job) + source.memory +
+                graph_bytes_in_use() + 2 * stored,
+      .checkpoint = FILE_HEADER_BYTES + stored + source.checkpoint,
       .samples = job->sample.count == NO_LIMIT
                      ? NAN
-                     : FILE_HEADER_BYTES + source.part + row * (double)job->sample.count,
+                     : FILE_HEADER_BYTES + stored + source.part + row * (double)job->sample.count,
   };
   return ok;
 }

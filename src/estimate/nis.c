@@ -97,7 +97,7 @@ static Quantities quantities_of(const MomentBasis *basis, const Block *block, bo
   Quantities result;
   for (Observable k = 0; k < OBSERVABLE_COUNT; k++)
     result.of[k] = observable_value(k, basis, &means, NULL);
-  result.of[LOG_Z] = block->weights.largest + log(block->weights.sum / block->weights.count);
+  result.of[LOG_Z] = weights_log_mean(&block->weights);
   result.of[ENTROPY] = result.of[LOG_Z] / model_sites(&basis->model) +
                        basis->model.beta * result.of[OBSERVABLE_ENERGY];
   return result;

@@ -52,6 +52,9 @@ bool job_continue(Job *job, const Job *earlier, LanesError *error) {
              key_name(key, key_applies(key, job) ? job : earlier).text, found.before, found.after,
              key->change == CHANGE_UPWARDS ? " (a limit may only be raised)" : "");
   }
+  if (!*refused && job->model.graph != earlier->model.graph)
+    append(refused, sizeof refused, "  the couplings in %s have changed\n",
+           job->model.disorder.path);
   return !*refused ||
          LANES_FAIL(error, LANES_BAD_INPUT,
                     "%s holds a run of a different job:\n%sUndo the change, or choose another "

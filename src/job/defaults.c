@@ -1,6 +1,7 @@
 #include "job/defaults.h"
 
 #include "job/sampler_choice.h"
+#include "sampler/frontier/site_nets.h"
 #include "train/anchors.h"
 #include "train/schedule.h"
 #include "train/stages.h"
@@ -50,6 +51,8 @@ static char *work_out(const JobKey *key, const JobSource *source, const Job *job
     return job->sampler.type && job->sampler.type->wants_bias
                ? text_of("%s", WISHES[job->sampler.type->wants_bias(model)])
                : NULL;
+  case offsetof(Job, sampler.inputs):
+    return text_of("%d", site_nets_usual_inputs(model));
   case offsetof(Job, update_options.trajectory):
     return text_of("%g", hmc_usual_trajectory(model));
   case offsetof(Job, train.estimator):
@@ -62,7 +65,7 @@ static char *work_out(const JobKey *key, const JobSource *source, const Job *job
   case offsetof(Job, sample.population):
     return job_has_net(job) ? NULL : text_of("%" PRId64, usual_population(job));
   case offsetof(Job, measure.correlator):
-    return text_of("%s", lattice_wraps(&model->lattice, 0) ? "true" : "false");
+    return text_of("%s", lattice_wraps(&model->lattice, 0) && !model->graph ? "true" : "false");
   case offsetof(Job, output):
     return default_output(source);
   default:

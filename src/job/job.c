@@ -52,10 +52,12 @@ bool job_load(const JobSource *source, Job *job, LanesError *error) {
   return ok;
 }
 
-bool job_parse_resolved(const char *name, const char *text, Job *job, LanesError *error) {
+bool job_parse_resolved(const char *name, const char *text, const Graph *graph, Job *job,
+                        LanesError *error) {
   return job_load(
-      &(JobSource){.name = name, .text = text, .length = strlen(text), .is_stored = true}, job,
-      error);
+      &(JobSource){
+          .name = name, .text = text, .length = strlen(text), .is_stored = true, .graph = graph},
+      job, error);
 }
 
 /* The inner sums gain nothing from a higher ESS, as they take eight samples in any case. */

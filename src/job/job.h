@@ -121,6 +121,9 @@ typedef struct {
   const Model *model; /* if given, it stands for the model section */
   bool nets_only;     /* the caller cannot run a Markov chain */
   bool is_stored;     /* its paths are expanded already */
+  const Graph *graph; /* the couplings that were stored with it */
+  /* Optional. For a file that has gone: the couplings that a run in `output` has kept, or NULL. */
+  const Graph *(*kept_graph)(const char *output, const Model *model);
 } JobSource;
 
 /* These fail with LANES_BAD_INPUT, naming the place and the cause. */
@@ -131,7 +134,8 @@ char *job_to_yaml(const Job *job);
 
 /* The same for checkpoints and other ranks, where a $ in a path is never a variable. */
 char *job_to_stored(const Job *job);
-bool job_parse_resolved(const char *name, const char *text, Job *job, LanesError *error);
+bool job_parse_resolved(const char *name, const char *text, const Graph *graph, Job *job,
+                        LanesError *error);
 
 /* Checks that `job` may go on with a run that `earlier` began, and takes from `earlier` the
  * defaults that were fixed at the first start. */

@@ -25,6 +25,7 @@ typedef enum {
   KEY_FLAGS,       /* unsigned; bit k is choices[k] */
   KEY_PATH,        /* char[JOB_PATH_BYTES] */
   KEY_PARTITIONS,  /* Partitions */
+  KEY_COUPLINGS,   /* the kind and the path of a Disorder */
 } KeyKind;
 
 /* What may happen to a key when a run is continued. */
@@ -41,7 +42,7 @@ typedef struct {
   const char *only_for; /* a second owner, with which it refines a later entry; or NULL */
 } KeyDefault;
 
-enum { KEY_MAX_OWNERS = 8, KEY_NAME_BYTES = 128, KEY_TEXT_BYTES = 9000 };
+enum { KEY_MAX_OWNERS = 10, KEY_NAME_BYTES = 128, KEY_TEXT_BYTES = 9000 };
 
 typedef struct {
   const char *name;

@@ -27,6 +27,26 @@ static bool is_solid(const Model *model) {
   return model->lattice.dimensions == 3;
 }
 
+static bool is_on_lattice(const Model *model) {
+  return model->lattice.kind != LATTICE_GRAPH;
+}
+
+static bool has_graph(const Model *model) {
+  return model->disorder.kind != DISORDER_NONE;
+}
+
+static bool is_drawn(const Model *model) {
+  return disorder_is_drawn(&model->disorder);
+}
+
+static bool is_bimodal(const Model *model) {
+  return model->disorder.kind == DISORDER_BIMODAL;
+}
+
+static bool is_from_file(const Model *model) {
+  return model->disorder.kind == DISORDER_FILE;
+}
+
 /* The kinds of model that may own a key. */
 static const struct {
   const char *name, *description;
@@ -38,6 +58,11 @@ static const struct {
     {"local", "models with known terms", model_is_local},
     {"clusterless", "models without a cluster algorithm", lacks_clusters},
     {"solid", "models in three dimensions", is_solid},
+    {"lattice", "models on a lattice, which model.L or model.shape gives", is_on_lattice},
+    {"graph", "models with model.couplings", has_graph},
+    {"drawn", "gaussian and bimodal couplings", is_drawn},
+    {"bimodal", "bimodal couplings", is_bimodal},
+    {"file", "couplings from a file", is_from_file},
 };
 
 static int trait_named(const char *name) {
@@ -109,5 +134,8 @@ void key_list_owners(const JobKey *key, const Job *job, char *text, size_t size)
     if (!entry->only_for)
       append(text, size, "%s%s", *text ? ", " : "",
              trait >= 0 ? traits[trait].description : entry->owner);
+    else if (!key->owners[1].owner)
+      append(text, size, "%s on %s", entry->owner,
+             traits[trait_named(entry->only_for)].description);
   }
 }

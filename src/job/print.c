@@ -78,7 +78,9 @@ static bool add_keys(yaml_document_t *document, const Job *job, bool for_users) 
     char *spelt = spelt_for_yaml(key, text, for_users);
     const int value = key_takes_list(key)
                           ? add_list(document, spelt)
-                          : add_text(document, spelt, strlen(spelt), key->kind == KEY_PATH);
+                          : add_text(document, spelt, strlen(spelt),
+                                     key->kind == KEY_PATH ||
+                                         (key->kind == KEY_COUPLINGS && *job->model.disorder.path));
     free(spelt);
     if (!value)
       return false;

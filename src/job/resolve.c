@@ -1,5 +1,6 @@
 /* From what the user wrote to a whole job, with the checks that span several keys. */
 #include "job/defaults.h"
+#include "job/graph_source.h"
 #include "job/paths.h"
 #include "job/sampler_choice.h"
 #include "job/settings.h"
@@ -30,16 +31,23 @@ static bool expand_items(const char *typed, char list[KEY_TEXT_BYTES], LanesErro
 static bool parse_setting(const Setting *setting, const JobSource *source, Job *job,
                           LanesError *error) {
   const JobKey *key = setting->key;
-  if (source->is_stored || (key->kind != KEY_PATH && key->kind != KEY_PARTITIONS))
+  if (source->is_stored ||
+      (key->kind != KEY_PATH && key->kind != KEY_COUPLINGS && key->kind != KEY_PARTITIONS))
     return key_parse(key, setting->text, job, error);
   char expanded[KEY_TEXT_BYTES];
-  return (key->kind == KEY_PATH ? path_expand : expand_items)(setting->text, expanded, error) &&
+  return (key->kind == KEY_PARTITIONS ? expand_items : path_expand)(setting->text, expanded,
+                                                                    error) &&
          key_parse(key, expanded, job, error);
 }
 
 /* A term with no clusters is often a slip in the name of another. */
 static bool refuse_missing(const Settings *settings, const JobKey *key, const Job *job,
                            LanesError *error) {
+  if (key->offset == offsetof(Job, model.disorder.sign))
+    return REFUSE(settings, line_of(settings, "model.couplings"), error,
+                  "model.couplings is taken for a file, as it is not gaussian or bimodal. Files "
+                  "come with either sign, so set model.sign: minus means E = -sum J s s' - sum h "
+                  "s, and plus its negative");
   if (key->kind != KEY_CLUSTERS)
     return REFUSE(settings, line_of(settings, "model.name"), error, "%s is missing", key->name);
   char others[MAX_TERMS * (TERM_NAME_BYTES + 2)] = "";
@@ -120,12 +128,32 @@ static bool prepare_model(const Settings *settings, const JobSource *source, Mod
          REFUSE(settings, line_of(settings, objection.key), error, "%s", objection.cause);
 }
 
+/* A file of couplings with no size is a graph. */
+static bool resolve_kind(const Settings *settings, const JobSource *source, Job *job,
+                         LanesError *error) {
+  if (!resolve_key(settings, key_find("model.name"), source, job, error) ||
+      !resolve_key(settings, key_find("model.couplings"), source, job, error))
+    return false;
+  if (job->model.disorder.kind == DISORDER_FILE && line_of(settings, "model.L") == NOT_GIVEN)
+    job->model.lattice = (Lattice){1, {1, 1, 1}, LATTICE_GRAPH, BOUNDARY_OPEN};
+  return resolve_key(settings, key_find("model.dimensions"), source, job, error);
+}
+
+static bool resolve_graph(const Settings *settings, const JobSource *source, Job *job,
+                          LanesError *error) {
+  return !job->model.disorder.kind ||
+         (resolve_key(settings, key_find("output"), source, job, error) &&
+          (graph_source_find(source, job->output, &job->model, error) ||
+           REFUSE(settings, line_of(settings, "model.couplings"), error, "model.couplings: %s",
+                  error->message)));
+}
+
 static bool resolve_model(const Settings *settings, const JobSource *source, Job *job,
                           LanesError *error) {
   const int sides = key_find("model.L"), couplings = key_find("model.boundary") + 1,
             end = key_find("sampler.name");
   Model *model = &job->model;
-  if (!resolve_keys(settings, 0, sides, source, job, error))
+  if (!resolve_kind(settings, source, job, error))
     return false;
   const int dimensions = model->lattice.dimensions;
   name_terms(settings, model);
@@ -135,7 +163,8 @@ static bool resolve_model(const Settings *settings, const JobSource *source, Job
       return false;
   if (!resolve_keys(settings, sides, couplings, source, job, error) ||
       !check_lattice(settings, &model->lattice, dimensions, error) ||
-      !resolve_keys(settings, couplings, end, source, job, error))
+      !resolve_keys(settings, couplings, end, source, job, error) ||
+      !resolve_graph(settings, source, job, error))
     return false;
   return prepare_model(settings, source, model, error);
 }
@@ -235,6 +264,9 @@ static bool check_measures(const Settings *settings, const Job *job, LanesError 
   if (job->measure.inner_samples != NO_LIMIT && job->measure.inner_samples % 2)
     return REFUSE(settings, line_of(settings, "measure.inner_samples"), error,
                   "measure.inner_samples must be even");
+  if (job->model.graph && job->measure.partitions.count > 0)
+    return REFUSE(settings, line_of(settings, "measure.mutual_information"), error,
+                  "mutual information needs uniform couplings, and this model has model.couplings");
   if (!job_has_net(job) && job->measure.partitions.count > 0)
     return REFUSE(settings, line_of(settings, "measure.mutual_information"), error,
                   "mutual information needs ln Z and independent samples, which %s cannot give; "

@@ -90,14 +90,15 @@ static const Member *by_bisection(const Member *member, const Member *first, con
  * below. */
 static void link_size(Scan *scan, const Member *smaller, const Member *first, const Member *end) {
   const int from = first->point->job.sampler.type->lends_from_side;
-  const bool grows =
-      smaller < first && from > 0 && lattice_side(&smaller->point->job.model.lattice) >= from;
+  const bool grows = smaller < first && from > 0 && !first->point->job.model.graph &&
+                     lattice_side(&smaller->point->job.model.lattice) >= from;
   for (const Member *member = first; member < end; member++) {
     const Member *parent =
         grows ? nearest(member, smaller, first) : by_bisection(member, first, end);
     Job *job = &member->point->job;
     const SamplerType *type = job->sampler.type;
-    if (parent && (!type->lends || type->lends(&parent->point->job.model, &job->model))) {
+    if (parent && parent->point->job.model.graph == job->model.graph &&
+        (!type->lends || type->lends(&parent->point->job.model, &job->model))) {
       member->point->parent = (int)(parent->point - scan->points);
       memcpy(job->parent, parent->point->job.output, sizeof job->parent);
     }

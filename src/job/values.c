@@ -180,6 +180,15 @@ static bool parse_path(const char *text, char path[JOB_PATH_BYTES], LanesError *
   return true;
 }
 
+/* A file that is named as a kind must be given as ./gaussian. */
+static bool parse_couplings(const char *text, Disorder *disorder, LanesError *error) {
+  _Static_assert((int)COUPLINGS_PATH_BYTES == (int)JOB_PATH_BYTES, "");
+  disorder->kind = 0;
+  while (disorder->kind < DISORDER_FILE && strcasecmp(text, disorder_names[disorder->kind]) != 0)
+    disorder->kind++;
+  return parse_path(disorder->kind == DISORDER_FILE ? text : "", disorder->path, error);
+}
+
 static bool is_optional(const JobKey *key) {
   return key->fallback && strcmp(key->fallback, "none") == 0;
 }
@@ -194,11 +203,11 @@ static bool parse_sampler(const JobKey *key, const char *text, Job *job, LanesEr
   return ok;
 }
 
-/* -1 if the key is not set, or not yet chosen. */
+/* -1 if the key is not set, or not yet chosen. A key that may be either has 0 for the second. */
 static bool parse_whole(const JobKey *key, const char *text, bool is_left_open, Job *job,
                         LanesError *error) {
   void *field = (char *)job + key->offset;
-  int64_t count = NO_LIMIT;
+  int64_t count = is_optional(key) && strcmp(text, "auto") == 0 ? 0 : NO_LIMIT;
   if (!is_left_open && !parse_count(key, text, &count, error))
     return false;
   if (key->kind == KEY_COUNT)
@@ -230,10 +239,7 @@ bool key_parse(const JobKey *listed, const char *text, Job *job, LanesError *err
   case KEY_COUNT:
   case KEY_SIDE:
   case KEY_WHOLE_REAL:
-    ok = parse_whole(key, text, unset || is_auto, job, error);
-    if (is_auto && is_optional(key)) /* a count that tells it from none */
-      *(int64_t *)field = 0;
-    return ok;
+    return parse_whole(key, text, unset || is_auto, job, error);
   case KEY_BETA:
   case KEY_TEMPERATURE:
     return parse_beta(key, text, &job->model, error);
@@ -254,6 +260,8 @@ bool key_parse(const JobKey *listed, const char *text, Job *job, LanesError *err
     return parse_path(unset ? "" : text, field, error);
   case KEY_PARTITIONS:
     return partitions_parse(text, &job->model.lattice, field, error);
+  case KEY_COUPLINGS:
+    return parse_couplings(text, field, error);
   case KEY_SHAPE:
     return shape_parse(text, &job->model.lattice, error);
   case KEY_VALUES:
@@ -345,6 +353,10 @@ void key_format(const JobKey *listed, const Job *job, char text[KEY_TEXT_BYTES])
     break;
   case KEY_CHOICE:
     word = choice_name(key, *(const int *)field);
+    break;
+  case KEY_COUPLINGS:
+    word = job->model.disorder.kind == DISORDER_FILE ? job->model.disorder.path
+                                                     : disorder_names[job->model.disorder.kind];
     break;
   case KEY_PATH:
     word = *(const char *)field ? field : word;

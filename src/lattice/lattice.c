@@ -83,6 +83,8 @@ LatticeText lattice_shape_text(const Lattice *lattice) {
 
 LatticeText lattice_kind_text(const Lattice *lattice) {
   LatticeText result = {""};
+  if (lattice->kind == LATTICE_GRAPH)
+    return result;
   if (lattice->dimensions != 2)
     append(result.text, sizeof result.text, ", %dD", lattice->dimensions);
   if (lattice->kind != LATTICE_SQUARE)
@@ -95,7 +97,8 @@ LatticeText lattice_kind_text(const Lattice *lattice) {
 LatticeText lattice_text(const Lattice *lattice) {
   LatticeText result = {""};
   if (lattice_has_equal_sides(lattice))
-    append(result.text, sizeof result.text, "L = %d", lattice->side[0]);
+    append(result.text, sizeof result.text, "%c = %d", lattice->kind == LATTICE_GRAPH ? 'N' : 'L',
+           lattice->side[0]);
   else
     result = lattice_shape_text(lattice);
   append(result.text, sizeof result.text, "%s", lattice_kind_text(lattice).text);

@@ -24,8 +24,9 @@ static inline Offset offset_sum(Offset a, int factor, Offset b) {
   return a;
 }
 
-/* Square stands for the chain and the cubic lattice too. Triangular adds bonds along (1, 1). */
-typedef enum { LATTICE_SQUARE, LATTICE_TRIANGULAR } LatticeKind;
+/* Square stands for the chain and the cubic lattice too. Triangular adds bonds along (1, 1). A
+ * graph only numbers its sites, as an open chain does; jobs do not name that kind. */
+typedef enum { LATTICE_SQUARE, LATTICE_TRIANGULAR, LATTICE_GRAPH } LatticeKind;
 /* A cylinder is open along its last axis only. */
 typedef enum { BOUNDARY_PERIODIC, BOUNDARY_OPEN, BOUNDARY_CYLINDER } Boundary;
 extern const char *const lattice_kind_names[], *const boundary_names[]; /* each ends with NULL */

@@ -22,7 +22,7 @@ double term_site_range(const Model *model, int term) {
 }
 
 double energy_site_range(const Model *model) {
-  double range = 0;
+  double range = model->graph ? model->graph->site_range : 0;
   for (int term = 0; term < model->terms.count; term++)
     range += fabs(model->terms.J[term]) * term_site_range(model, term);
   return range;
@@ -62,7 +62,32 @@ static double term_step(const Model *model, int term) {
   return is_even ? 2 * step : step;
 }
 
-EnergyGrid energy_grid(const Model *model) {
+/* Every energy differs from that of a uniform state by whole steps, and is within the bound. */
+typedef struct {
+  double step, bound, uniform;
+} Spectrum;
+
+/* A flip moves E by twice the sum of the site's couplings, and by four times some of them. */
+static Spectrum spectrum_of_graph(const Graph *graph) {
+  Spectrum all = {0};
+  double *sums = NEW(double, graph->sites);
+  for (const Bond *bond = graph->bonds; bond < graph->bonds + graph->count; bond++) {
+    all.bound += fabs(bond->J);
+    all.uniform -= bond->J;
+    sums[bond->later] += bond->J;
+    if (bond->earlier == bond->later)
+      continue;
+    sums[bond->earlier] += bond->J;
+    all.step = common_divisor(4 * fabs(bond->J), all.step);
+  }
+  for (int site = 0; site < graph->sites; site++)
+    if (fabs(sums[site]) > 1e-12 * graph->site_range)
+      all.step = common_divisor(2 * fabs(sums[site]), all.step);
+  free(sums);
+  return all;
+}
+
+static Spectrum spectrum_of_terms(const Model *model) {
   double step = 0, bound = 0, uniform = 0;
   for (int term = 0; term < model->terms.count; term++)
     step = common_divisor(fabs(model->terms.J[term]) * term_step(model, term), step);
@@ -73,6 +98,12 @@ EnergyGrid energy_grid(const Model *model) {
     bound += fabs(total) * pow(largest_value(model), cluster.size);
     uniform -= total * pow(model->values.of[0], cluster.size);
   }
+  return (Spectrum){step, bound, uniform};
+}
+
+EnergyGrid energy_grid(const Model *model) {
+  const Spectrum all = model->graph ? spectrum_of_graph(model->graph) : spectrum_of_terms(model);
+  const double step = all.step, bound = all.bound, uniform = all.uniform;
   if (!(2 * bound < step * (MOST_LEVELS_A_SITE * (double)model_sites(model) + 1024)))
     return (EnergyGrid){0};
   const double lowest = uniform - step * ceil((uniform + bound) / step);

@@ -8,7 +8,7 @@
 
 static bool has_flip(const Model *model) {
   const SiteValues *values = &model->values;
-  bool has = model_is_local(model);
+  bool has = model->graph ? !model->graph->has_fields : model_is_local(model);
   for (int c = 0; c < values->count; c++)
     has &= values->of[c] == -values->of[values->count - 1 - c];
   for (int k = 0; k < model->terms.cluster_count; k++) {
@@ -61,7 +61,7 @@ static bool same_numbers(const double *a, const double *b, int count) {
   return same;
 }
 
-bool model_same_family(const Model *a, const Model *b) {
+static bool same_but_for_graph(const Model *a, const Model *b) {
   return a->type == b->type && a->context == b->context &&
          same_numbers(a->couplings, b->couplings, MAX_COUPLINGS) &&
          lattice_similar(&a->lattice, &b->lattice) && a->values.count == b->values.count &&
@@ -70,28 +70,43 @@ bool model_same_family(const Model *a, const Model *b) {
          terms_same_but_for_couplings(&a->terms, &b->terms);
 }
 
+bool model_same_family(const Model *a, const Model *b) {
+  return a->graph == b->graph && same_but_for_graph(a, b);
+}
+
+bool model_same_ensemble(const Model *a, const Model *b) {
+  return disorder_is_drawn(&a->disorder) && a->disorder.kind == b->disorder.kind &&
+         a->disorder.negative_share == b->disorder.negative_share && same_but_for_graph(a, b);
+}
+
 bool model_same(const Model *a, const Model *b) {
   return a->beta == b->beta && lattice_same(&a->lattice, &b->lattice) && model_same_family(a, b);
 }
 
 double model_critical_beta(const Model *model) {
-  return model->type->critical_beta ? model->type->critical_beta(model) : NAN;
+  return model->type->critical_beta && !model->disorder.kind ? model->type->critical_beta(model)
+                                                             : NAN;
 }
 
 bool model_exact(const Model *model, ExactResults *result) {
   *result = (ExactResults){NAN, NAN, NAN, NAN, NAN, NAN, {0}};
   for (int k = 0; k < MAX_MEASURED; k++)
     result->columns[k] = NAN;
-  return model->type->exact && model->type->exact(model, result);
+  return model->type->exact && !model->graph && model->type->exact(model, result);
 }
 
 void model_measure(const Model *model, const LanesRow *sites, Measurement *result) {
-  if (model->type->measure)
-    model->type->measure(model, sites, result);
-  else if (model_is_field(model))
-    SIMD(field_measure)(model, sites, result);
-  else
+  if (model->graph) {
     SIMD(sums_measure)(model, sites, result);
+    SIMD(graph_energy)(model->graph, &(SiteRows){.sites = sites}, model_sites(model),
+                       result->energy);
+  } else if (model->type->measure) {
+    model->type->measure(model, sites, result);
+  } else if (model_is_field(model)) {
+    SIMD(field_measure)(model, sites, result);
+  } else {
+    SIMD(sums_measure)(model, sites, result);
+  }
 }
 
 Measured measured_in_lane(const Model *model, const Measurement *measurement, int lane) {

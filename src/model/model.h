@@ -4,6 +4,7 @@
 #define LANES_MODEL_MODEL_H
 
 #include "kernel/simd.h"
+#include "model/disorder.h"
 #include "model/order.h"
 #include "model/terms.h"
 
@@ -49,6 +50,8 @@ typedef struct {
   SiteValues values;
   Terms terms; /* none for a field, or where only `measure` knows the energy */
   Order order;
+  Disorder disorder;
+  const Graph *graph; /* in place of terms; NULL without disorder. The job finds it. */
   SiteKind sites;
   bool has_flip; /* E stays the same under s -> -s */
   FieldAction action;
@@ -84,7 +87,7 @@ typedef struct {
 } Coupling;
 
 /* The common keys that a type may take. */
-enum { TAKES_BETA = 1, TAKES_ORDER = 2, TAKES_VALUES = 4, TAKES_TERMS = 8 };
+enum { TAKES_BETA = 1, TAKES_ORDER = 2, TAKES_VALUES = 4, TAKES_TERMS = 8, TAKES_DISORDER = 16 };
 
 /* Why a model cannot be sampled. `cause` is NULL if it can. */
 typedef struct {
@@ -105,6 +108,8 @@ struct ModelType {
   /* For `beta: critical`, and for display. NaN where it is not known. It is called before
    * `prepare`. */
   double (*critical_beta)(const Model *model);
+  /* For a type that takes disorder. */
+  GraphFactors (*graph_factors)(const Model *model);
   /* Fills what it knows; false if nothing. */
   bool (*exact)(const Model *model, ExactResults *result);
 };
@@ -129,14 +134,20 @@ static inline bool model_has_terms(const Model *model) {
   return model->terms.count > 0;
 }
 
-/* Otherwise nothing is known of its range or its symmetries. */
+/* Its couplings have a short range, and are the same everywhere. */
 static inline bool model_is_local(const Model *model) {
   return model_has_terms(model) || model_is_field(model);
 }
 
+/* Only `measure` knows its energy. */
+static inline bool model_is_opaque(const Model *model) {
+  return !model_is_local(model) && !model->graph;
+}
+
 /* Whether the mean of m is kept from zero by a field or the like. */
 static inline bool model_is_polarized(const Model *model) {
-  return model_has_terms(model) && model->sites != SITES_COLOURS && !model->has_flip;
+  return (model_has_terms(model) || model->graph) && model->sites != SITES_COLOURS &&
+         !model->has_flip;
 }
 
 static inline bool model_translates_along(const Model *model, int axis) {
@@ -150,17 +161,22 @@ bool model_same(const Model *a, const Model *b);
 /* Whether they differ at most in beta and in the size of similar lattices. */
 bool model_same_family(const Model *a, const Model *b);
 
+/* Whether they differ at most in the instance of their random couplings, in beta and in size. */
+bool model_same_ensemble(const Model *a, const Model *b);
+
 double model_critical_beta(const Model *model);
 bool model_exact(const Model *model, ExactResults *result);
 
 void model_measure(const Model *model, const LanesRow *sites, Measurement *result);
 Measured measured_in_lane(const Model *model, const Measurement *measurement, int lane);
 
-/* "potts, Q = 12, L = 32, beta = 1.5". A family's has no size and no beta. */
+/* "potts, Q = 12, L = 32, beta = 1.5". A family's has no size and no beta, and an ensemble's no
+ * instance either. */
 typedef struct {
   char text[320];
 } ModelText;
 ModelText model_text(const Model *model);
 ModelText model_family_text(const Model *model);
+ModelText model_ensemble_text(const Model *model);
 
 #endif

@@ -125,6 +125,7 @@ Sheet combined_tables(const Analysis *analysis) {
   for (int k = 0; analysis->options->betas.count > 0 && k < combined->sweep_count; k++)
     if (combined->sweeps[k].point_count > 0 && combined->sweeps[k].curve.count > 1)
       add_curve(&sheet, &combined->sweeps[k]);
+  add_disorder_tables(&sheet, &analysis->disorder);
   add_scalings(&sheet, &analysis->fits);
   add_area_laws(&sheet, &analysis->fits);
   return sheet;

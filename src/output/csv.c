@@ -3,11 +3,25 @@
 
 #include <string.h>
 
-const char *const csv_tables[] = {
-    "runs",      "histogram", "correlator",           "reweighted",       "reweighted_coupling",
-    "annealing", "history",   "autocorrelation",      "weight_histogram", "replicas",
-    "curves",    "area_law",  "susceptibility_peaks", "binder_crossings", "critical_beta",
-    NULL};
+const char *const csv_tables[] = {"runs",
+                                  "histogram",
+                                  "correlator",
+                                  "reweighted",
+                                  "reweighted_coupling",
+                                  "annealing",
+                                  "history",
+                                  "autocorrelation",
+                                  "weight_histogram",
+                                  "replicas",
+                                  "curves",
+                                  "area_law",
+                                  "susceptibility_peaks",
+                                  "binder_crossings",
+                                  "critical_beta",
+                                  "overlap_histogram",
+                                  "disorder",
+                                  "disorder_crossings",
+                                  NULL};
 
 /* "observables.energy.error" becomes "energy_error". Returns a new string. */
 static char *heading_of(const char *prefix, const char *key) {
@@ -66,7 +80,7 @@ static json_t *rows_of(const json_t *document, const char *table) {
   json_t *rows = json_array(), *combined = json_object_get(document, "combined");
   json_t *list = json_object_get(document, table);
   list = list ? list : json_object_get(json_object_get(document, "fits"), table);
-  if (list || strcmp(table, "replicas") == 0) {
+  if (list || strcmp(table, "replicas") == 0 || strcmp(table, "disorder") == 0) {
     add_rows(NULL, list ? list : json_object_get(combined, table), rows);
     return rows;
   }

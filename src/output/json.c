@@ -114,7 +114,7 @@ static json_t *named_estimates(const char *const *names, const Estimate *estimat
 }
 
 static void add_weighted_estimates(json_t *run, const Results *results) {
-  for (int k = 0; k < QUANTITY_LENGTH; k++) {
+  for (int k = 0; k < QUANTITY_OVERLAPS; k++) {
     const Quantity q = results_quantity(results, k);
     if (q.name)
       json_object_set_new(json_home_of(run, results, k), q.name, json_estimate(q.best));
@@ -281,6 +281,8 @@ static json_t *run_of(const Results *results) {
                                           (json_int_t)results->job.sample.every));
   if (results->shows_estimates)
     add_estimates(run, results);
+  if (results->job.model.graph)
+    json_add_glass(run, results);
   if (is_annealed(results))
     json_object_set_new(run, "annealing", annealing_of(results));
   if (results->correlations.count > 0)

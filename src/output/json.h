@@ -2,7 +2,7 @@
 #ifndef LANES_OUTPUT_JSON_H
 #define LANES_OUTPUT_JSON_H
 
-#include "analysis/results.h"
+#include "analysis/disorder_averages.h"
 
 #include <jansson.h>
 
@@ -16,5 +16,10 @@ json_t *json_member(json_t *object, const char *name);
 json_t *json_home_of(json_t *owner, const Results *results, int quantity);
 json_t *json_model(const Model *model);
 json_t *json_run(const Results *results);
+
+/* The overlaps and the lowest state of a graph's run. */
+void json_add_glass(json_t *run, const Results *results);
+json_t *json_disorder_averages(const DisorderAverages *averages);
+json_t *json_disorder_crossings(const DisorderAverages *averages);
 
 #endif

@@ -112,7 +112,10 @@ json_t *json_document(const Analysis *analysis) {
   json_t *runs = json_array();
   for (int i = 0; i < analysis->count; i++)
     json_array_append_new(runs, json_run(&analysis->runs[i]));
-  return json_pack("{s:i, s:o, s:o, s:o}", "schema", 1, "runs", runs, "combined",
-                   combined_json(&analysis->combined, analysis->options->force), "fits",
-                   fits_json(&analysis->fits));
+  json_t *combined = combined_json(&analysis->combined, analysis->options->force),
+         *fits = fits_json(&analysis->fits);
+  json_object_set_new(combined, "disorder", json_disorder_averages(&analysis->disorder));
+  json_object_set_new(fits, "disorder_crossings", json_disorder_crossings(&analysis->disorder));
+  return json_pack("{s:i, s:o, s:o, s:o}", "schema", 1, "runs", runs, "combined", combined, "fits",
+                   fits);
 }

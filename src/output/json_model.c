@@ -35,7 +35,7 @@ static json_t *value_of(const JobKey *key, const Job *job) {
     return key_is_whole(key) ? json_integer((json_int_t)number) : json_real(number);
   if (key_takes_list(key))
     return json_loads(text, 0, NULL);
-  return strcmp(text, "none") == 0 ? NULL : json_string(text);
+  return strcmp(text, "none") == 0 ? NULL : json_path(text);
 }
 
 /* `name` has dots between the objects that lead to it. */
@@ -57,6 +57,8 @@ json_t *json_model(const Model *model) {
       set_nested(sections, key_name(listed, job), value);
   }
   json_object_set_new(all, "beta", json_real(model->beta)); /* 1 where it is no key */
+  if (model->lattice.kind == LATTICE_GRAPH)
+    json_object_set_new(all, "sites", json_integer(model_sites(model)));
   json_decref(sections);
   free(job);
   return all;

@@ -2,6 +2,7 @@
 #ifndef LANES_OUTPUT_OUTPUT_H
 #define LANES_OUTPUT_OUTPUT_H
 
+#include "analysis/disorder_averages.h"
 #include "analysis/fits.h"
 #include "output/sheet.h"
 #include "store/scan_folder.h"
@@ -17,7 +18,13 @@ typedef struct {
   const PathList *left_out; /* a sentence on each run that could not be analysed */
   Combined combined;
   Fits fits;
+  DisorderAverages disorder;
 } Analysis;
+
+/* Among so many runs, one instance of random couplings is neither reweighted nor shown in full. */
+static inline bool is_one_of_many(const Results *run, int count) {
+  return count > 64 && disorder_is_drawn(&run->job.model.disorder);
+}
 
 static inline bool is_annealed(const Results *results) {
   return results->job.source == SOURCE_ANNEALING;
@@ -45,6 +52,7 @@ void print_table(FILE *out, const Results *results, const AnalysisOptions *optio
 void print_distribution(FILE *out, const Results *results, const AnalysisOptions *options);
 void print_curves(FILE *out, const Results *results);
 Sheet combined_tables(const Analysis *analysis);
+void add_disorder_tables(Sheet *sheet, const DisorderAverages *all);
 
 /* What --json prints. */
 json_t *json_document(const Analysis *analysis);

@@ -111,6 +111,11 @@ static void print_estimates(FILE *out, const Results *results) {
     print_row(&rows, label_text(q.label, q.is_term).text, q.best, chain_estimate_of(results, k),
               q.exact);
   }
+  for (int k = QUANTITY_OVERLAPS; k < QUANTITY_LENGTH; k++) {
+    const Quantity q = results_quantity(results, k);
+    if (q.name)
+      print_row(&rows, q.label, q.best, NULL, NAN);
+  }
   if (results->correlations.count > 0)
     print_correlation_rows(&rows);
   print_withheld(out, results);
@@ -179,6 +184,10 @@ void print_table(FILE *out, const Results *results, const AnalysisOptions *optio
           results->samples.count, results->samples.seconds, results->train_steps,
           source_ops(&results->job)->steps_name, results->train_seconds);
   print_sampling(out, results);
+  if (model->graph)
+    fprintf(out, "  lowest energy %.12g, which is %.9g a site, in sample %" PRId64 "\n",
+            results->lowest.energy, results->lowest.energy / model_sites(model),
+            results->lowest.sample);
   fprintf(out, "  verdict: %s\n", results->verdict.count ? "UNRELIABLE" : "ok");
   for (int i = 0; i < results->verdict.count; i++)
     fprintf(out, "  - %s\n", results->verdict.reasons[i]);

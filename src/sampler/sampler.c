@@ -44,6 +44,8 @@ bool sampler_matches_parent(const Sampler *sampler, const Sampler *parent, bool 
   if (!(in_any_shape ? lattice_same_kind : lattice_similar)(&here->lattice, &there->lattice))
     return LANES_FAIL(error, LANES_BAD_INPUT, "none of its weights for %s apply at %s",
                       lattice_text(&there->lattice).text, lattice_text(&here->lattice).text);
+  if (here->graph != there->graph)
+    return LANES_FAIL(error, LANES_BAD_INPUT, "its weights belong to other couplings");
   bool same = here->values.count == there->values.count;
   for (int c = 0; same && c < here->values.count; c++)
     same = here->values.of[c] == there->values.of[c];

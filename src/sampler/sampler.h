@@ -35,6 +35,7 @@ typedef struct {
   int depth;       /* layers of weights */
   int width;       /* hidden units per site in each hidden layer */
   int inner_width; /* frontier: the same for all but the first */
+  int inputs;      /* frontier on a graph: the drawn sites that each net sees */
   Activation activation;
   /* Lets the net settle in one ordered phase, and leave the other to `symmetry`. A model without
    * the flip always has biases, and so has one with more than two values. */
@@ -64,6 +65,7 @@ typedef struct {
   int count, area;
   int depth; /* what comes next depends only on so many last slabs, and on so many first ones */
   int face_features, gap_features;
+  int feature_passes; /* they take as long as drawing so many slabs */
 } Slabs;
 
 /* The slabs from `first` up to `end`. Unless `first` is 0, it is at least the depth. Then so many
@@ -72,6 +74,11 @@ typedef struct {
   int first, end;
   const LanesRow *floor;
 } SlabRange;
+
+static inline SiteRows slab_site_rows(const Slabs *slabs, SlabRange range, const LanesRow *sites) {
+  return (SiteRows){sites, range.first * slabs->area, range.floor,
+                    MAX(range.first - slabs->depth, 0) * slabs->area};
+}
 
 /* `work` is one thread's scratch memory: work_bytes() of zeros at first, aligned as a LanesRow. */
 typedef struct {
@@ -108,9 +115,15 @@ typedef struct {
   /* For a conditional sampler: which of its regions the next tiles of training draw. */
   void (*choose_region)(const Sampler *sampler, uint64_t turn, void *work);
 
+  /* Optional, while training anneals. The next tiles are for this part of the model's beta. */
+  void (*set_beta_fraction)(double fraction, void *work);
+
   /* For a type that has slabs. It draws them into tile->sites, or with no stream scores them. */
   void (*draw_slabs)(const Sampler *sampler, const LanesRow *weights, const LanesStream *stream,
                      SlabRange range, LanesTile *tile, void *work);
+  /* As add_gradient, for the first `depth` slabs alone. Only for a type that grows. */
+  void (*add_floor_gradient)(const Sampler *sampler, const LanesRow *weights, const LanesTile *tile,
+                             const Coefficients *c, LanesRow *gradient, void *work);
   /* Features, in which ln Z of an undrawn region is nearly linear. The first are of a face, which
    * is `depth` slabs from `first` on. The second are of the gap between frontier and floor, and use
    * up the sites of the next slab. */

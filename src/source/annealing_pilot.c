@@ -14,6 +14,7 @@ static const double ENOUGH_FAMILIES = 40;
 static const double SWEEPS_AN_E_FOLD = 20;
 /* In one population: some seconds' worth. */
 static const double MOST_UPDATES = 0x1p35;
+enum { BONDS_AN_UPDATE = 8 }; /* which take as long */
 /* Fewer members measure a variance poorly, but a huge lattice has no room for more than a tile. */
 enum { USUAL_SIZE = 128, HUGE_SITES = 1 << 16 };
 
@@ -28,8 +29,11 @@ double pilot_target(const Job *job) {
 
 /* Without terms, each update measures the whole lattice. */
 static double most_sweeps(const Job *job) {
-  const double sites = model_sites(&job->model);
-  const double updates = pilot_size(job) * sites * (model_is_local(&job->model) ? 1 : sites);
+  const Model *model = &job->model;
+  const double sites = model_sites(model), bonds = model->graph ? (double)model->graph->count : 0;
+  const double updates =
+      pilot_size(job) *
+      (model_is_opaque(model) ? sites * sites : fmax(sites, bonds / BONDS_AN_UPDATE));
   return fmin(MOST_UPDATES / updates, MOST_SWEEPS);
 }
 

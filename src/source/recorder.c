@@ -1,6 +1,7 @@
 #include "source/recorder.h"
 
 #include "model/columns.h"
+#include "model/packed_spins.h"
 
 static bool reads_states(const Job *job) {
   return job->update && job->update->width == 1;
@@ -76,6 +77,8 @@ void recorder_put_measured(Recorder *recorder, const LanesTile *tile, int first,
     for (int k = 0; k < count; k++)
       put_sites(table, row + k, (const float *)tile->sites + first + k, LANES_TILE, site,
                 MIN(site + PIECE, sites));
+  if (table->data[COLUMN_SPINS])
+    SIMD(pack_spins)(tile->sites, sites, first, count, table_at(table, COLUMN_SPINS, row));
   put_column(recorder, table, COLUMN_LOG_Q, tile->log_q);
   put_column(recorder, table, COLUMN_CONTROL, tile->control);
   recorder_flush(recorder, table);

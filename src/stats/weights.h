@@ -24,6 +24,13 @@ static inline void weights_add_one(WeightSums *sums, double log_w) {
   weights_merge(sums, &(WeightSums){1, log_w, 0, log_w, 1, 1});
 }
 
+/* Adds one, and says whether it replaces the one chosen so far. Each then ends as the choice with a
+ * chance in proportion to its weight. */
+static inline bool weights_add_candidate(WeightSums *sums, double log_w, double uniform) {
+  weights_add_one(sums, log_w);
+  return !(uniform * sums->sum > exp(log_w - sums->largest));
+}
+
 static inline double weights_log_mean(const WeightSums *sums) {
   return sums->largest + log(sums->sum / sums->count);
 }

@@ -1,6 +1,8 @@
 #include "store/checkpoint.h"
 
+#include "job/graph_source.h"
 #include "store/folder.h"
+#include "store/scan_folder.h"
 
 static const char FORMAT[] = "LANES checkpoint";
 
@@ -46,4 +48,19 @@ bool checkpoint_read(const char *folder, RunRecord *record, const StateArrays *a
     *damage = *error;
   return read_file(&file, previous.text, record, arrays, &second) ||
          LANES_FAIL(error, LANES_FAILED, "%s; and %s", error->message, second.message);
+}
+
+const Graph *checkpoint_kept_graph(const char *output, const Model *model) {
+  PathList folders = folder_list_points(output);
+  RunRecord *record = NEW(RunRecord, 1);
+  const Graph *graph = NULL;
+  path_list_add(&folders, output);
+  for (int k = 0; k < folders.count && !graph; k++)
+    if (folder_has_checkpoint(folders.of[k]) &&
+        checkpoint_read(folders.of[k], record, NULL, NULL, &(LanesError){0}) &&
+        graph_source_same(&record->job.model, model))
+      graph = record->job.model.graph;
+  free(record);
+  path_list_release(&folders);
+  return graph;
 }

@@ -15,4 +15,7 @@ bool checkpoint_write(const Claim *claim, const RunRecord *record, const StateAr
 bool checkpoint_read(const char *folder, RunRecord *record, const StateArrays *arrays,
                      LanesError *damage, LanesError *error);
 
+/* As JobSource's kept_graph. `output` holds a run or a scan. */
+const Graph *checkpoint_kept_graph(const char *output, const Model *model);
+
 #endif

@@ -92,10 +92,11 @@ static void remove_numbered(const Claim *claim, const char *name, int64_t first,
   if (!listing)
     return;
   for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
-    const char *digits =
-        entry->d_name + (strstr(entry->d_name, "pilot-") == entry->d_name) * strlen("pilot-");
+    const char *digits = entry->d_name;
+    const bool is_of_pilot = strstr(digits, "pilot-") == digits;
     const int64_t number = strtoll(entry->d_name, NULL, 10);
-    if (strncmp(digits + strspn(digits, "0123456789"), ".h5", strlen(".h5")) == 0 &&
+    if ((is_of_pilot ||
+         strncmp(digits + strspn(digits, "0123456789"), ".h5", strlen(".h5")) == 0) &&
         number >= first && number < end)
       unlink(through(claim, path_of("%s/%s", folder.text, entry->d_name).text).text);
   }

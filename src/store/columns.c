@@ -2,6 +2,7 @@
 
 #include "measure/correlator.h"
 #include "model/columns.h"
+#include "model/packed_spins.h"
 
 bool column_present(const Job *job, Column column) {
   switch (column) {
@@ -18,15 +19,17 @@ bool column_present(const Job *job, Column column) {
     return job->measure.partitions.count > 0;
   case COLUMN_CONFIGURATIONS:
     return job->sample.configurations;
+  case COLUMN_SPINS:
+    return job->model.graph != NULL;
   default:
     return (int)column < COLUMN_MEASURED + model_column_count(&job->model);
   }
 }
 
 ColumnName column_name(const Job *job, Column column) {
-  static const char *const names[COLUMN_MEASURED] = {"log_q",      "energy",     "magnetization",
-                                                     "control",    "net_log_q",  "family",
-                                                     "correlator", "inner_sums", "configurations"};
+  static const char *const names[COLUMN_MEASURED] = {
+      "log_q",  "energy",     "magnetization", "control",        "net_log_q",
+      "family", "correlator", "inner_sums",    "configurations", "spins_packed"};
   ColumnName name = {""};
   const ModelColumn own = column < COLUMN_MEASURED
                               ? (ModelColumn){.stored_name = names[column], .term = NO_TERM}
@@ -49,6 +52,8 @@ RowShape column_shape(const Job *job, Column column) {
       is_whole &= model->values.of[c] == floor(model->values.of[c]);
     return lattice_row_shape(&model->lattice, is_whole ? STORE_INT8 : STORE_FLOAT);
   }
+  if (column == COLUMN_SPINS)
+    return (RowShape){STORE_UINT8, .width = packed_spins_bytes(model_sites(model))};
   if (column == COLUMN_CORRELATOR)
     return (RowShape){STORE_FLOAT, .width = correlator_length(model)};
   if (column == COLUMN_INFORMATION)

@@ -15,6 +15,7 @@ typedef enum {
   COLUMN_CORRELATOR,
   COLUMN_INFORMATION,
   COLUMN_CONFIGURATIONS,
+  COLUMN_SPINS,    /* of a graph, packed: for overlaps and the lowest state */
   COLUMN_MEASURED, /* the first of the model's own */
   COLUMN_COUNT = COLUMN_MEASURED + MAX_MEASURED
 } Column;
@@ -33,6 +34,10 @@ typedef struct {
 } SampleTable;
 
 bool column_present(const Job *job, Column column);
+/* Whether some column needs whole configurations. */
+static inline bool columns_hold_sites(const Job *job) {
+  return column_present(job, COLUMN_CONFIGURATIONS) || column_present(job, COLUMN_SPINS);
+}
 ColumnName column_name(const Job *job, Column column);
 /* [z][y][x], without the axes that it lacks. */
 RowShape lattice_row_shape(const Lattice *lattice, StoreType type);

@@ -125,12 +125,14 @@ bool file_close(StoreFile *file, LanesError *error) {
 }
 
 static hid_t type_id(StoreType type) {
-  const hid_t ids[] = {H5T_NATIVE_DOUBLE, H5T_NATIVE_FLOAT, H5T_NATIVE_INT64, H5T_NATIVE_INT8};
+  const hid_t ids[] = {H5T_NATIVE_DOUBLE, H5T_NATIVE_FLOAT, H5T_NATIVE_INT64, H5T_NATIVE_INT8,
+                       H5T_NATIVE_UINT8};
   return ids[type];
 }
 
 size_t row_bytes(RowShape shape) {
-  static const size_t sizes[] = {sizeof(double), sizeof(float), sizeof(int64_t), sizeof(int8_t)};
+  static const size_t sizes[] = {sizeof(double), sizeof(float), sizeof(int64_t), sizeof(int8_t),
+                                 sizeof(uint8_t)};
   return sizes[shape.type] * MAX(shape.width, 1) * MAX(shape.height, 1) * MAX(shape.depth, 1);
 }
 

@@ -23,7 +23,7 @@ typedef struct {
   char cause[512]; /* empty while all is well */
 } StoreFile;
 
-typedef enum { STORE_DOUBLE, STORE_FLOAT, STORE_INT64, STORE_INT8 } StoreType;
+typedef enum { STORE_DOUBLE, STORE_FLOAT, STORE_INT64, STORE_INT8, STORE_UINT8 } StoreType;
 
 /* An array is `rows` of these. Its shape is [rows, depth, height, width]. */
 typedef struct {

@@ -80,6 +80,46 @@ static void transfer_training(StoreFile *file, const char *prefix, const Job *jo
   file_array(file, path_of("%sstate/history", prefix).text, history, state->rows, state->history);
 }
 
+static const RowShape BOND_ROW = {STORE_DOUBLE, .width = 3};
+
+static void write_graph(StoreFile *file, const Graph *graph) {
+  double(*rows)[3] = allocate(graph->count, sizeof *rows);
+  for (size_t k = 0; k < graph->count; k++) {
+    rows[k][0] = graph->bonds[k].earlier;
+    rows[k][1] = graph->bonds[k].later;
+    rows[k][2] = graph->bonds[k].J;
+  }
+  file_number(file, "couplings_sites", STORE_INT64, &(int64_t){graph->sites});
+  file_number(file, "couplings_count", STORE_INT64, &(int64_t){(int64_t)graph->count});
+  file_array(file, "couplings", BOND_ROW, graph->count, rows);
+  free(rows);
+}
+
+/* NULL if it has none. */
+static const Graph *read_graph(StoreFile *file) {
+  int64_t sites = 0, count = 0;
+  if (!file_has_attribute(file, "couplings_sites"))
+    return NULL;
+  file_number(file, "couplings_sites", STORE_INT64, &sites);
+  file_number(file, "couplings_count", STORE_INT64, &count);
+  bool ok = sites > 0 && sites <= MAX_SITES && count >= 0 && count <= MAX_GRAPH_BONDS + sites;
+  double(*rows)[3] = allocate(ok ? count : 0, sizeof *rows);
+  Bond *bonds = NEW(Bond, ok ? count : 0);
+  if (ok)
+    file_array(file, "couplings", BOND_ROW, count, rows);
+  for (int64_t k = 0; ok && k < count; k++) {
+    ok = rows[k][0] >= 0 && rows[k][0] <= rows[k][1] && rows[k][1] < (double)sites;
+    bonds[k] = ok ? (Bond){(int32_t)rows[k][0], (int32_t)rows[k][1], rows[k][2]} : bonds[k];
+    ok = ok && (k == 0 || bond_order(&bonds[k - 1], &bonds[k]) < 0);
+  }
+  free(rows);
+  if (ok && file_ok(file))
+    return graph_create((int)sites, bonds, count);
+  file_fail(file, "its couplings are damaged");
+  free(bonds);
+  return NULL;
+}
+
 static void transfer_resampled(StoreFile *file, int64_t version, Job *job) {
   const ResamplingChoice *resampled = &job->resampled;
   const size_t bytes = version >= 5 ? sizeof *resampled : offsetof(ResamplingChoice, floors);
@@ -125,6 +165,8 @@ void record_write(StoreFile *file, const char *format, const RunRecord *record, 
   file_number(file, "format_version", STORE_INT64, &(int64_t){FORMAT_VERSION});
   file_put_text(file, "job", text);
   free(text);
+  if (job->model.graph)
+    write_graph(file, job->model.graph);
   write_provenance(file, team);
   transfer_states(file, FORMAT_VERSION, (RunRecord *)record);
   if (job_has_net(job))
@@ -152,7 +194,8 @@ void record_read(StoreFile *file, const char *format, RunRecord *record) {
   file_verify_arrays(file);
   LanesError error;
   char *text = file_get_text(file, "job");
-  if (file_ok(file) && !job_parse_resolved("its job", text, &record->job, &error)) {
+  const Graph *graph = read_graph(file);
+  if (file_ok(file) && !job_parse_resolved("its job", text, graph, &record->job, &error)) {
     file->is_sound = true; /* it has passed its checksum */
     file_fail(file, "%s", error.message);
   }

@@ -256,6 +256,23 @@ static void list_droplets(const Search *search, Survey *survey) {
   free(droplet);
 }
 
+/* In a graph every site has a cost of its own, which its links tell. */
+static Classes single_sites_of(const Landscape *landscape) {
+  const Model *model = landscape->model;
+  const Graph *graph = model->graph;
+  const float *lowest = landscape->lowest;
+  Classes classes = {.room = SITE_CLASSES};
+  for (int site = 0; site < graph->sites; site++) {
+    double field = graph->fields[site];
+    for (size_t at = graph->link_starts[site]; at < graph->link_starts[site + 1]; at++)
+      field += (double)graph->links[at].J * lowest[site + graph->links[at].delta];
+    const double step = -2.0 * lowest[site] / graph->sites;
+    classify(landscape, &(Excitation){1, {2 * field * lowest[site], step, {step}}, {1, 1, 1}, 4},
+             &classes);
+  }
+  return classes;
+}
+
 bool excitations_find(const Model *model, const Landscape *landscape, Survey *survey) {
   _Static_assert(SITE_CLASSES + (SHAPE_COUNT - 1) * BOX_CLASSES + VALLEY_CLASSES <= MAX_EXCITATIONS,
                  "");
@@ -263,7 +280,11 @@ bool excitations_find(const Model *model, const Landscape *landscape, Survey *su
   Search search = {model, landscape, .sites = NEW(LanesRow, model_sites(small))};
   configuration_to_all_lanes(small, landscape->lowest, search.sites);
   bool is_degenerate = false;
-  for (Shape shape = 0; shape < SHAPE_COUNT; shape++) {
+  if (model->graph) {
+    const Classes sites = single_sites_of(landscape);
+    list(&sites, survey);
+  }
+  for (Shape shape = 0; !model->graph && shape < SHAPE_COUNT; shape++) {
     Classes classes = {.room = shape == SHAPE_SITE ? SITE_CLASSES : BOX_CLASSES};
     for (int along = 0; along < small->lattice.dimensions; along++)
       if (is_new(&small->lattice, shape, along))
@@ -276,7 +297,7 @@ bool excitations_find(const Model *model, const Landscape *landscape, Survey *su
     const Classes valleys = valleys_of(landscape);
     list(&valleys, survey);
   }
-  if (survey->excitation_count > 0 && !stop_signal)
+  if (survey->excitation_count > 0 && !model->graph && !stop_signal)
     list_droplets(&search, survey);
   free(search.sites);
   return is_degenerate;

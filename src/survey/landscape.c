@@ -56,11 +56,11 @@ static void measure_independent_sites(Landscape *landscape) {
   population_destroy(hot);
 }
 
-/* Images have the same |m|, and a model that is not local has none. */
+/* Images have the same |m|, and an opaque model has none. */
 static bool is_no_image(const Landscape *landscape, const LanesRow *sites, int lane, double m) {
   const double lowest_m = landscape->measured.magnetization;
   bool differs = fabs(m - lowest_m) > 1e-5 * (1 + lowest_m);
-  for (int site = 0; !model_is_local(landscape->model) && site < model_sites(landscape->model);
+  for (int site = 0; model_is_opaque(landscape->model) && site < model_sites(landscape->model);
        site++)
     differs |= sites[site].lane[lane] != landscape->lowest[site];
   return differs;

@@ -10,6 +10,7 @@ enum { SWEEPS = 150, FIRST_ORDER_SWEEPS = 400 };
 /* Local moves get more sweeps, unless those would take longer than this. */
 enum { LOCAL_SWEEPS = 512 };
 static const double LOCAL_SECONDS = 0.1;
+static const double GLASS_SWEEPS_A_SITE = 16, GLASS_SECONDS = 0.5;
 
 ShortChain short_chain_create(const Model *model) {
   return (ShortChain){model, allocate(1, state_bytes(model)),
@@ -47,6 +48,8 @@ ShortChain short_chain_run(const Model *model, const Survey *survey, ChainStart 
 /* Without terms, the change of each site takes a measurement of all. */
 double tile_sweep_seconds(const Model *model) {
   const double sites = model_sites(model);
+  if (model->graph)
+    return 1e-9 * (16 * sites + 2 * (double)model->graph->count);
   if (!model_has_terms(model))
     return 3e-8 * sites * sites;
   double reads = 0;
@@ -63,6 +66,13 @@ static int64_t local_sweeps(const Model *model) {
                        ANNEALING_STEPS);
 }
 
+/* A glass's annealing is all that can show its valleys, so it gets longer. */
+static int64_t annealing_sweeps(const Model *model) {
+  const double of_glass =
+      fmin(GLASS_SWEEPS_A_SITE * model_sites(model), GLASS_SECONDS / tile_sweep_seconds(model));
+  return MAX(local_sweeps(model), model->graph ? (int64_t)of_glass : 0);
+}
+
 /* The first step ends where sites are still all but independent, and the rest share one ratio. */
 void short_annealing_step(Population *population, int step) {
   const Model *model = population->model;
@@ -73,7 +83,7 @@ void short_annealing_step(Population *population, int step) {
   } else if (beta > 0) {
     beta *= pow(model->beta / beta, 1.0 / (ANNEALING_STEPS - step));
   }
-  population_advance(population, beta, local_sweeps(model) / ANNEALING_STEPS);
+  population_advance(population, beta, annealing_sweeps(model) / ANNEALING_STEPS);
   population_resample(population);
 }
 

@@ -125,8 +125,9 @@ Survey survey_of(const Model *model) {
   if (model_sites(&small) == model_sites(model))
     survey.lowest_count = configuration_images(model, landscape.lowest);
   landscape.is_degenerate |= excitations_find(model, &landscape, &survey);
-  survey.transition = transition_find(model, &landscape);
-  survey.is_ordered = is_ordered(model, &landscape, &survey);
+  /* Those searches rest on uniform couplings. A graph's phases are found as its valleys. */
+  survey.transition = model->graph ? (Transition){.beta = NAN} : transition_find(model, &landscape);
+  survey.is_ordered = !model->graph && is_ordered(model, &landscape, &survey);
   landscape_release(&landscape);
   return survey;
 }

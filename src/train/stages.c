@@ -21,8 +21,8 @@ Stages stages_of(const Model *model) {
     Lattice lattice = *before;
     for (int axis = 0; axis < lattice.dimensions; axis++)
       lattice.side[axis] = halved_side(model, &waves, axis, k, before->side[axis]);
-    stages.count +=
-        k == stages.count && lattice_longest_side(&lattice) < lattice_longest_side(before);
+    stages.count += k == stages.count && !model->graph &&
+                    lattice_longest_side(&lattice) < lattice_longest_side(before);
     stages.of[k] = k < stages.count ? lattice : *before;
   }
   return stages;

@@ -20,6 +20,10 @@ static const double BLOW_UP = 0.1, STRAY_SITES = 3;
 /* Sound weights are of order 1. Bounded logits can hide huge ones from the loss. */
 static const float LARGEST_WEIGHT = 1e3F;
 
+/* A glass has more rare states than any list of anchors. So a net that can draw at this part of
+ * beta makes half of its anchors itself. */
+static const double WARM_ANCHOR_BETA = 0.5;
+
 struct TrainerThread {
   _Alignas(64) LanesTile tile;
   void *work;
@@ -133,12 +137,25 @@ static void differentiate_paths(const Trainer *trainer, const LanesRow *c, Train
       gradient_next_term(trainer->gradient, omp_get_thread_num()), thread->work);
 }
 
+static void set_beta(const Trainer *trainer, double factor, TrainerThread *thread) {
+  if (trainer->sampler->ops->set_beta_fraction)
+    trainer->sampler->ops->set_beta_fraction(
+        factor * schedule_beta_fraction(&trainer->options, trainer->state), thread->work);
+}
+
 static void evaluate_anchors(const Trainer *trainer, int64_t first, TrainerThread *thread) {
   const Sampler *sampler = trainer->sampler;
   const int batch = trainer->options.batch, count = (int)MIN(batch - first, LANES_TILE);
   const LanesStream stream = {trainer->seed, LANES_FOR_ANCHOR_SHIFTS,
                               (uint64_t)(trainer->state->step * batch + first)};
-  anchors_fill(&sampler->model, trainer->survey, trainer->anchors, &stream, thread->tile.sites);
+  const int64_t turn = trainer->state->step / trainer->options.anchor_every + first / LANES_TILE;
+  if (sampler->ops->set_beta_fraction && turn % 2 == 0) {
+    set_beta(trainer, WARM_ANCHOR_BETA, thread);
+    sampler->ops->draw(sampler, trainer->weights, &stream, &thread->tile, thread->work);
+  } else {
+    anchors_fill(&sampler->model, trainer->survey, trainer->anchors, &stream, thread->tile.sites);
+  }
+  set_beta(trainer, 1, thread);
   sampler->ops->score(sampler, trainer->weights, &thread->tile, thread->work);
   Measurement measured;
   model_measure(&sampler->model, thread->tile.sites, &measured);
@@ -175,6 +192,7 @@ static void evaluate_tile(Trainer *trainer, int64_t first, TrainerThread *thread
                               (uint64_t)(trainer->state->step * batch + first)};
   if (sampler->is_conditional)
     set_borders(trainer, stream.first, thread);
+  set_beta(trainer, 1, thread);
   sampler->ops->draw(sampler, trainer->weights, &stream, &thread->tile, thread->work);
 
   Measurement measured;

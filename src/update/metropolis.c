@@ -21,7 +21,7 @@ static size_t work_bytes(const Model *model) {
 }
 
 static double tabulated_step(const Model *model) {
-  const double step = model_has_terms(model) ? energy_grid(model).step : 0;
+  const double step = energy_grid(model).step;
   return step > 1e-30 && 2 * energy_site_range(model) < (TABLE_SIZE - 1) * step ? step : 0;
 }
 
@@ -44,7 +44,7 @@ static MetropolisWork *seeded(void *memory, const LanesStream *stream) {
 
 static void sweep(const Model *model, const UpdateCall *call, void *state, void *work) {
   double h[LANES_TILE] = {0};
-  if (!model_is_local(model))
+  if (model_is_opaque(model))
     metropolis_path_energy(model, state, h);
   MetropolisWork *own = seeded(work, &call->stream);
   for (int64_t k = 0; sweep_is_due(call, k); k++)

@@ -361,7 +361,7 @@ void SIMD(metropolis_sweep)(const Model *model, MetropolisWork *work, double t, 
   const Rules rules = rules_at(model, work, t);
   const int count = model_sites(model);
   const bool has_two = model->values.count == 2, by_table = work->energy_step > 0;
-  if (!model_is_local(model))
+  if (model_is_opaque(model))
     sweep_by_measuring(model, &rules, &work->random, sites, h);
   else if (model_is_field(model))
     sweep_field(model, &rules, work, sites, h);

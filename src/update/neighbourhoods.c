@@ -30,6 +30,8 @@ static size_t list_bytes(const Sizes *sizes) {
 }
 
 size_t neighbourhoods_bytes(const Model *model) {
+  if (model->graph)
+    return model_sites(model) * (sizeof(Neighbourhood) + sizeof(Visit));
   const Sizes sizes = sizes_of(model);
   return sizes.count * (sizeof(Neighbourhood) + list_bytes(&sizes)) +
          model_sites(model) * sizeof(Visit);
@@ -91,14 +93,35 @@ static void find_couplings(const Model *model, const Terms *terms, int site, Nei
   }
 }
 
+static int site_in_turn(const Lattice *lattice, int i) {
+  const int L = lattice_side(lattice), evens = CEIL_DIV(L, 2), turn = i % L;
+  return i - turn + (turn < evens ? 2 * turn : 2 * (turn - evens) + 1);
+}
+
+/* Each site has its own. */
+static Neighbourhoods neighbourhoods_in_graph(const Model *model, void *memory) {
+  const Graph *graph = model->graph;
+  const Neighbourhoods all = {memory, (Visit *)((Neighbourhood *)memory + graph->sites)};
+  for (int i = 0; i < graph->sites; i++) {
+    const int site = site_in_turn(&model->lattice, i);
+    const size_t *starts = graph->link_starts + site;
+    all.visits[i] = (Visit){site, i};
+    all.of[i] = (Neighbourhood){graph->fields[site], (int)(starts[1] - starts[0]),
+                                .pairs = graph->links + starts[0]};
+  }
+  return all;
+}
+
 Neighbourhoods neighbourhoods_of(const Model *model, void *memory) {
+  if (model->graph)
+    return neighbourhoods_in_graph(model, memory);
   const Sizes sizes = sizes_of(model);
   const Lattice *lattice = &model->lattice;
-  const int sites = model_sites(model), L = lattice_side(lattice), evens = CEIL_DIV(L, 2);
+  const int sites = model_sites(model);
   const Neighbourhoods all = {memory, (Visit *)((Neighbourhood *)memory + sizes.count)};
   char *lists = (char *)(all.visits + sites);
   for (int i = 0; i < sites; i++) {
-    const int turn = i % L, site = i - turn + (turn < evens ? 2 * turn : 2 * (turn - evens) + 1);
+    const int site = site_in_turn(lattice, i);
     all.visits[i] = (Visit){site, neighbourhood_at(&sizes, lattice, lattice_place(lattice, site))};
     Neighbourhood *n = &all.of[all.visits[i].neighbourhood];
     if (n->pairs)

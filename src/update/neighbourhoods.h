@@ -5,12 +5,6 @@
 
 #include "model/model.h"
 
-/* -J s s'. A field's bonds are pairs too. */
-typedef struct {
-  int delta;
-  float J;
-} PairCoupling;
-
 /* -J s^power times `others` more sites. */
 typedef struct {
   int power, others;
@@ -20,7 +14,7 @@ typedef struct {
 typedef struct {
   float field; /* -field s */
   int pair_count, product_count;
-  PairCoupling *pairs;
+  PairCoupling *pairs; /* a field's bonds are pairs too */
   ProductCoupling *products;
   int *deltas; /* of the products' other sites, one product after another */
 } Neighbourhood;

@@ -7,6 +7,8 @@ enum { J, FIELD };
 static Objection prepare(Model *model) {
   model->sites = SITES_SIGNS;
   model->values = (SiteValues){2, {1, -1}};
+  if (model->graph)
+    return (Objection){0};
   terms_add_bonds(&model->terms, "bonds", model->couplings[J], &model->lattice);
   if (model->couplings[FIELD] != 0) {
     const int term = terms_add(&model->terms, "field", model->couplings[FIELD]);
@@ -54,13 +56,18 @@ static bool exact(const Model *model, ExactResults *result) {
   return true;
 }
 
+static GraphFactors graph_factors(const Model *model) {
+  return (GraphFactors){model->couplings[J], model->couplings[FIELD]};
+}
+
 const ModelType ising_type = {
     .name = "ising",
-    .keys = TAKES_BETA | TAKES_ORDER,
+    .keys = TAKES_BETA | TAKES_ORDER | TAKES_DISORDER,
     .couplings = {[J] = {"J", "J", -1e4, 1e4, .fallback = "1"},
                   [FIELD] = {"field", "field", -1e4, 1e4, .fallback = "0"}},
     .prepare = prepare,
     .measure = measure,
     .critical_beta = critical_beta,
+    .graph_factors = graph_factors,
     .exact = exact,
 };

@@ -15,4 +15,8 @@ void add_configuration_plots(Gallery *gallery, const Analysis *analysis, const A
 /* Results against the keys that differ. */
 void add_scan_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes);
 
+/* In place of those, where there are averages. */
+void add_disorder_plots(Gallery *gallery, const DisorderAverages *all);
+void paint_overlap_histogram(Plot *plot, const Overlaps *overlaps, const char *label, int colour);
+
 #endif

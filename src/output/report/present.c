@@ -33,6 +33,7 @@ static bool conclude(Results *runs, int count, const PathList *left_out,
   Analysis analysis = {options, runs, count, left_out,
                        .combined = combined_of(runs, count, options)};
   analysis.fits = fits_of(runs, count, &analysis.combined);
+  analysis.disorder = disorder_averages_of(runs, count, left_out->count > 0, options->force);
   comparison_choose_references(runs, count);
   comparison_share_bins(runs, count);
   json_t *document = options->json || options->csv ? json_document(&analysis) : NULL;
@@ -43,6 +44,9 @@ static bool conclude(Results *runs, int count, const PathList *left_out,
     putchar('\n');
   } else {
     for (int i = 0; i < count; i++) {
+      if (is_one_of_many(&runs[i], count) && runs[i].verdict.count == 0 &&
+          analysis.disorder.count > 0)
+        continue;
       fputs(i ? "\n" : "", stdout);
       print_table(stdout, &runs[i], options);
     }
@@ -60,6 +64,7 @@ static bool conclude(Results *runs, int count, const PathList *left_out,
   const bool ok = !(options->report || options->plots) || report_write(&analysis, &error);
   if (!ok)
     fprintf(stderr, "analyze: %s\n", error.message);
+  disorder_averages_release(&analysis.disorder);
   fits_release(&analysis.fits);
   combined_release(&analysis.combined);
   return ok;
@@ -84,6 +89,8 @@ LanesStatus present_runs(char *const *operands, int count, const AnalysisOptions
       results_release(&runs[done]);
       continue;
     }
+    if (is_one_of_many(&runs[done], paths.count))
+      results_forget_levels(&runs[done]);
     withheld |= !runs[done++].shows_estimates;
   }
   if (done > 0 && !conclude(runs, done, &left_out, options))

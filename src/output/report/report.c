@@ -204,7 +204,10 @@ bool report_write(const Analysis *analysis, LanesError *error) {
            LANES_FAIL(error, LANES_FAILED, "cannot write %s: %s", options->report, strerror(errno));
   Axes axes = axes_of(analysis->runs, analysis->count);
   Gallery gallery = {0};
-  add_scan_plots(&gallery, analysis, &axes);
+  if (analysis->disorder.count > 0)
+    add_disorder_plots(&gallery, &analysis->disorder);
+  else
+    add_scan_plots(&gallery, analysis, &axes);
   add_run_plots(&gallery, analysis, &axes);
   add_annealing_plots(&gallery, analysis, &axes);
   add_information_plots(&gallery, analysis, &axes);

@@ -126,6 +126,15 @@ static void paint_histogram(Plot *plot, const Results *run, Pen pen) {
   }
 }
 
+static bool has_graph(const Results *run) {
+  return run->job.model.graph != NULL;
+}
+
+static void paint_overlap(Plot *plot, const Results *run, Pen pen) {
+  if (run->shows_estimates)
+    paint_overlap_histogram(plot, &run->overlaps, pen.label, pen.colour);
+}
+
 static void paint_autocorrelation(Plot *plot, const Results *run, Pen pen) {
   const Autocorrelation *rho = &run->autocorrelation;
   for (int k = 0; k < 2; k++) {
@@ -177,6 +186,9 @@ void add_run_plots(Gallery *gallery, const Analysis *analysis, const Axes *axes)
           : fields == analysis->count ? "action per site"
                                       : "energy or action per site",
           "probability density", LOG_Y, paint_histogram, "The histogram.");
+  overlay(&(Context){analysis, axes, gallery, .concerns = has_graph}, "overlap", "overlap q",
+          "probability density", AXES_LINEAR, paint_overlap,
+          "The overlap between independent samples.");
   Plot *plot = overlay(&chains, "autocorrelation", "lag, in steps of the chain", "ρ", AXES_LINEAR,
                        paint_autocorrelation, "The autocorrelation. For a net, that of NMCMC.");
   plot_note(plot, "Solid: energy or action. Dashed: size of the order parameter.");
@@ -221,7 +233,7 @@ void add_annealing_plots(Gallery *gallery, const Analysis *analysis, const Axes 
   gallery->section = "Annealing";
   for (const PlottedQuantity *q = all.of; q < all.of + all.count; q++)
     if (q->which == QUANTITY_LOG_Z ||
-        (q->which >= QUANTITY_OBSERVABLES && q->which < QUANTITY_LENGTH))
+        (q->which >= QUANTITY_OBSERVABLES && q->which < QUANTITY_OVERLAPS))
       overlay(&(Context){analysis, axes, gallery, is_annealed, q},
               path_of("annealing-%s", quantity_name(q).text).text, x, quantity_axis(q).text,
               AXES_LINEAR, paint_annealing,

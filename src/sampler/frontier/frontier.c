@@ -5,6 +5,7 @@
 #include "model/bonds.h"
 #include "model/field.h"
 #include "model/waves.h"
+#include "sampler/frontier/site_nets.h"
 
 #include <math.h>
 #include <string.h>
@@ -76,6 +77,8 @@ static void initialize(const Sampler *sampler, uint64_t seed, LanesRow *weights,
 }
 
 static bool lends(const Model *parent, const Model *model) {
+  if (model->graph || parent->graph)
+    return model->graph == parent->graph;
   if (model->sites == SITES_COLOURS)
     return frontier_has_further_windows(parent) == frontier_has_further_windows(model);
   Border *borders = NEW(Border, 2);
@@ -106,6 +109,7 @@ static bool inherit(const Sampler *sampler, LanesRow *weights, const Sampler *pa
   const int last = ((const Frontier *)parent)->set_count - 1;
   for (int set = 0; set < frontier->set_count; set++)
     memcpy(weights + set * rows, parent_weights + MIN(set, last) * rows, rows * sizeof *weights);
+
   return true;
 }
 
@@ -122,15 +126,27 @@ static void draw_slabs(const Sampler *sampler, const LanesRow *weights, const La
 }
 
 /* Walks again: keeping every site's record would take a hundred times the tile's memory. */
+static void differentiate(const Sampler *sampler, FrontierTask task, LanesRow *sites, void *work) {
+  LanesTile again = {.sites = sites};
+  task.tile = &again;
+  SIMD(frontier_walk)((const Frontier *)sampler, &task, work);
+}
+
 static void add_gradient(const Sampler *sampler, const LanesRow *weights, const LanesTile *tile,
                          const Coefficients *c, LanesRow *gradient, void *work) {
-  LanesTile again = {.sites = tile->sites};
-  const FrontierTask task = {.weights = weights,
-                             .tile = &again,
-                             .c = c,
-                             .gradient = gradient,
-                             .range = {.end = sampler->slabs.count}};
-  SIMD(frontier_walk)((const Frontier *)sampler, &task, work);
+  differentiate(
+      sampler,
+      (FrontierTask){weights, .c = c, .gradient = gradient, .range = {.end = sampler->slabs.count}},
+      tile->sites, work);
+}
+
+static void add_floor_gradient(const Sampler *sampler, const LanesRow *weights,
+                               const LanesTile *tile, const Coefficients *c, LanesRow *gradient,
+                               void *work) {
+  differentiate(
+      sampler,
+      (FrontierTask){weights, .c = c, .gradient = gradient, .range = {.end = sampler->slabs.depth}},
+      tile->sites, work);
 }
 
 static const SamplerOps frontier_ops = {
@@ -144,18 +160,19 @@ static const SamplerOps frontier_ops = {
     sampler_score_by_rest,
     .add_gradient = add_gradient,
     .draw_slabs = draw_slabs,
+    .add_floor_gradient = add_floor_gradient,
     .describe_face = frontier_describe_face,
     .describe_gap = frontier_describe_gap,
 };
 
 static bool takes(const Model *model) {
-  return model_is_field(model) ? field_grid_suits(model) : model_has_terms(model);
+  return model_is_field(model) ? field_grid_suits(model) : !model_is_opaque(model);
 }
 
 /* Biases let the net settle in one ordered state. That is of use where the flip gives the other. */
 static Wish wants_bias(const Model *model) {
   const Order waves = model_waves(model);
-  return waves.count == 1 && wave_is_real(waves.k[0]) ? WISH_BY_SURVEY : WISH_NO;
+  return !model->graph && waves.count == 1 && wave_is_real(waves.k[0]) ? WISH_BY_SURVEY : WISH_NO;
 }
 
 /* Colours and fields have the lattice's bonds, and need only to know where they lead. */
@@ -220,6 +237,8 @@ static void count_sets(Frontier *frontier) {
 }
 
 static Sampler *create(const Model *model, const SamplerOptions *options) {
+  if (model->graph)
+    return site_nets_create(model, options);
   Frontier *frontier = NEW(Frontier, 1);
   find_kinds_of_site(model, frontier);
   choose_head(model, options->bias, frontier);

@@ -53,8 +53,9 @@ void frontier_choose_features(Frontier *frontier) {
     add_units(&net->layers[net->depth - 2], gap);
   }
   const Stack *stack = &frontier->border.stack;
-  frontier->sampler.slabs = (Slabs){stack->slabs, stack->columns * stack->rows, stack->depth,
-                                    face->count + 1, gap->count + 1};
+  frontier->sampler.slabs = (Slabs){stack->slabs,   stack->columns * stack->rows,
+                                    stack->depth,   face->count + 1,
+                                    gap->count + 1, stack->depth + 1};
 }
 
 static void describe(const Sampler *sampler, FrontierTask task, LanesRow *sites, void *work) {

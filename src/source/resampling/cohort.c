@@ -22,9 +22,10 @@ Cohort cohort_create(const Resampler *resampler, int64_t first, int count, int s
                    tiles,
                    rows,
                    NEW(int64_t, count),
+                   NEW(int64_t, count),
                    NEW(LanesRow, rows * count * tiles),
                    NEW(Member, (size_t)count * tiles * LANES_TILE),
-                   NULL};
+                   .note_bytes = pilot_tile_bytes(&resampler->plan)};
   cohort.notes = notes;
 
   cohort_load(&cohort);
@@ -33,6 +34,7 @@ Cohort cohort_create(const Resampler *resampler, int64_t first, int count, int s
 
 void cohort_destroy(Cohort *cohort) {
   free(cohort->progress);
+  free(cohort->saved);
   free(cohort->states);
   free(cohort->members);
   *cohort = (Cohort){0};
@@ -71,7 +73,7 @@ static Piece next_piece(const Cohort *cohort, int population) {
 static void take_note(const Cohort *cohort, int tile, int stop, const StackWork *work) {
   const Plan *plan = &cohort->resampler->plan;
   PilotNote *note =
-      (PilotNote *)(cohort->notes + tile * pilot_tile_bytes(plan) + stop * pilot_note_bytes(plan));
+      (PilotNote *)(cohort->notes + tile * cohort->note_bytes + stop * pilot_note_bytes(plan));
   for (int l = 0; l < LANES_TILE; l++) {
     note->log_w[l] = cohort->members[tile * LANES_TILE + l].log_w;
     for (int k = 0; stop < plan->stop_count && k < plan->feature_count; k++)
@@ -79,8 +81,8 @@ static void take_note(const Cohort *cohort, int tile, int stop, const StackWork 
   }
 }
 
-void cohort_steer(const Cohort *cohort, int stop, const StackWork *work, Member *members) {
-  const Plan *plan = &cohort->resampler->plan;
+void resampler_steer(const Resampler *resampler, int stop, const StackWork *work, Member *members) {
+  const Plan *plan = &resampler->plan;
   for (int l = 0; l < LANES_TILE; l++) {
     double outlook = 0;
     for (int k = 0; k < plan->feature_count; k++)
@@ -108,7 +110,7 @@ static void advance_tile(const Cohort *cohort, int tile, Piece piece, StackWork 
   if (cohort->notes && piece.arrives)
     take_note(cohort, tile, piece.stop, work);
   else if (stops)
-    cohort_steer(cohort, piece.stop, work, members);
+    resampler_steer(resampler, piece.stop, work, members);
 }
 
 /* The members that `places` lists keep their number and their total weight. */

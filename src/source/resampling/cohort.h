@@ -11,7 +11,8 @@
 typedef struct {
   StackDrawer drawer;
   Plan plan;
-  double parting; /* the energy per site between two phases; NaN if there are none */
+  LanesRow *floor_weights; /* that draw the floors, if the plan has several */
+  double parting;          /* the energy per site between two phases; NaN if there are none */
   int64_t train_steps;
   int threads;
   StackWork *work; /* of each thread */
@@ -24,9 +25,11 @@ typedef struct {
   int tiles;         /* of each */
   size_t rows;       /* of a tile's state; a pilot keeps no configurations */
   int64_t *progress; /* the slabs that each has drawn */
+  int64_t *saved;    /* the same, when it was last saved */
   LanesRow *states;
   Member *members;
-  char *notes; /* of a pilot, which is not resampled; NULL otherwise. Borrowed. */
+  char *notes;       /* of a pilot, which is not resampled; NULL otherwise. Borrowed. */
+  size_t note_bytes; /* of a tile */
 } Cohort;
 
 double cohort_bytes(size_t rows, int populations, int size);
@@ -48,7 +51,13 @@ LanesRow *cohort_state(const Cohort *cohort, int tile);
 /* The random numbers of a tile from that slab on. */
 LanesStream cohort_stream(const Cohort *cohort, LanesPurpose purpose, int tile, int64_t slab);
 /* Adds the outlook at that stop to the weights, in place of the one before. */
-void cohort_steer(const Cohort *cohort, int stop, const StackWork *work, Member *members);
+void resampler_steer(const Resampler *resampler, int stop, const StackWork *work, Member *members);
+/* A new tile up to the first stop, steered there. */
+void resampler_draw_floors(const Resampler *resampler, const LanesRow *weights,
+                           const LanesStream *stream, LanesRow *state, size_t rows, Member *members,
+                           StackWork *work);
+/* Writes or reads. A file of other weights or of another release fails. */
+void resampler_transfer_stamp(StoreFile *file, const Resampler *resampler, int size);
 /* Draws a tile up to the first stop, several times over, and keeps one floor for each member. */
 void cohort_choose_floors(const Cohort *cohort, int tile, StackWork *work);
 void cohort_load(Cohort *cohort);

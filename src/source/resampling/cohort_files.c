@@ -11,24 +11,26 @@ static Path file_of(const Cohort *cohort, int population) {
                  cohort->notes ? number : number * cohort->size);
 }
 
-/* Writes or reads. A file of other weights or of another release is not taken. */
-static void transfer(StoreFile *file, const Cohort *cohort, int population) {
-  enum { LAYOUT_VERSION = 1 };
-  const Resampler *resampler = cohort->resampler;
-  const int tile = population * cohort->tiles;
-  const int64_t own[] = {LAYOUT_VERSION, resampler->train_steps, resampler->drawer.job->seed,
-                         cohort->size};
+void resampler_transfer_stamp(StoreFile *file, const Resampler *resampler, int size) {
+  enum { LAYOUT_VERSION = 2 };
+  const int64_t own[] = {LAYOUT_VERSION, resampler->train_steps, resampler->drawer.job->seed, size};
   int64_t stamp[COUNT_OF(own)];
   memcpy(stamp, own, sizeof own);
   file_array(file, "stamp", (RowShape){.type = STORE_INT64}, COUNT_OF(stamp), stamp);
   if (memcmp(stamp, own, sizeof own) != 0)
     file_fail(file, "it belongs to another run");
+}
+
+/* Writes or reads. */
+static void transfer(StoreFile *file, const Cohort *cohort, int population) {
+  const int tile = population * cohort->tiles;
+  resampler_transfer_stamp(file, cohort->resampler, cohort->size);
   file_array(file, "slabs", (RowShape){.type = STORE_INT64}, 1, &cohort->progress[population]);
   file_array(file, "states", (RowShape){STORE_FLOAT, .width = LANES_TILE},
              cohort->tiles * cohort->rows, cohort_state(cohort, tile));
   file_array(file, "members", (RowShape){STORE_DOUBLE, .width = sizeof(Member) / sizeof(double)},
              (size_t)cohort->tiles * LANES_TILE, cohort->members + tile * LANES_TILE);
-  const size_t bytes = pilot_tile_bytes(&resampler->plan);
+  const size_t bytes = cohort->note_bytes;
   if (cohort->notes)
     file_array(file, "notes", (RowShape){.type = STORE_INT8}, bytes, cohort->notes + tile * bytes);
 }
@@ -42,8 +44,10 @@ void cohort_load(Cohort *cohort) {
       StoreFile file;
       file_open(&file, path.text);
       transfer(&file, cohort, population);
-      if (file_close(&file, &(LanesError){0}))
+      if (file_close(&file, &(LanesError){0})) {
+        cohort->saved[population] = cohort->progress[population];
         continue;
+      }
       memset(cohort_state(cohort, population * cohort->tiles), 0, rows * sizeof(LanesRow));
     }
     cohort->progress[population] = 0;
@@ -56,13 +60,14 @@ bool cohort_save(const Cohort *cohort, int64_t first, const Claim *claim, LanesE
   bool ok = true;
   for (int population = (int)(first - cohort->first); ok && population < cohort->count;
        population++) {
-    if (cohort->progress[population] == 0)
+    if (cohort->progress[population] == cohort->saved[population])
       continue;
     const Path path = file_of(cohort, population), draft = claim_draft(claim, path.text);
     StoreFile file;
     file_create(&file, draft.text);
     transfer(&file, cohort, population);
     ok = folder_commit(draft.text, path.text, file_close(&file, error), error);
+    cohort->saved[population] = cohort->progress[population];
   }
   return ok;
 }

@@ -14,8 +14,20 @@ static bool prefers(Candidates *so_far, double log_w, bool is_disordered, double
   if (so_far->weights.count > 0 && is_disordered != so_far->is_disordered)
     return false;
   so_far->is_disordered = is_disordered;
-  weights_add_one(&so_far->weights, log_w);
-  return !(uniform * so_far->weights.sum > exp(log_w - so_far->weights.largest));
+  return weights_add_candidate(&so_far->weights, log_w, uniform);
+}
+
+void resampler_draw_floors(const Resampler *resampler, const LanesRow *weights,
+                           const LanesStream *stream, LanesRow *state, size_t rows, Member *members,
+                           StackWork *work) {
+  StackDrawer drawer = resampler->drawer;
+  const int depth = drawer.sampler->slabs.depth;
+  drawer.drawing_weights = weights;
+  memset(state, 0, rows * sizeof *state);
+  memset(members, 0, LANES_TILE * sizeof *members);
+  stack_draw(&drawer, stream, 0, depth, state, rows, members, work);
+  stack_describe_border(&drawer, depth, state, members, resampler->parting, work);
+  resampler_steer(resampler, 0, work, members);
 }
 
 void cohort_choose_floors(const Cohort *cohort, int tile, StackWork *work) {
@@ -32,12 +44,9 @@ void cohort_choose_floors(const Cohort *cohort, int tile, StackWork *work) {
   for (int k = 0; k < resampler->plan.floors; k++) {
     const LanesStream stream = {choices.seed, LANES_FOR_FLOORS,
                                 (number * MAX_FLOORS + k) * LANES_TILE};
-    Member drawn[LANES_TILE] = {0};
+    Member drawn[LANES_TILE];
     RandomBlock random;
-    memset(state, 0, rows * sizeof *state);
-    stack_draw(drawer, &stream, 0, slabs->depth, state, rows, drawn, work);
-    stack_describe_border(drawer, slabs->depth, state, drawn, resampler->parting, work);
-    cohort_steer(cohort, 0, work, drawn);
+    resampler_draw_floors(resampler, resampler->floor_weights, &stream, state, rows, drawn, work);
     SIMD(random_block)(&choices, k, &random);
     for (int l = 0; l < LANES_TILE; l++) {
       if (!prefers(&candidates[l], drawn[l].log_w,

@@ -24,9 +24,8 @@ void plan_offer_stops(Plan *plan, const Slabs *slabs, double variance) {
     plan->stops[plan->stop_count++] = stop;
 }
 
-/* The features take a pass over the face, and one over a slab. */
 static double stop_cost(const Slabs *slabs) {
-  return (slabs->depth + 1.0) / slabs->count;
+  return (double)slabs->feature_passes / slabs->count;
 }
 
 /* It is drawn, and described as the floor and as the frontier. */

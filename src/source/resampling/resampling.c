@@ -1,6 +1,6 @@
 #include "source/resampling/resampling.h"
 
-#include "source/resampling/cohort.h"
+#include "source/resampling/floor_training.h"
 #include "stats/tail.h"
 
 #include <string.h>
@@ -25,7 +25,8 @@ struct Resampling {
   bool has_cohort;
   Cohort cohort;
   char *notes;
-  WeightSums glimpse; /* of plain samples on the lattice of training */
+  FloorTraining *floor_training; /* follows the pilot, whose cohort stays meanwhile */
+  WeightSums glimpse;            /* of plain samples on the lattice of training */
 };
 
 /* The fit needs several samples for each feature. */
@@ -39,7 +40,7 @@ static int population_for(const Job *job, double spread) {
   double size = fmin(fmax(MEMBERS_PER_VARIANCE * spread, USUAL_SMALLEST), LARGEST);
   if (job->sample.count != NO_LIMIT)
     size = fmin(size, (double)job->sample.count / WANTED_POPULATIONS);
-  if (job->sample.configurations)
+  if (columns_hold_sites(job))
     size = fmin(size, (double)MOST_STORED_SITES / model_sites(&job->model));
   return MAX((int)size / LANES_TILE, 1) * LANES_TILE;
 }
@@ -55,7 +56,7 @@ void resampling_add_needs(const Job *job, const Team *team, SourceNeeds *needs) 
                        pilot_tiles(job) * (double)pilot_tile_bytes(&plan);
   needs->memory += fmax(sampling, pilot) + slopes + correlator_bytes(&job->model) +
                    team->threads * stack_work_bytes(&drawer);
-  needs->part += slopes;
+  needs->part += slopes + (double)drawer.sampler->weight_rows * sizeof(LanesRow);
   stack_drawer_destroy(&drawer);
 }
 
@@ -71,6 +72,8 @@ Resampling *resampling_create(RunRecord *record, const Trainer *trainer) {
       .work = NEW(StackWork, self->team->threads)};
   StackDrawer *drawer = &resampler->drawer;
   sampler_take_weights(drawer->sampler, drawer->weights, trainer->sampler, trainer->weights);
+  resampler->floor_weights = memcpy(NEW(LanesRow, drawer->sampler->weight_rows), drawer->weights,
+                                    drawer->sampler->weight_rows * sizeof(LanesRow));
   resampler->plan = (Plan){(int)record->job.resampled.stops, drawer->feature_count,
                            .slopes = NEW(double, MAX_STOPS * drawer->feature_count),
                            .floors = (int)record->job.resampled.floors};
@@ -81,6 +84,8 @@ Resampling *resampling_create(RunRecord *record, const Trainer *trainer) {
 }
 
 static void drop_cohort(Resampling *self) {
+  floor_training_destroy(self->floor_training);
+  self->floor_training = NULL;
   cohort_destroy(&self->cohort);
   free(self->notes);
   self->notes = NULL;
@@ -94,17 +99,31 @@ void resampling_destroy(Resampling *self) {
   for (int k = 0; k < self->resampler.threads; k++)
     stack_work_destroy(&self->resampler.work[k]);
   free(self->resampler.work);
+  free(self->resampler.floor_weights);
   free(self->resampler.plan.slopes);
   stack_drawer_destroy(&self->resampler.drawer);
   free(self);
 }
 
+/* An outlook that was fitted within some phases says nothing of the others, so there the floors
+ * stay as they are. */
+static bool trains_floors(const Resampling *self) {
+  const Job *job = &self->record->job;
+  const Model trained = job_trained_model(job);
+  return job->resampled.floors > 1 && model_sites(&trained) < model_sites(&job->model) &&
+         isnan(self->resampler.parting) && !self->resampler.drawer.flips;
+}
+
 StateArrays resampling_arrays(Resampling *self) {
   Plan *plan = &self->resampler.plan;
   const RowShape slopes = {STORE_DOUBLE, .width = plan->feature_count};
-  return (StateArrays){2,
+  return (StateArrays){2 + trains_floors(self),
                        {{"resampling/stops", {.type = STORE_INT64}, plan->stop_count, plan->stops},
-                        {"resampling/slopes", slopes, plan->stop_count, plan->slopes}}};
+                        {"resampling/slopes", slopes, plan->stop_count, plan->slopes},
+                        {"resampling/floor_weights",
+                         {STORE_FLOAT, .width = LANES_TILE},
+                         self->resampler.drawer.sampler->weight_rows,
+                         self->resampler.floor_weights}}};
 }
 
 void resampling_share_plan(Resampling *self) {
@@ -115,6 +134,9 @@ void resampling_share_plan(Resampling *self) {
   plan->floors = (int)resampled->floors;
   team_broadcast(self->team, plan->stops, sizeof plan->stops);
   team_broadcast(self->team, plan->slopes, sizeof(double) * plan->stop_count * plan->feature_count);
+  if (trains_floors(self))
+    team_broadcast(self->team, self->resampler.floor_weights,
+                   self->resampler.drawer.sampler->weight_rows * sizeof(LanesRow));
 }
 
 /* Every rank draws the same few. */
@@ -190,7 +212,16 @@ static void end_pilot(Resampling *self) {
     job->resampled = decide(self);
   team_wait_quietly(self->team);
   resampling_share_plan(self);
-  drop_cohort(self);
+  if (trains_floors(self))
+    self->floor_training = floor_training_create(&self->resampler, &job->train, self->team);
+}
+
+/* What follows the pilot's samples counts as its last hundredth. */
+static double work_after_pilot(Resampling *self) {
+  const bool is_over = !self->floor_training || floor_training_advance(self->floor_training);
+  if (is_over)
+    drop_cohort(self);
+  return is_over ? 1 : 0.99;
 }
 
 static SampleRange own_share(const Resampling *self, int rank) {
@@ -202,6 +233,8 @@ static SampleRange own_share(const Resampling *self, int rank) {
 double resampling_work_on(Resampling *self, SampleRange range) {
   const bool is_pilot = range.count == 0;
   self->range = range;
+  if (self->floor_training)
+    return work_after_pilot(self);
   if (!self->has_cohort && is_pilot && !start_pilot(self))
     return 1;
   if (!self->has_cohort && !is_pilot) {
@@ -214,9 +247,10 @@ double resampling_work_on(Resampling *self, SampleRange range) {
   self->has_cohort = true;
   double left = 1 - cohort_work(&self->cohort, MOMENT);
   team_max(self->team, &left, 1);
-  if (is_pilot && left == 0)
-    end_pilot(self);
-  return 1 - left;
+  if (!is_pilot || left > 0)
+    return 1 - left;
+  end_pilot(self);
+  return work_after_pilot(self);
 }
 
 /* Several ranks may draw one population, and the first of them saves it. */
@@ -229,7 +263,8 @@ bool resampling_save(Resampling *self, const Claim *claim, LanesError *error) {
                     self->team->rank > 0 || claim_create_folder(claim, folder.text, error),
                     error) &&
          team_agree(self->team, cohort_save(cohort, cohort->first + shares_first, claim, error),
-                    error);
+                    error) &&
+         (!self->floor_training || floor_training_save(self->floor_training, claim, error));
 }
 
 bool resampling_hand_out(Resampling *self, const SampleTable *table, int64_t row) {

@@ -1,6 +1,8 @@
 #include "source/resampling/stack_drawer.h"
 
 #include "model/columns.h"
+#include "model/sums.h"
+#include "store/columns.h"
 
 #include <string.h>
 
@@ -30,8 +32,7 @@ StackDrawer stack_drawer_create(const Job *job) {
   layout->floor_features = layout->latest + 1 + border_rows(&drawer);
   layout->plane_sums = layout->floor_features + face_features(&drawer);
   layout->configuration = layout->plane_sums + correlator_sum_rows(drawer.correlator);
-  layout->rows =
-      layout->configuration + (job->sample.configurations ? model_sites(&job->model) : 0);
+  layout->rows = layout->configuration + (columns_hold_sites(job) ? model_sites(&job->model) : 0);
   return drawer;
 }
 
@@ -73,7 +74,7 @@ static void measure_slabs(const StackDrawer *drawer, const LanesRow *sites, int 
   lattice->side[lattice->dimensions - 1] = count;
   lattice->boundary = lattice->boundary == BOUNDARY_OPEN ? BOUNDARY_OPEN : BOUNDARY_CYLINDER;
   part.order = (Order){.count = 1};
-  model_measure(&part, sites, result);
+  (part.graph ? SIMD(sums_measure) : model_measure)(&part, sites, result);
   for (int k = 0; k < model_column_count(&part); k++)
     for (int l = 0; l < LANES_TILE; l++)
       result->columns[k][l] *= model_sites(&part);
@@ -100,12 +101,31 @@ static void count_joined(const StackDrawer *drawer, const LanesRow *sites, int c
   count_slabs(drawer, sites - border_rows(drawer), depth, -1, members);
 }
 
+/* The terms' sums count no bond of a graph. */
+static void count_graph(const StackDrawer *drawer, SlabRange range, const LanesRow *sites,
+                        Member *members) {
+  const Model *model = &drawer->job->model;
+  const Slabs *slabs = &drawer->sampler->slabs;
+  const SiteRows rows = slab_site_rows(slabs, range, sites);
+  double energy[LANES_TILE];
+  SIMD(graph_energy)(model->graph, &rows, range.end * slabs->area, energy);
+  for (int l = 0; l < LANES_TILE; l++) {
+    members[l].energy += energy[l];
+    members[l].log_w -= model->beta * energy[l];
+  }
+}
+
 static void describe_face(const StackDrawer *drawer, int first, LanesRow *sites,
                           double (*features)[LANES_TILE], StackWork *work) {
   const Sampler *sampler = drawer->sampler;
+  const Graph *graph = drawer->job->model.graph;
   Measurement measured;
   sampler->ops->describe_face(sampler, drawer->weights, first, sites, features, work->work);
-  measure_slabs(drawer, sites, sampler->slabs.depth, &measured);
+  if (graph) /* only the floor's counts there */
+    SIMD(graph_energy)(graph, &(SiteRows){.sites = sites}, first ? 0 : sampler->slabs.area,
+                       measured.energy);
+  else
+    measure_slabs(drawer, sites, sampler->slabs.depth, &measured);
   memcpy(features[sampler->slabs.face_features], measured.energy, sizeof measured.energy);
 }
 
@@ -163,11 +183,15 @@ void stack_draw(const StackDrawer *drawer, const LanesStream *stream, int first,
   const size_t area = sampler->slabs.area, drawn = (end - first) * area;
   const SlabRange range = {first, end, state + layout->floor};
   LanesTile tile = {.sites = lay_out_border(drawer, state, work)};
-  sampler->ops->draw_slabs(sampler, drawer->weights, stream, range, &tile, work->work);
+  sampler->ops->draw_slabs(sampler,
+                           drawer->drawing_weights ? drawer->drawing_weights : drawer->weights,
+                           stream, range, &tile, work->work);
   for (int l = 0; l < LANES_TILE; l++) {
     members[l].log_q += tile.log_q[l];
     members[l].log_w -= tile.log_q[l];
   }
+  if (drawer->job->model.graph)
+    count_graph(drawer, range, tile.sites, members);
   if (first == 0) {
     count_slabs(drawer, tile.sites, end, 1, members);
     keep_floor(drawer, tile.sites, state, work);

@@ -30,7 +30,8 @@ typedef struct {
   const Job *job;
   Sampler *sampler; /* on the job's lattice, with no average over symmetries */
   LanesRow *weights;
-  bool flips; /* q is averaged with that of the flipped configuration */
+  const LanesRow *drawing_weights; /* if given, in place of those but for the features */
+  bool flips;                      /* q is averaged with that of the flipped configuration */
   Correlator *correlator;
   StateLayout layout;
   int piece;         /* the most slabs that are drawn at once */

@@ -1,0 +1,9 @@
+# The transition of the three-dimensional spin glass, from averages over 250 instances of each size.
+# Run it with one rank on each core. On two it takes about a quarter of an hour.
+model: {name: ising, dimensions: 3, couplings: bimodal}
+sampler: {name: annealing}
+sample: {count: 2560, population: 64}
+scan:
+  model.L: [4, 6, 8]
+  model.beta: [0.7, 0.85, 1]
+  model.disorder: 1..250
