@@ -2,7 +2,7 @@
 # Run it with one rank on each core. On two it takes about a quarter of an hour.
 model: {name: ising, dimensions: 3, couplings: bimodal}
 sampler: {name: annealing}
-sample: {count: 2560, population: 64}
+sample: {count: 5120, population: 128}
 scan:
   model.L: [4, 6, 8]
   model.beta: [0.7, 0.85, 1]

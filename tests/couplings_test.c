@@ -83,6 +83,9 @@ static void doubts_name_the_line_and_the_choice(void **state) {
       {"0 1 1\n1 2 nan\n", "line 2: its coupling"},
       {"0 1.5 1\n", "line 1: its first two numbers"},
       {"0 99999999999 1\n", "line 1: its first two numbers"},
+      {"h 3 0.25\n0 1 1\n", "line 1: 'h' is not a number"},
+      {"3 3 3\n0 1 1\n1 2 1\n0 2 1\n", "line 1 may be a header"},
+      {"3 30 1\n0 1 1\n1 2 1\n", "line 1 may be a header"},
       {"# nothing\n", "it has no line"}};
   (void)state;
   for (size_t k = 0; k < COUNT_OF(cases); k++) {
@@ -115,8 +118,8 @@ static void instances_follow_their_law_and_never_change(void **state) {
   assert_near(powers[2], 1, 4 * sqrt(2 / count));
   assert_near(powers[4], 3, 4 * sqrt(96 / count));
   assert_near(negative, 0.11, 4 * sqrt(0.1 / count));
-  assert_int_equal(gaussian_bonds->fingerprint, 0xAAAA);
-  assert_int_equal(signs->fingerprint, 0xBBBB);
+  assert_int_equal(gaussian_bonds->fingerprint, 0x504f636feb6b8a43);
+  assert_int_equal(signs->fingerprint, 0x969c385bd9b8ab94);
 }
 
 int main(void) {

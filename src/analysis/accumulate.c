@@ -1,5 +1,7 @@
 #include "analysis/accumulate.h"
 
+#include "estimate/overlap_planes.h"
+#include "estimate/overlaps.h"
 #include "kernel/arrays.h"
 #include "measure/correlator.h"
 #include "model/columns.h"
@@ -94,7 +96,8 @@ static void start(const Pass *pass, const Chunk *first) {
   }
   if (job->model.graph) {
     const size_t bytes = row_bytes(column_shape(job, COLUMN_SPINS));
-    all->representatives = representatives_create(bytes, layout);
+    all->representatives = representatives_create(
+        bytes, overlap_planes_bytes(&job->model, overlap_side(&job->model)), layout);
     all->lowest = (LowestSample){INFINITY, .spins = NEW(uint8_t, bytes)};
   }
   if (job_is_resampled(job))

@@ -41,7 +41,7 @@ void comparison_share_bins(Results *runs, int count) {
     if (!run->level_sums)
       continue;
     for (const Results *other = runs; other < runs + count; other++) {
-      if (!model_same(&run->job.model, &other->job.model))
+      if (!other->level_sums || !model_same(&run->job.model, &other->job.model))
         continue;
       const Levels *levels = level_sums_levels(other->level_sums);
       lowest = fmin(lowest, levels->energy[0]);

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { FEWEST_INSTANCES = 10 };
+
 typedef struct {
   const Results *run;
   int ensemble;
@@ -134,10 +136,12 @@ static void conclude(DisorderAverage *average, bool has_gaps, bool force) {
   for (int i = 0; i < average->count; i++)
     average->unreliable += average->runs[i]->verdict.count > 0;
   if (average->unreliable > 0 && !force)
-    average->withheld = "some instances are unreliable, and leaving them out would bias it; raise "
-                        "their limits and run the job again";
+    average->withheld = "some instances are unreliable, and leaving them out would bias it; run "
+                        "them harder in another folder, and give analyze both";
   else if (has_gaps && !force)
     average->withheld = "some runs are missing, and they may be the hard instances";
+  else if (average->count < FEWEST_INSTANCES && !force)
+    average->withheld = "its error needs at least 10 instances";
   else
     estimate(average);
 }

@@ -42,6 +42,14 @@ static Gap zero_after(const Gap *gap) {
                gap[0].height + part * (gap[1].height - gap[0].height)};
 }
 
+/* How far that zero would move on a parabola through a third point. */
+static double bend_of(const Gap *gap, const Gap *third, double beta) {
+  const double slope = (gap[1].gap - gap[0].gap) / (gap[1].beta - gap[0].beta);
+  const double off_line = third->gap - gap[0].gap - slope * (third->beta - gap[0].beta);
+  return off_line / slope * (beta - gap[0].beta) * (beta - gap[1].beta) /
+         ((third->beta - gap[0].beta) * (third->beta - gap[1].beta));
+}
+
 /* The larger size must pass the smaller once, and from below. */
 static bool find_crossing(const BetaCurve sizes[2], Gap *gaps, DisorderCrossing *crossing) {
   const int count = list_gaps(sizes, crossing->which, -1, gaps);
@@ -53,7 +61,11 @@ static bool find_crossing(const BetaCurve sizes[2], Gap *gaps, DisorderCrossing 
   if (changes != 1 || gaps[0].gap >= 0)
     return false;
   const Gap whole = zero_after(gaps + at);
-  double beta = 0, height = 0;
+  const double bend =
+      count > 2 ? bend_of(gaps + at, gaps + (at > 0 ? at - 1 : at + 2), whole.beta) : 0;
+  double beta = bend * bend, height = pow(bend * (gaps[at + 1].height - gaps[at].height) /
+                                              (gaps[at + 1].beta - gaps[at].beta),
+                                          2);
   for (int block = 0; block < 2 * BLOCKS; block++) {
     if (list_gaps(sizes, crossing->which, block, gaps) != count)
       return false;

@@ -18,13 +18,11 @@ static void hold_like(Estimate *chain, Estimate best) {
   hold_to_nis(chain, best, best.error);
 }
 
-/* Its probes are on the lattice of training, where it has only a few plain samples. If ln w is
- * normal, it lies higher by its variance under p than under q. */
+/* A run that resamples has its probes on the lattice of training, and few plain samples there. */
 static double reach_of(const Results *results) {
-  const WeightSums *few = &results->job.resampled.trained;
-  const double variance = weights_variance(few);
+  const ResamplingChoice *resampled = &results->job.resampled;
   return job_is_resampled(&results->job)
-             ? fmax(few->largest, few->mean + variance + 4 * sqrt(variance))
+             ? fmax(weights_reach(&resampled->trained), resampled->phase_reach)
              : results->nis.weights.largest;
 }
 
@@ -85,7 +83,7 @@ static Draws draws_of(const Probes *probes, const Results *results) {
   } else if (job_is_resampled(&results->job)) {
     const WeightSums *few = &results->job.resampled.trained;
     const Model trained = job_trained_model(&results->job);
-    const bool is_same = model_sites(&trained) == model_sites(&results->job.model);
+    const bool is_same = !job_trains_small(&results->job);
     draws.probes = is_same ? probes : NULL;
     draws.lost = probes_lost_valleys(probes, draws.beta,
                                      is_same ? draws.log_z : few->mean + weights_variance(few) / 2,

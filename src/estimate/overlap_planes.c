@@ -4,6 +4,12 @@
 
 enum { WORD_BITS = 64 };
 
+size_t overlap_planes_bytes(const Model *model, int side) {
+  const size_t count = MAX(side, 1);
+  return model->lattice.dimensions * count * CEIL_DIV(model_sites(model) / count, WORD_BITS) *
+         sizeof(uint64_t);
+}
+
 OverlapPlanes overlap_planes_create(const Model *model, int side, int configurations) {
   const Lattice *lattice = &model->lattice;
   const int sites = model_sites(model), count = MAX(side, 1);

@@ -11,6 +11,8 @@ typedef struct {
   uint64_t *bits;                 /* [configuration][axis][plane][word] */
 } OverlapPlanes;
 
+/* Of one configuration, at most. */
+size_t overlap_planes_bytes(const Model *model, int side);
 /* Along the periodic axes with that side. With a side of 0, all sites are one plane. */
 OverlapPlanes overlap_planes_create(const Model *model, int side, int configurations);
 void overlap_planes_release(OverlapPlanes *planes);

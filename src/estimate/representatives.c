@@ -5,9 +5,9 @@
 
 #include <string.h>
 
-enum { MOST_STRATA = 2048, MOST_BYTES = 16 << 20, FEWEST_STRATA = 8 };
+enum { MOST_STRATA = 2048, MOST_BYTES = 64 << 20, FEWEST_STRATA = 8 };
 
-Representatives representatives_create(size_t bytes, Layout layout) {
+Representatives representatives_create(size_t bytes, size_t working_bytes, Layout layout) {
   const int64_t units = layout.replicas > 1 ? layout.replicas : layout_groups(layout);
   Representatives all = {layout, bytes, .blocks = (int)MIN(units, MOST_OVERLAP_BLOCKS)};
   for (int chain = 0; layout.replicas > 1 && chain < layout.replicas; chain++)
@@ -15,7 +15,7 @@ Representatives representatives_create(size_t bytes, Layout layout) {
   for (int block = 0; layout.replicas == 1 && block < all.blocks; block++)
     all.sizes[block] = layout_block_start(layout, block + 1, all.blocks) -
                        layout_block_start(layout, block, all.blocks);
-  const int64_t room = MAX(MOST_BYTES / (int64_t)(bytes * all.blocks), FEWEST_STRATA);
+  const int64_t room = MAX(MOST_BYTES / (int64_t)(working_bytes * all.blocks), FEWEST_STRATA);
   all.strata = (int)MIN(MIN(CEIL_DIV(layout.count, all.blocks), MOST_STRATA), room);
   all.weights = NEW(WeightSums, all.blocks * all.strata);
   all.spins = allocate((size_t)all.blocks * all.strata, bytes);

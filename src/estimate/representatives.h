@@ -20,7 +20,8 @@ typedef struct {
   uint8_t *spins;      /* the same */
 } Representatives;
 
-Representatives representatives_create(size_t bytes, Layout layout);
+/* Each will take `working_bytes` when it is used, which limits their number. */
+Representatives representatives_create(size_t bytes, size_t working_bytes, Layout layout);
 void representatives_release(Representatives *all);
 /* `log_w` is NULL if all are equal. */
 void representatives_add(Representatives *all, const uint8_t *spins, const double *log_w,

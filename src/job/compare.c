@@ -1,5 +1,6 @@
 /* Which differences between two jobs are allowed. */
 #include "base/base.h"
+#include "job/graph_source.h"
 #include "job/keys.h"
 
 #include <stdio.h>
@@ -52,6 +53,7 @@ bool job_continue(Job *job, const Job *earlier, LanesError *error) {
              key_name(key, key_applies(key, job) ? job : earlier).text, found.before, found.after,
              key->change == CHANGE_UPWARDS ? " (a limit may only be raised)" : "");
   }
+  job->train.ends_small = job_trains_small(job);
   if (!*refused && job->model.graph != earlier->model.graph)
     append(refused, sizeof refused, "  the couplings in %s have changed\n",
            job->model.disorder.path);
@@ -74,7 +76,10 @@ bool job_fits_scan(const Job *job, const KeySet *scanned, const Job *point, Lane
                         "the change, or choose another folder with --set output=FOLDER",
                         point->output, key_name(key, job).text, found.before, found.after);
   }
-  return true;
+  return !graph_source_same(&job->model, &point->model) || job->model.graph == point->model.graph ||
+         LANES_FAIL(error, LANES_BAD_INPUT,
+                    "%s belongs to a scan of a different job: the couplings in %s have changed",
+                    point->output, job->model.disorder.path);
 }
 
 bool job_limits_differ(const Job *job, const Job *earlier) {

@@ -130,14 +130,22 @@ static bool check_count(const CouplingLines *lines, const BondList *bonds, Lanes
                      lines->header.line, lines->header.count, lines->count);
 }
 
-/* A first line n n m that counts the rest is a header more likely than a field. */
+/* A first line of three whole numbers may be a header. It looks like one if it names a site far
+ * beyond the others, or is a field that outweighs every other coupling. */
 static bool check_first_line(const CouplingLines *lines, LanesError *error) {
   const Bond first = lines->of->bond;
-  return lines->header.line > 0 || first.earlier != first.later || lines->count < 8 ||
-         first.J != (double)(lines->count - 1) ||
+  double largest = 1;
+  int highest = 0;
+  for (const CouplingLine *line = lines->of + 1; line < lines->of + lines->count; line++) {
+    largest = fmax(largest, fabs(line->bond.J));
+    highest = MAX(highest, line->bond.later);
+  }
+  const bool stands_out = first.later > highest + 1 ||
+                          (first.earlier == first.later && first.later > 1 && first.J > largest);
+  return lines->header.line > 0 || lines->count < 3 || first.J != floor(first.J) || !stands_out ||
          BAD(error,
-             "line %" PRId64 " may be a header or a field; write a header as n m, or move a field "
-             "further down",
+             "line %" PRId64 " may be a header or a coupling; write a header as n m, or move a "
+             "coupling further down",
              lines->of->line);
 }
 

@@ -122,11 +122,26 @@ static bool take_bond(const Reader *reader, const Cells *cells, CouplingLines *l
   return true;
 }
 
-/* Before the first bond, words are a name or headings. After two numbers they are a slip. */
+/* Three cells of which two are numbers are a bond with a slip, and no name. */
+static bool resembles_bond(char *text) {
+  int cells = 0, numbers = 0;
+  for (double value = 0; !starts_comment(text); text += is_separator(*text)) {
+    if (is_separator(*text))
+      continue;
+    cells++;
+    numbers += scan_cell(text, &value) != NULL;
+    while (!ends_cell(text))
+      text++;
+  }
+  return cells == 3 && numbers == 2;
+}
+
+/* Before the first bond, words are a name or headings. */
 static bool take_line(Reader *reader, CouplingLines *lines, LanesError *error) {
   reader->is_matrix_market |= strncasecmp(reader->text, "%%MatrixMarket", 14) == 0;
   const Cells cells = cells_of(reader->text);
-  if (cells.odd && (lines->count > 0 || cells.count >= 2 || ++reader->titles > MOST_TITLE_LINES))
+  if (cells.odd && (lines->count > 0 || cells.count >= 2 || resembles_bond(reader->text) ||
+                    ++reader->titles > MOST_TITLE_LINES))
     return BAD(error, "'%.*s' is not a number; a comment starts with #",
                (int)MIN(strcspn(cells.odd, " \t,;"), 40), cells.odd);
   if (cells.odd || cells.count == 0)

@@ -13,7 +13,7 @@
 
 enum { DEFAULT_SAMPLES = 100000, DEFAULT_OF_COSTLY = 20000, FEWEST_SAMPLES_A_CHAIN = 100 };
 enum { MOST_SITES_TO_TRAIN = 1 << 16, MANY_SITES = 1 << 20 };
-enum { LAST_STAGE_STEPS = 512, FEWEST_GROWN_STEPS = 8192 };
+
 /* Enough populations for their scatter to give an error, each large enough to resample well. */
 enum {
   POPULATIONS = 64,
@@ -92,16 +92,13 @@ static int chains_for_cores(const Job *job, int cores) {
   return (int)MAX(MIN(busy, most / width * width), usual);
 }
 
-/* Training on more sites than this costs more than resampling does to make up for it. Nor does it
- * pay then to wait for a stall: so many steps take less time than the usual samples do. */
-static void limit_growth(Job *job) {
+/* Training on more sites than this costs more than resampling does to make up for it. */
+static int usual_largest_side(const Job *job) {
   const Stages stages = stages_of(&job->model);
   int k = 0;
   while (k + 1 < stages.count && lattice_sites(&stages.of[k]) > MOST_SITES_TO_TRAIN)
     k++;
-  job->train.largest_side = k > 0 ? lattice_longest_side(&stages.of[k]) : NO_LIMIT;
-  if (k > 0 && !train_has_limit(&job->train) && !job->given.has[key_find("train.steps")])
-    job->train.steps = MAX(LAST_STAGE_STEPS << (stages.count - k), FEWEST_GROWN_STEPS);
+  return k > 0 ? lattice_longest_side(&stages.of[k]) : NO_LIMIT;
 }
 
 void defaults_complete(const JobSource *source, Job *job) {
@@ -112,7 +109,8 @@ void defaults_complete(const JobSource *source, Job *job) {
             : DEFAULT_SAMPLES;
   if (!job->given.has[key_find("train.largest_L")] && !source->is_stored && !source->nets_only &&
       job_may_resample(job) && job->train.grow)
-    limit_growth(job);
+    job->train.largest_side = usual_largest_side(job);
+  job->train.ends_small = job_trains_small(job);
   const int cores = MAX(source->cores, 1); /* each gets whole tiles */
   if (!job->given.has[key_find("train.batch")])
     job->train.batch = CEIL_DIV(job->train.batch, LANES_TILE * cores) * LANES_TILE * cores;

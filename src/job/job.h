@@ -40,6 +40,7 @@ typedef struct {
   WeightSums pilot;   /* of its plain weights */
   WeightSums trained; /* of a few plain ones on the lattice of training */
   double floors;      /* that each member draws, to keep one */
+  double phase_reach; /* the highest ln w to expect in either of two phases; NaN without them */
 } ResamplingChoice;
 
 /* What fills a run's table of samples; see source/source.h. */
@@ -101,6 +102,7 @@ bool job_may_resample(const Job *job);
 bool job_must_resample(const Job *job);
 /* On the lattice where growth ends. */
 Model job_trained_model(const Job *job);
+bool job_trains_small(const Job *job);
 /* That of the few whole configurations which are kept to look at. */
 Model job_example_model(const Job *job);
 

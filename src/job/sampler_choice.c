@@ -85,6 +85,11 @@ Model job_trained_model(const Job *job) {
   return model;
 }
 
+bool job_trains_small(const Job *job) {
+  const Model trained = job_trained_model(job);
+  return model_sites(&trained) < model_sites(&job->model);
+}
+
 Model job_example_model(const Job *job) {
   return job_is_resampled(job) ? job_trained_model(job) : job->model;
 }
@@ -96,7 +101,8 @@ bool sampler_choice_takes(SamplerChoice choice, const Model *model) {
 SamplerChoice sampler_choice_default(const Model *model, bool nets_only) {
   SamplerChoice choice;
   for (int k = 0; (choice = sampler_choice(k)).name; k++)
-    if ((choice.net || !nets_only) && sampler_choice_takes(choice, model))
+    if ((choice.net || !nets_only) && !(choice.update && model->graph) &&
+        sampler_choice_takes(choice, model))
       return choice;
   return sampler_choice(0);
 }

@@ -22,6 +22,9 @@ static void add_row(Table *table, const DisorderAverage *average) {
   for (int i = 0, named = 0; i < average->count && named < MOST_NAMED; i++)
     if (average->runs[i]->verdict.count > 0 && ++named)
       path_list_add(&table->notes, path_of("  %s is unreliable", average->runs[i]->path).text);
+  if (average->unreliable > MOST_NAMED)
+    path_list_add(&table->notes,
+                  path_of("  and so are %d more", average->unreliable - MOST_NAMED).text);
 }
 
 void add_disorder_tables(Sheet *sheet, const DisorderAverages *all) {
@@ -45,5 +48,5 @@ void add_disorder_tables(Sheet *sheet, const DisorderAverages *all) {
               c->which == OVERLAP_BINDER ? "overlap Binder" : "overlap length / L",
               path_of("%d and %d", c->smaller_side, lattice_side(&c->model->lattice)).text,
               estimate_text(c->beta).text, estimate_text(c->height).text);
-  path_list_add(&table->notes, "The errors are statistical. Crossings still drift with the size.");
+  path_list_add(&table->notes, "Crossings drift with the size, which their errors leave out.");
 }

@@ -49,6 +49,9 @@ static json_t *average_of(const DisorderAverage *average) {
     if (name)
       json_object_set_new(json_home_of(all, average->runs[0], k), name,
                           average->withheld ? json_null() : json_estimate(average->of[k]));
+    if (name && k >= QUANTITY_OBSERVABLES && !average->withheld && isnan(average->of[k].value))
+      json_object_set_new(all, "withheld",
+                          json_string("the instances do not resolve the estimates that are null"));
   }
   if (!average->withheld)
     json_object_update_new(

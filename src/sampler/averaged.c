@@ -84,8 +84,9 @@ static void make_image(const Averaged *group, int element, AveragedWork *work) {
     shift.of[axis] = element % count * (lattice->side[axis] / count);
     element /= count;
   }
-  /* Every line along x goes to a line with the same steps. */
-  const int side = lattice_side(lattice), sites = lattice_sites(lattice);
+  /* Every line along x goes to a line with the same steps. A graph has no lines. */
+  const int side = lattice->kind == LATTICE_GRAPH ? 1 : lattice_side(lattice),
+            sites = lattice_sites(lattice);
   const int corner = symmetry_image(lattice, turn, shift, (Offset){0});
   int steps[MAX_SIDE];
   for (int x = 0; x < side; x++)

@@ -9,6 +9,8 @@
 enum { FIRST_SWEEPS = 64, MOST_SWEEPS = 1 << 15, FEWEST_TRIALS = 2 };
 /* The variance of a population's ln Z is about one over its families. */
 static const double ENOUGH_FAMILIES = 40;
+/* A glass keeps that many only with far more sweeps than its precision repays. */
+static const double GLASS_FAMILIES = 12;
 /* Of a field's lightest mass. The weights of larger steps have a heavy tail, which no trial shows.
  */
 static const double SWEEPS_AN_E_FOLD = 20;
@@ -24,7 +26,7 @@ int pilot_size(const Job *job) {
 }
 
 double pilot_target(const Job *job) {
-  return fmin(ENOUGH_FAMILIES, pilot_size(job) / 3.0);
+  return fmin(job->model.graph ? GLASS_FAMILIES : ENOUGH_FAMILIES, pilot_size(job) / 3.0);
 }
 
 /* Without terms, each update measures the whole lattice. */

@@ -48,6 +48,12 @@ static inline double weights_effective_count(const WeightSums *sums) {
 }
 /* Of log w. */
 double weights_variance(const WeightSums *sums);
+/* The highest ln w that samples of p may have. If ln w is normal, it lies higher by its variance
+ * under p than under q. */
+static inline double weights_reach(const WeightSums *sums) {
+  const double variance = weights_variance(sums);
+  return fmax(sums->largest, sums->mean + variance + 4 * sqrt(variance));
+}
 /* The slowest mode of an NMCMC chain, -1 / ln <1 - w / w_max> (arXiv:2111.10189). */
 double weights_slowest_mode(const WeightSums *sums);
 

@@ -124,7 +124,7 @@ static void transfer_resampled(StoreFile *file, int64_t version, Job *job) {
   const ResamplingChoice *resampled = &job->resampled;
   const size_t bytes = version >= 5 ? sizeof *resampled : offsetof(ResamplingChoice, floors);
   if (version < 5)
-    job->resampled.floors = 1;
+    job->resampled = (ResamplingChoice){.floors = 1, .phase_reach = NAN};
   file_array(file, "resampling/pilot", (RowShape){.type = STORE_DOUBLE}, bytes / sizeof(double),
              &job->resampled);
   if (!(resampled->population >= 0 && resampled->population <= 1 << 20 && resampled->stops >= 0 &&

@@ -28,6 +28,7 @@ typedef struct {
   int anchor_every; /* steps between those that also learn from chains; 0 for never */
   bool grow;        /* through smaller lattices first */
   int largest_side; /* where growth ends, if that is below the job's lattice; or NO_LIMIT */
+  bool ends_small;  /* no key: whether it is */
 } TrainOptions;
 
 static inline bool train_has_limit(const TrainOptions *train) {

@@ -49,6 +49,9 @@ static double decay_done(const TrainOptions *options, const TrainState *state) {
                                  stages_ahead(state, TIME_RATIO)));
   if (state->halvings > 0 && (!has_horizon(options) || options->target_ess != NO_LIMIT))
     done = fmax(done, (step - start) * pow(STEP_RATIO, (double)state->halvings) / (2 * HOLD_STEPS));
+  /* What a small lattice gains at last does not carry over, so there it never waits for a stall. */
+  if (options->ends_small && !train_has_limit(options))
+    done = fmax(done, (step - start) * pow(STEP_RATIO, (double)state->halvings) / HOLD_STEPS);
   if (!has_horizon(options) && state->decay_start > 0)
     done = fmax(done, (step - start) / ((double)state->decay_start - start) - 1);
   return fmin(done, 1);
@@ -134,7 +137,7 @@ bool schedule_finished(const TrainOptions *options, const TrainState *state) {
 
 double schedule_seconds_left(const TrainOptions *options, const TrainState *state) {
   const double spent = state->seconds - state->stage_seconds, done = decay_done(options, state);
-  if (!has_horizon(options) && state->halvings == 0)
+  if (!has_horizon(options) && state->halvings == 0 && !options->ends_small)
     return state->decay_start > 0 ? spent * (1 - done) / (1 + done) : NAN;
   const double by_pace = done > 0 ? spent * (stages_ahead(state, TIME_RATIO) / done - 1) : NAN;
   return fmin(by_pace, options->time == NO_LIMIT ? NAN : options->time - state->seconds);

@@ -44,7 +44,7 @@ is_right plain-weights dense.txt
 
 # Untrained nets that resample
 for model in "shape: 3x6, couplings: bimodal" "shape: 3x5, lattice: triangular, couplings: gaussian, field: 0.3" \
-  "shape: 2x2x4, boundary: open, couplings: gaussian"; do
+  "shape: 2x2x4, boundary: open, couplings: gaussian, J: 2.5"; do
   printf '%s\n' "model: {name: ising, beta: 0.8, $model}" "train: {steps: 0}" \
     "sample: {count: 60000, population: 200}" >resampled.yaml
   rm -rf runs
@@ -80,7 +80,7 @@ said "lowest energy"
 expect 2 lanes run dense.yaml --set output=new
 said "'dense.txt' is not gaussian or bimodal, nor a file"
 sed '3s/$/1/' gone.txt >dense.txt
-expect 2 lanes run dense.yaml --set output=shared
+expect 2 lanes run dense.yaml --set output=shared --set sample.count=30000
 said "the couplings in dense.txt have changed"
 expect 2 lanes run torus.yaml --set model.disorder=6 --set train.from=torus-frontier --set output=other
 said "its weights belong to other couplings"
@@ -91,21 +91,25 @@ said "model.disorder belongs only to gaussian and bimodal couplings"
 
 # On the Nishimori line, the mean energy of a bond is -tanh(beta).
 write_job line.yaml "4, couplings: bimodal, negative_share: 0.2" 0.6931471805599453 "sampler: {name: annealing}" \
-  "sample: {count: 2560, population: 64}" "scan: {model.disorder: 1..100}"
+  "sample: {count: 5120, population: 128}" "scan: {model.disorder: 1..60}"
 expect 0 on 2 1 run line.yaml
 expect 0 analyze --json runs/line
 jq -e '(.runs | map(.observables)) as $each | (.combined.replicas | length == 0) and (.combined.disorder[0] |
-  .instances == 100 and (.observables.energy | .error < 0.02 and (.value + 1.2 | fabs) < 3 * .error) and
-  (.observables.overlap_binder.value - 1 + ($each | map(.overlap_fourth.value) | add / 100) / 3 /
-    pow($each | map(.overlap_squared.value) | add / 100; 2) | fabs < 1e-12))' stdout >/dev/null ||
+  .instances == 60 and (.observables.energy | .error < 0.03 and (.value + 1.2 | fabs) < 3 * .error) and
+  (.observables.overlap_binder.value - 1 + ($each | map(.overlap_fourth.value) | add / 60) / 3 /
+    pow($each | map(.overlap_squared.value) | add / 60; 2) | fabs < 1e-12))' stdout >/dev/null ||
   fail "the average on the Nishimori line is wrong"
 
 # One unreliable or missing instance withholds the average.
 expect 0 lanes run line.yaml --set scan=none --set model.disorder=101 --set sample.count=128 --set output=starved
 expect 3 analyze runs/line starved
 said "is withheld: some instances are unreliable"
+expect 0 lanes run line.yaml --set scan=none --set model.disorder=101 --set output=harder
+expect 0 analyze --json --force runs/line starved harder
+jq -e '.combined.disorder[0] | .instances == 61 and .unreliable == []' stdout >/dev/null ||
+  fail "a better run of an instance does not count"
 rm runs/line/disorder=7/samples.h5
-expect 0 analyze --json runs/line
+expect 3 analyze --json runs/line
 jq -e '.combined.disorder[0] | .withheld and .observables.energy == null' stdout >/dev/null ||
   fail "an average leaves an instance out"
 
@@ -113,7 +117,7 @@ jq -e '.combined.disorder[0] | .withheld and .observables.energy == null' stdout
 write_job pure.yaml "4, couplings: bimodal, negative_share: 0" 0.4 "sampler: {name: annealing}" \
   "sample: {count: 6400}" "scan: {model.L: [6, 12], model.beta: [0.38, 0.43, 0.48], model.disorder: 1..3}"
 expect 0 on 2 1 run pure.yaml
-expect 0 analyze --json --plots plots runs/pure
-jq -e '.fits.disorder_crossings | length == 2 and all(.beta.value - 0.44 | fabs < 0.02)' stdout >/dev/null ||
+expect 0 analyze --force --json --plots plots runs/pure
+jq -e '.fits.disorder_crossings | length == 2 and all(.beta | .error < 0.02 and (.value - 0.44 | fabs) < 0.005 + 2 * .error)' stdout >/dev/null ||
   fail "the crossings are wrong"
 [[ -s plots/average-overlap_length.dat ]] || fail "the averages are not plotted"

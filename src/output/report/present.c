@@ -29,11 +29,13 @@ static void add_path(PathList *paths, PathList *left_out, const char *path) {
 }
 
 static bool conclude(Results *runs, int count, const PathList *left_out,
-                     const AnalysisOptions *options) {
+                     const AnalysisOptions *options, bool *withheld) {
   Analysis analysis = {options, runs, count, left_out,
                        .combined = combined_of(runs, count, options)};
   analysis.fits = fits_of(runs, count, &analysis.combined);
   analysis.disorder = disorder_averages_of(runs, count, left_out->count > 0, options->force);
+  for (int k = 0; k < analysis.disorder.count; k++)
+    *withheld |= analysis.disorder.of[k].withheld != NULL;
   comparison_choose_references(runs, count);
   comparison_share_bins(runs, count);
   json_t *document = options->json || options->csv ? json_document(&analysis) : NULL;
@@ -93,7 +95,7 @@ LanesStatus present_runs(char *const *operands, int count, const AnalysisOptions
       results_forget_levels(&runs[done]);
     withheld |= !runs[done++].shows_estimates;
   }
-  if (done > 0 && !conclude(runs, done, &left_out, options))
+  if (done > 0 && !conclude(runs, done, &left_out, options, &withheld))
     failure = LANES_FAILED;
   for (int i = 0; i < paths.count; i++)
     results_release(&runs[i]);

@@ -166,7 +166,9 @@ static const SamplerOps frontier_ops = {
 };
 
 static bool takes(const Model *model) {
-  return model_is_field(model) ? field_grid_suits(model) : !model_is_opaque(model);
+  if (model->graph)
+    return model_sites(model) <= MOST_SITE_NETS;
+  return model_is_field(model) ? field_grid_suits(model) : model_has_terms(model);
 }
 
 /* Biases let the net settle in one ordered state. That is of use where the flip gives the other. */
@@ -266,13 +268,13 @@ static Sampler *create(const Model *model, const SamplerOptions *options) {
   return &frontier->sampler;
 }
 
-const SamplerType frontier_type = {
-    "frontier",
-    "a model whose terms are known, or phi4 with a field that is not nearly massless",
-    takes,
-    create,
-    .lends_from_side = 3,
-    .has_control = true,
-    .has_slabs = true,
-    .lends = lends,
-    .wants_bias = wants_bias};
+const SamplerType frontier_type = {"frontier",
+                                   "a model whose terms are known, a glass of up to 100000 sites, "
+                                   "or phi4 with a field that is not nearly massless",
+                                   takes,
+                                   create,
+                                   .lends_from_side = 3,
+                                   .has_control = true,
+                                   .has_slabs = true,
+                                   .lends = lends,
+                                   .wants_bias = wants_bias};

@@ -154,7 +154,7 @@ Sampler *site_nets_create(const Model *model, const SamplerOptions *options) {
   SiteNets *nets = NEW(SiteNets, 1);
   *nets = (SiteNets){{.ops = &site_nets_ops,
                       .model = *model,
-                      .symmetric_by_construction = model->has_flip && !options->bias,
+                      .symmetric_by_construction = model->has_flip,
                       .slabs = site_nets_slabs(model)},
                      shared_net_create(options, 1 + options->inputs, 2),
                      options->inputs,

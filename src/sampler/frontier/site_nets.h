@@ -9,6 +9,8 @@
 #include "sampler/frontier/shared_net.h"
 #include "sampler/frontier/site_inputs.h"
 
+enum { MOST_SITE_NETS = 100000 }; /* more would have more weights than a net may */
+
 /* In units of the energy. A site with a range of 0 needs no net. */
 typedef struct {
   float range, gain;

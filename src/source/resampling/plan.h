@@ -8,6 +8,8 @@
 
 #include "job/job.h"
 
+enum { FEWEST_OF_A_PHASE = 16 }; /* samples, to judge it by */
+
 typedef struct {
   int stop_count, feature_count;
   int64_t stops[MAX_STOPS]; /* how many slabs are drawn before each */
@@ -29,13 +31,22 @@ static inline size_t pilot_tile_bytes(const Plan *plan) {
   return (plan->stop_count + 1) * pilot_note_bytes(plan);
 }
 
+/* The notes of all its tiles, one after another. */
+typedef struct {
+  const char *notes;
+  int tiles;
+  bool has_phases;
+} PilotNotes;
+
 /* The stops that a pilot tries, for a net whose ln w has this variance over the whole stack. */
 void plan_offer_stops(Plan *plan, const Slabs *slabs, double variance);
 
-/* Fits the slopes to the pilot's notes, tile after tile, and keeps the stops that pay. Gives the
- * pilot's plain ln w, and returns the n Var(ln Z) that it expects of n members. */
-double plan_fit(Plan *plan, const Slabs *slabs, const char *notes, int tiles, int threads,
-                double *log_w);
+/* Before the fit. The pilot's plain weights in the ordered phase, and in the disordered one. */
+void plan_weigh_phases(const Plan *plan, PilotNotes pilot, WeightSums phases[2]);
+
+/* Fits the slopes, and keeps the stops that pay. Gives the pilot's plain ln w, and returns the
+ * n Var(ln Z) that it expects of n members. */
+double plan_fit(Plan *plan, const Slabs *slabs, PilotNotes pilot, int threads, double *log_w);
 
 /* The time that a sample takes, in units of one without stops. */
 double plan_cost(const Plan *plan, const Slabs *slabs);

@@ -8,12 +8,17 @@
 /* Plain weights are good if the variance of ln w is below the first, or the ESS above the second.
  */
 static const double GOOD_VARIANCE = 1, GOOD_ESS = 0.25;
+/* At a first-order transition, the ESS hardly shows how the rarer phase is drawn. */
+static const double POOR_PHASE_VARIANCE = 4;
 /* Resampling gives up NMCMC and the control variate, so it must be so many times cheaper. */
 static const double WORTHWHILE_GAIN = 2;
 /* A population of so many times n Var(ln Z) has a Z that is good to 40%. */
 enum { MEMBERS_PER_VARIANCE = 6 };
 enum { USUAL_SMALLEST = 128, LARGEST = 1024, MOST_STORED_SITES = 1 << 27 };
 enum { GLIMPSE_TILES = 8 };
+/* With two phases, the rarer needs a pilot that is larger by this, and has about so much more
+ * variance. */
+enum { PHASE_FACTOR = 4 };
 static const double MOMENT = 0.2; /* seconds of work between two looks at the clock */
 
 struct Resampling {
@@ -25,6 +30,7 @@ struct Resampling {
   bool has_cohort;
   Cohort cohort;
   char *notes;
+  int pilot_tiles;
   FloorTraining *floor_training; /* follows the pilot, whose cohort stays meanwhile */
   WeightSums glimpse;            /* of plain samples on the lattice of training */
 };
@@ -54,9 +60,10 @@ void resampling_add_needs(const Job *job, const Team *team, SourceNeeds *needs) 
                                        population_for(job, INFINITY));
   const double pilot = cohort_bytes(drawer.layout.configuration, pilot_tiles(job), LANES_TILE) +
                        pilot_tiles(job) * (double)pilot_tile_bytes(&plan);
-  needs->memory += fmax(sampling, pilot) + slopes + correlator_bytes(&job->model) +
+  const double weights = (double)drawer.sampler->weight_rows * sizeof(LanesRow);
+  needs->memory += fmax(sampling, pilot) + slopes + 2 * weights + correlator_bytes(&job->model) +
                    team->threads * stack_work_bytes(&drawer);
-  needs->part += slopes + (double)drawer.sampler->weight_rows * sizeof(LanesRow);
+  needs->part += slopes + job_trains_small(job) * weights;
   stack_drawer_destroy(&drawer);
 }
 
@@ -109,9 +116,8 @@ void resampling_destroy(Resampling *self) {
  * stay as they are. */
 static bool trains_floors(const Resampling *self) {
   const Job *job = &self->record->job;
-  const Model trained = job_trained_model(job);
-  return job->resampled.floors > 1 && model_sites(&trained) < model_sites(&job->model) &&
-         isnan(self->resampler.parting) && !self->resampler.drawer.flips;
+  return job->resampled.floors > 1 && job_trains_small(job) && isnan(self->resampler.parting) &&
+         !self->resampler.drawer.flips;
 }
 
 StateArrays resampling_arrays(Resampling *self) {
@@ -171,8 +177,13 @@ static bool start_pilot(Resampling *self) {
                           model_sites(&self->trainer->sampler->model);
   if (!job_must_resample(job) && !(variance > GOOD_VARIANCE))
     return false;
-  plan_offer_stops(&resampler->plan, &resampler->drawer.sampler->slabs, variance);
-  const int tiles = pilot_tiles(job), first = (int)team_share(team, team->rank, tiles),
+  const int factor = isnan(resampler->parting) ? 1 : PHASE_FACTOR;
+  plan_offer_stops(&resampler->plan, &resampler->drawer.sampler->slabs, INFINITY);
+  const int room = resampler->plan.stop_count + 1; /* for notes, as resampling_add_needs allows */
+  plan_offer_stops(&resampler->plan, &resampler->drawer.sampler->slabs, factor * variance);
+  self->pilot_tiles =
+      pilot_tiles(job) * MAX(MIN(factor, room / (resampler->plan.stop_count + 1)), 1);
+  const int tiles = self->pilot_tiles, first = (int)team_share(team, team->rank, tiles),
             count = (int)team_share(team, team->rank + 1, tiles) - first;
   self->notes = allocate(team->rank == 0 ? tiles : count, pilot_tile_bytes(&resampler->plan));
 
@@ -185,29 +196,40 @@ static ResamplingChoice decide(Resampling *self) {
   const Job *job = &self->record->job;
   const Slabs *slabs = &self->resampler.drawer.sampler->slabs;
   Plan *plan = &self->resampler.plan;
-  const int count = pilot_tiles(job) * LANES_TILE;
+  const PilotNotes pilot = {self->notes, self->pilot_tiles, !isnan(self->resampler.parting)};
+  const int count = pilot.tiles * LANES_TILE;
+
+  WeightSums phases[2];
+  plan_weigh_phases(plan, pilot, phases);
+  bool has_poor_phase = false;
+  double phase_reach = NAN;
+  for (const WeightSums *phase = phases; phase < phases + 2; phase++) {
+    if (phase->count < FEWEST_OF_A_PHASE)
+      continue;
+    has_poor_phase |= weights_variance(phase) > POOR_PHASE_VARIANCE;
+    phase_reach = job_trains_small(job) ? NAN : fmax(phase_reach, weights_reach(phase));
+  }
   double *log_w = NEW(double, count);
-  const double spread =
-      plan_fit(plan, slabs, self->notes, pilot_tiles(job), self->team->threads, log_w);
+  const double spread = plan_fit(plan, slabs, pilot, self->team->threads, log_w);
   Tail *tail = tail_create(count);
   tail_add(tail, log_w, count);
   const ResamplingChoice resampled = {
-      population_for(job, spread), plan->stop_count, spread,      tail_index(tail),
-      weights_of(log_w, count),    self->glimpse,    plan->floors};
+      population_for(job, spread), plan->stop_count, spread,       tail_index(tail),
+      weights_of(log_w, count),    self->glimpse,    plan->floors, phase_reach};
   free(tail);
   free(log_w);
   const double ess = weights_ess(&resampled.pilot);
   const double plain_cost = fmax(1 / ess, exp(fmin(weights_variance(&resampled.pilot) / 2, 300)));
   const bool pays =
       ess < GOOD_ESS && WORTHWHILE_GAIN * (1 + spread) * plan_cost(plan, slabs) < plain_cost;
-  return pays || job_must_resample(job) ? resampled : (ResamplingChoice){0};
+  return pays || has_poor_phase || job_must_resample(job) ? resampled : (ResamplingChoice){0};
 }
 
 static void end_pilot(Resampling *self) {
   Job *job = &self->record->job;
 
   team_move_shares(self->team, TEAM_TO_RANK_0, self->notes, pilot_tile_bytes(&self->resampler.plan),
-                   pilot_tiles(job));
+                   self->pilot_tiles);
   if (self->team->rank == 0)
     job->resampled = decide(self);
   team_wait_quietly(self->team);
