@@ -79,7 +79,8 @@ done
 write_job large.yaml 64 critical "train: {steps: 200, batch: 64, largest_L: 16}" "sample: {count: 5003}"
 expect 0 env OMP_NUM_THREADS=1 lanes run large.yaml --set output=large
 matches_exact large
-holds large '.ess < 0.25 and .resampling.effective_families > 50 and (.history.L | max) == 16 and (has("nmcmc") | not)'
+holds large '.ess < 0.25 and .resampling.effective_families > 50 and .resampling.floors > 1 and (.history.L | max) == 16 and (has("nmcmc") | not)'
+h5ls large/samples.h5/resampling/floor_weights >stdout || fail "the floor was not trained"
 expect 0 analyze --beta 0.441 --report page.html large
 said "without resampling"
 expect 0 lanes run large.yaml --set output=plain --set sample.population=none --set sample.count=100

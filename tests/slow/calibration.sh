@@ -16,7 +16,8 @@ calibrate() {
     [.runs[] | (.exact + $given) as $x | def pull(exact): select(. != null and exact != null) | (.value - exact) / .error;
       (.log_z | {key: "NIS ln Z", pull: pull($x.log_z)}),
       (({key: (if .chains then "chain" else "NIS" end), of: .observables, i: .mutual_information.square},
-        {key: "NMCMC", of: .nmcmc, i: .mutual_information.square.nmcmc}) |
+        {key: "NMCMC", of: .nmcmc, i: .mutual_information.square.nmcmc}) | {key: "\(.key) overlap", pull: .of.overlap_squared | pull($x.overlap_squared)},
+        {key: "\(.key) overlap Binder", pull: .of.overlap_binder | pull($x.overlap_binder)},
         {key: "\(.key) energy", pull: .of.energy | pull($x.energy)},
         {key: "\(.key) specific heat", pull: .of.specific_heat | pull($x.specific_heat)},
         {key: "\(.key) mutual information", pull: .i | pull($x.information)})] |
@@ -47,6 +48,13 @@ done
 phi4='{"log_z": 1.47652867, "energy": 0.119185, "specific_heat": 0.36577}'
 for sampler in frontier flow hmc; do
   calibrate "name: phi4, L: 3, m2: -4, lambda: 8" "$phi4" $sampler "$short"
+done
+
+write_job glass.yaml "4, couplings: gaussian" 1 "sampler: {name: annealing}" "sample: {count: 100}"
+expect 0 lanes run glass.yaml
+glass=$("$source_folder/tests/hunt/glass.py" runs/glass)
+for sampler in annealing ${FULL:+frontier metropolis}; do
+  calibrate "name: ising, L: 4, beta: 1, couplings: gaussian" "$glass" "$sampler" "$short"
 done
 
 # Resampling, with nets that are all but untrained. In a lighter field their weights have no finite variance.

@@ -4,19 +4,6 @@
 
 #include <string.h>
 
-typedef struct {
-  WeightSums weights;
-  bool is_disordered;
-} Candidates;
-
-/* The first fixes the phase, so that the rarer one keeps its members. */
-static bool prefers(Candidates *so_far, double log_w, bool is_disordered, double uniform) {
-  if (so_far->weights.count > 0 && is_disordered != so_far->is_disordered)
-    return false;
-  so_far->is_disordered = is_disordered;
-  return weights_add_candidate(&so_far->weights, log_w, uniform);
-}
-
 void resampler_draw_floors(const Resampler *resampler, const LanesRow *weights,
                            const LanesStream *stream, LanesRow *state, size_t rows, Member *members,
                            StackWork *work) {
@@ -40,7 +27,7 @@ void cohort_choose_floors(const Cohort *cohort, int tile, StackWork *work) {
   const uint64_t number = cohort->first * cohort->tiles + tile;
   LanesRow *kept = cohort_state(cohort, tile), *state = NEW(LanesRow, rows);
   Member *members = cohort->members + tile * LANES_TILE;
-  Candidates candidates[LANES_TILE] = {0};
+  WeightSums candidates[LANES_TILE] = {0};
   for (int k = 0; k < resampler->plan.floors; k++) {
     const LanesStream stream = {choices.seed, LANES_FOR_FLOORS,
                                 (number * MAX_FLOORS + k) * LANES_TILE};
@@ -49,9 +36,7 @@ void cohort_choose_floors(const Cohort *cohort, int tile, StackWork *work) {
     resampler_draw_floors(resampler, resampler->floor_weights, &stream, state, rows, drawn, work);
     SIMD(random_block)(&choices, k, &random);
     for (int l = 0; l < LANES_TILE; l++) {
-      if (!prefers(&candidates[l], drawn[l].log_w,
-                   member_is_disordered(drawer, &drawn[l], slabs->depth, resampler->parting),
-                   random_uniform(random.word[0][l])))
+      if (!weights_add_candidate(&candidates[l], drawn[l].log_w, random_uniform(random.word[0][l])))
         continue;
       drawn[l].family = members[l].family;
       members[l] = drawn[l];
@@ -60,6 +45,6 @@ void cohort_choose_floors(const Cohort *cohort, int tile, StackWork *work) {
     }
   }
   for (int l = 0; l < LANES_TILE; l++)
-    members[l].log_w = weights_log_mean(&candidates[l].weights);
+    members[l].log_w = weights_log_mean(&candidates[l]);
   free(state);
 }

@@ -12,15 +12,16 @@ static const double LOSS_AT_A_STOP = 0.05;
 static const double MEASURABLE_VARIANCE = 3;
 enum { MOST_STOPS_SKIPPED = 16 };
 
-/* The first slabs have no border to follow and are drawn worst, so stops lie closer there. */
-void plan_offer_stops(Plan *plan, const Slabs *slabs, double variance) {
+/* The first slabs have no border to follow and are drawn worst, so stops lie closer there. But a
+ * few slabs do not yet show their phase. */
+void plan_offer_stops(Plan *plan, const Slabs *slabs, double variance, bool has_phases) {
   const int most = MAX_STOPS - 16;
   const int spacing =
       CEIL_DIV(slabs->count, (int)fmax(fmin(ceil(variance / VARIANCE_BETWEEN), most), 4));
   plan->stop_count = 0;
   plan->floors = 1;
-  for (int stop = slabs->depth; stop + MAX(slabs->depth, spacing / 2) <= slabs->count;
-       stop += MIN(3 * stop, spacing))
+  for (int stop = MAX(slabs->depth, has_phases * slabs->count / 8);
+       stop + MAX(slabs->depth, spacing / 2) <= slabs->count; stop += MIN(3 * stop, spacing))
     plan->stops[plan->stop_count++] = stop;
 }
 
@@ -164,7 +165,9 @@ double plan_fit(Plan *plan, const Slabs *slabs, PilotNotes pilot, int threads, d
   int before[MAX_STOPS + 2] = {0};
   const double of_floor = spread_between(&paths, 0, 1),
                lowest = find_best_way(&paths, 1, end, 0, before);
-  plan->floors = end > 1 ? floors_that_pay(plan, slabs, of_floor, lowest) : 1;
+  plan->floors = end > 1 && plan->stops[0] == slabs->depth && !pilot.has_phases
+                     ? floors_that_pay(plan, slabs, of_floor, lowest)
+                     : 1;
   const int start = plan->floors > 1;
   const double price =
       (1 + lowest + of_floor / plan->floors) * stop_cost(slabs) / plan_cost(plan, slabs);

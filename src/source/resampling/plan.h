@@ -39,7 +39,7 @@ typedef struct {
 } PilotNotes;
 
 /* The stops that a pilot tries, for a net whose ln w has this variance over the whole stack. */
-void plan_offer_stops(Plan *plan, const Slabs *slabs, double variance);
+void plan_offer_stops(Plan *plan, const Slabs *slabs, double variance, bool has_phases);
 
 /* Before the fit. The pilot's plain weights in the ordered phase, and in the disordered one. */
 void plan_weigh_phases(const Plan *plan, PilotNotes pilot, WeightSums phases[2]);

@@ -54,7 +54,7 @@ static int population_for(const Job *job, double spread) {
 void resampling_add_needs(const Job *job, const Team *team, SourceNeeds *needs) {
   StackDrawer drawer = stack_drawer_create(job);
   Plan plan = {.feature_count = drawer.feature_count};
-  plan_offer_stops(&plan, &drawer.sampler->slabs, INFINITY);
+  plan_offer_stops(&plan, &drawer.sampler->slabs, INFINITY, false);
   const double slopes = (double)plan.stop_count * plan.feature_count * sizeof(double);
   const double sampling = cohort_bytes(drawer.layout.rows, CEIL_DIV(team->workers, team->ranks),
                                        population_for(job, INFINITY));
@@ -112,12 +112,11 @@ void resampling_destroy(Resampling *self) {
   free(self);
 }
 
-/* An outlook that was fitted within some phases says nothing of the others, so there the floors
+/* An outlook that was fitted in one ordered phase says nothing of the other, so there the floors
  * stay as they are. */
 static bool trains_floors(const Resampling *self) {
   const Job *job = &self->record->job;
-  return job->resampled.floors > 1 && job_trains_small(job) && isnan(self->resampler.parting) &&
-         !self->resampler.drawer.flips;
+  return job->resampled.floors > 1 && job_trains_small(job) && !self->resampler.drawer.flips;
 }
 
 StateArrays resampling_arrays(Resampling *self) {
@@ -175,12 +174,14 @@ static bool start_pilot(Resampling *self) {
   team_broadcast(team, &self->glimpse, sizeof self->glimpse); /* other CPUs round otherwise */
   const double variance = weights_variance(&self->glimpse) * model_sites(&job->model) /
                           model_sites(&self->trainer->sampler->model);
-  if (!job_must_resample(job) && !(variance > GOOD_VARIANCE))
-    return false;
   const int factor = isnan(resampler->parting) ? 1 : PHASE_FACTOR;
-  plan_offer_stops(&resampler->plan, &resampler->drawer.sampler->slabs, INFINITY);
+  if (!job_must_resample(job) && !(factor * variance > GOOD_VARIANCE))
+    return false;
+
+  plan_offer_stops(&resampler->plan, &resampler->drawer.sampler->slabs, INFINITY, false);
   const int room = resampler->plan.stop_count + 1; /* for notes, as resampling_add_needs allows */
-  plan_offer_stops(&resampler->plan, &resampler->drawer.sampler->slabs, factor * variance);
+  plan_offer_stops(&resampler->plan, &resampler->drawer.sampler->slabs, factor * variance,
+                   factor > 1);
   self->pilot_tiles =
       pilot_tiles(job) * MAX(MIN(factor, room / (resampler->plan.stop_count + 1)), 1);
   const int tiles = self->pilot_tiles, first = (int)team_share(team, team->rank, tiles),

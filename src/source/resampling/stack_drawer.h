@@ -53,10 +53,13 @@ void stack_draw(const StackDrawer *drawer, const LanesStream *stream, int first,
 void stack_describe_border(const StackDrawer *drawer, int next, const LanesRow *state,
                            const Member members[LANES_TILE], double parting, StackWork *work);
 
-/* Whether its energy so far lies above `parting`, which is per site and may be NaN. */
+/* Whether its energy so far lies above `parting`, which is per site and may be NaN. The last slabs
+ * still lack their bonds along one axis. */
 static inline bool member_is_disordered(const StackDrawer *drawer, const Member *member, int next,
                                         double parting) {
-  return member->energy > parting * next * drawer->sampler->slabs.area;
+  const Slabs *slabs = &drawer->sampler->slabs;
+  const double unjoined = (double)slabs->depth / drawer->job->model.lattice.dimensions;
+  return member->energy > parting * (next - unjoined) * slabs->area;
 }
 
 #endif
