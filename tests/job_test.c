@@ -124,7 +124,7 @@ static void suggestions_are_alike_in_spelling_or_meaning(void **state) {
       {"model.boundry", "model.boundary"},
       {"sample.populaton", "sample.population"},
       {"model.anisotropy", NULL},
-      {"model.couplings", NULL},
+      {"model.doping", NULL},
       {"train.momentum", NULL},
       {"title", NULL},
   };

@@ -79,7 +79,7 @@ for _ in 1 2 3; do
   expect 75 lanes run chain.yaml --set output=run --set wall_time=0.001
 done
 segments=(run/segments/*)
-harm flip "${segments[1]}"
+flip_bit "${segments[1]}" "$(h5dump -p -H -d /samples/energy "${segments[1]}" | awk '$1 == "OFFSET" { print $2 }')"
 expect 1 analyze run
 said "${segments[1]} is damaged"
 expect 0 lanes run chain.yaml --set output=run

@@ -1,7 +1,7 @@
 #!/usr/bin/python3 -B
 """Exact results of a small glass, by enumeration. Usage: glass.py RUN [COUPLINGS]
 
-It prints them as JSON. The couplings are those that the run keeps, or else a plain file of i j J."""
+It prints them as JSON. The couplings are those that the run keeps, or else a file of i j J."""
 
 import json
 import sys
@@ -31,9 +31,15 @@ def overlap_results(spins, p, shape):
     }
     if shape:
         side, places = max(shape), np.indices(shape[::-1])[::-1]
-        waves = [np.exp(2j * np.pi * x.ravel() / side) for x, own in zip(places, shape) if own == side]
+        waves = [
+            np.exp(2j * np.pi * x.ravel() / side)
+            for x, own in zip(places, shape, strict=True)
+            if own == side
+        ]
         at_momentum = np.mean([patterns @ abs(spins @ wave / len(wave)) ** 2 for wave in waves])
-        results["overlap_length"] = np.sqrt(max(square / at_momentum - 1, 0)) / (2 * np.sin(np.pi / side))
+        results["overlap_length"] = np.sqrt(max(square / at_momentum - 1, 0)) / (
+            2 * np.sin(np.pi / side)
+        )
     return results
 
 
@@ -57,12 +63,20 @@ def exact_results(bonds, sites, beta, shape):
 
 def main():
     with h5py.File(f"{sys.argv[1]}/samples.h5") as file:
-        bonds, sites, shape = file["couplings"][:], int(file.attrs["couplings_sites"]), file["examples"].shape[:0:-1]
+        bonds, sites, shape = (
+            file["couplings"][:],
+            int(file.attrs["couplings_sites"]),
+            file["examples"].shape[:0:-1],
+        )
         job = np.array(file.attrs["job"]).astype(str).item()
     if len(sys.argv) > 2:
         bonds = np.loadtxt(sys.argv[2])
     beta = float(job.split("beta: ")[1].split()[0])
-    print(json.dumps(exact_results(bonds, sites, beta, shape if "boundary: periodic" in job else None)))
+    print(
+        json.dumps(
+            exact_results(bonds, sites, beta, shape if "boundary: periodic" in job else None)
+        )
+    )
 
 
 if __name__ == "__main__":

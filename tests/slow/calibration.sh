@@ -16,7 +16,8 @@ calibrate() {
     [.runs[] | (.exact + $given) as $x | def pull(exact): select(. != null and exact != null) | (.value - exact) / .error;
       (.log_z | {key: "NIS ln Z", pull: pull($x.log_z)}),
       (({key: (if .chains then "chain" else "NIS" end), of: .observables, i: .mutual_information.square},
-        {key: "NMCMC", of: .nmcmc, i: .mutual_information.square.nmcmc}) | {key: "\(.key) overlap", pull: .of.overlap_squared | pull($x.overlap_squared)},
+        {key: "NMCMC", of: .nmcmc, i: .mutual_information.square.nmcmc}) |
+        {key: "\(.key) overlap", pull: .of.overlap_squared | pull($x.overlap_squared)},
         {key: "\(.key) overlap Binder", pull: .of.overlap_binder | pull($x.overlap_binder)},
         {key: "\(.key) energy", pull: .of.energy | pull($x.energy)},
         {key: "\(.key) specific heat", pull: .of.specific_heat | pull($x.specific_heat)},
