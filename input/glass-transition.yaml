@@ -1,5 +1,5 @@
 # The transition of the three-dimensional spin glass, from averages over 250 instances of each size.
-# Run it with one rank on each core. On two it takes about a quarter of an hour.
+# Run it with one rank on each core.
 model: {name: ising, dimensions: 3, couplings: bimodal}
 sampler: {name: annealing}
 sample: {count: 5120, population: 128}
