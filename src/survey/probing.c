@@ -59,8 +59,7 @@ void probes_take(const Sampler *sampler, const LanesRow *weights, const Survey *
   survey_lowest_state(model, lowest);
   configuration_to_all_lanes(model, lowest, scorer.tile.sites);
   *probes = (Probes){0};
-  /* In a glass, short chains end in high valleys, which the net is right to omit. */
-  for (ChainStart start = 0; start < START_COUNT && !model->graph && !stop_signal; start++) {
+  for (ChainStart start = 0; start < START_COUNT && !stop_signal; start++) {
     if (short_chains_may_stick(model)) {
       short_chains_in_tile(model, lowest, start, seed, LANES_FOR_PROBES, scorer.tile.sites);
     } else {
