@@ -55,8 +55,7 @@ static Replica *describe(const Replicas *replicas) {
   return all;
 }
 
-/* Runs withhold an estimate by what they happened to see, so it counts here all the same. A length
- * is averaged through its ratio. */
+/* A length is averaged through its ratio. */
 static void take_estimate(const Replicas *replicas, const Results *run, int which, Replica *one) {
   const Correlations *c = &run->correlations;
   one->estimate = (Estimate){NAN, NAN};
@@ -68,10 +67,8 @@ static void take_estimate(const Replicas *replicas, const Results *run, int whic
       one->doubt = information->doubt;
     }
   } else if (which < QUANTITY_LENGTH) {
-    const Quantity quantity = results_quantity(run, which);
-    const bool may_be_withheld = which >= QUANTITY_OBSERVABLES && which < QUANTITY_COLUMNS;
-    one->estimate = may_be_withheld ? run->wide[which - QUANTITY_OBSERVABLES] : quantity.best;
-    one->doubt = quantity.doubt;
+    one->estimate = results_for_averaging(run, which);
+    one->doubt = results_quantity(run, which).doubt;
   } else if (which == QUANTITY_LENGTH || c->has_plateau) {
     const MomentumRatio *ratio = which == QUANTITY_LENGTH ? &c->ratio : &c->connected_ratio;
     one->estimate = ratio->estimate;

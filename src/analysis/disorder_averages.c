@@ -77,15 +77,12 @@ void average_overlap_values(const DisorderAverage *average, int64_t left_out, in
 /* By the jackknife. */
 static void average_overlap_functions(DisorderAverage *average, Estimate *scratch) {
   const int count = average->count;
-  double sums[OVERLAP_MOMENTS], rest[OVERLAP_MOMENTS], whole[OVERLAP_VALUES],
-      values[OVERLAP_VALUES];
+  double rest[OVERLAP_MOMENTS], whole[OVERLAP_VALUES], values[OVERLAP_VALUES];
   average_overlap_values(average, -1, 1, whole);
   for (int which = OVERLAP_MOMENTS; which < OVERLAP_VALUES; which++) {
     for (int i = 0; i < count; i++) {
-      for (int k = 0; k < OVERLAP_MOMENTS; k++) {
-        sums[k] = count * whole[k];
-        rest[k] = (sums[k] - average->runs[i]->overlaps.of[k].value) / (count - 1);
-      }
+      for (int k = 0; k < OVERLAP_MOMENTS; k++)
+        rest[k] = (count * whole[k] - average->runs[i]->overlaps.of[k].value) / (count - 1);
       overlap_values(average_model(average), rest, values);
       scratch[i] = (Estimate){(count - 1) * values[which], 0};
     }
@@ -116,16 +113,13 @@ static void average_overlaps(DisorderAverage *average, Estimate *scratch) {
 static void estimate(DisorderAverage *average) {
   Estimate *scratch = NEW(Estimate, average->count);
   average_overlaps(average, scratch);
-  for (int k = 0; k < QUANTITY_KINDS; k++) {
-    const bool may_be_withheld = k >= QUANTITY_OBSERVABLES && k < QUANTITY_COLUMNS;
+  for (int k = 0; k < QUANTITY_OVERLAPS; k++) {
     for (int i = 0; i < average->count; i++)
-      scratch[i] = may_be_withheld ? average->runs[i]->wide[k - QUANTITY_OBSERVABLES]
-                                   : results_quantity(average->runs[i], k).best;
-    average->of[k] = k >= QUANTITY_OVERLAPS && k < QUANTITY_LENGTH
-                         ? average->overlaps.of[SHOWN_OVERLAPS[k - QUANTITY_OVERLAPS]]
-                     : k < QUANTITY_LENGTH ? mean_of(scratch, average->count)
-                                           : (Estimate){NAN, NAN};
+      scratch[i] = results_for_averaging(average->runs[i], k);
+    average->of[k] = mean_of(scratch, average->count);
   }
+  for (int k = QUANTITY_OVERLAPS; k < QUANTITY_LENGTH; k++)
+    average->of[k] = average->overlaps.of[SHOWN_OVERLAPS[k - QUANTITY_OVERLAPS]];
   for (int i = 0; i < average->count; i++)
     scratch[i] = (Estimate){average->runs[i]->lowest.energy, 0};
   average->lowest_energy = mean_of(scratch, average->count);

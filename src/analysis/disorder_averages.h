@@ -10,7 +10,7 @@ typedef struct {
   int count;
   int unreliable;
   const char *withheld; /* why it has no estimates, or NULL */
-  Estimate of[QUANTITY_KINDS], lowest_energy;
+  Estimate of[QUANTITY_LENGTH], lowest_energy;
   Overlaps overlaps;
 } DisorderAverage;
 

@@ -199,6 +199,12 @@ Quantity results_quantity(const Results *results, int which) {
   }
 }
 
+Estimate results_for_averaging(const Results *results, int which) {
+  return which >= QUANTITY_OBSERVABLES && which < QUANTITY_COLUMNS
+             ? results->wide[which - QUANTITY_OBSERVABLES]
+             : results_quantity(results, which).best;
+}
+
 static void note_if_withheld(Estimate e, const char *path, const char *name, Withheld why,
                              Withheld *list, int *count) {
   if (!isnan(e.value))

@@ -112,6 +112,10 @@ typedef struct {
 
 Quantity results_quantity(const Results *results, int which);
 
+/* For means over runs. A run withholds an observable by what it happened to see, so there it counts
+ * all the same. */
+Estimate results_for_averaging(const Results *results, int which);
+
 /* An estimate that a reliable run does not show. Its name is its path in the run's JSON. */
 typedef struct {
   char name[64];
